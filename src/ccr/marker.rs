@@ -1,0 +1,66 @@
+//! Hashes of originals, and the markers that carry them to the model.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// The first 24 hex digits of SHA-256 over a principal and an original.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Hash(pub [u8; 12]);
+
+impl Hash {
+    pub fn of(principal: &str, original: &str) -> Self {
+        // A principal holds no NUL, so no two pairs give the same input.
+        let digest = Sha256::new().chain_update(principal).chain_update([0]).chain_update(original).finalize();
+        Self(*digest.first_chunk().expect("SHA-256 has 32 bytes"))
+    }
+}
+
+impl fmt::Display for Hash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("not a hash: give the 24 hex digits that follow `hash=` in a marker")]
+pub struct NotAHash;
+
+impl FromStr for Hash {
+    type Err = NotAHash;
+
+    fn from_str(text: &str) -> Result<Self, NotAHash> {
+        let digits = text.trim();
+        hex::FromHex::from_hex(digits.strip_prefix("hash=").unwrap_or(digits)).map(Self).map_err(|_| NotAHash)
+    }
+}
+
+/// A text that was cut, and that must be stored before its marker leaves.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Original {
+    pub hash: Hash,
+    pub text: Arc<str>,
+}
+
+impl Original {
+    pub fn new(principal: &str, text: Arc<str>) -> Self {
+        Self { hash: Hash::of(principal, &text), text }
+    }
+
+    /// The line that closes a block with cuts in it.
+    pub fn marker(&self) -> String {
+        format!("[shortened, source intact; full text: ccrRetrieve {}]", self.locator())
+    }
+
+    /// The marker of an array of which some rows were kept.
+    pub fn ionizer(&self, kept: usize, total: usize) -> String {
+        format!("[ionizer: kept {kept}/{total} rows; full → CCR retrieve {}]", self.locator())
+    }
+
+    fn locator(&self) -> String {
+        format!("hash={} chars={}", self.hash, self.text.chars().count())
+    }
+}

@@ -1,0 +1,43 @@
+//! A request as the model will see it, for the engines that need all of it.
+
+use std::sync::{Arc, OnceLock};
+
+use super::dedup;
+use crate::block::{Kind, Origin, Outcome};
+
+/// A request's tool calls and results, in order.
+#[derive(Debug)]
+pub struct Conversation<'a> {
+    pub entries: &'a [Entry],
+    /// As in [`Context`](super::Context).
+    pub may_cut: bool,
+    pub principal: &'a str,
+}
+
+/// A call or a result at its place in one request.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub shown: Arc<Shown>,
+    /// How many times the model had spoken before this. A call has the same turn as its result.
+    pub turn: usize,
+    /// A new result, which this stage may rewrite.
+    pub open: bool,
+    /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.
+    pub stable: bool,
+    /// A later entry refers to this one.
+    pub is_target: bool,
+}
+
+/// What the model sees of a call or a result. It is kept from turn to turn, and with it what engines derive from it.
+#[derive(Debug)]
+pub struct Shown {
+    pub origin: Arc<Origin>,
+    pub outcome: Outcome,
+    /// A result's kind. `None` for a call.
+    pub kind: Option<Kind>,
+    /// A result's body as it is sent, without the wrapper. Empty for a call, whose text is `origin.arguments`.
+    pub text: Arc<str>,
+    /// Its tokens as it is sent.
+    pub tokens: usize,
+    pub lines: OnceLock<dedup::Lines>,
+}

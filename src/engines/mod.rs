@@ -1,0 +1,81 @@
+//! The engines: functions over text, with no I/O and no actors.
+//!
+//! An engine's options type is the engine. A [`BlockEngine`] sees one block, and a [`RequestEngine`] sees the whole
+//! request as the model will. Both propose a [`Rewrite`]; the graph keeps it only if it has fewer tokens, markers
+//! included, so an engine need not count.
+
+pub mod caveman;
+mod conversation;
+pub mod dedup;
+pub mod headroom;
+pub mod rtk;
+
+use std::sync::Arc;
+
+pub use conversation::{Conversation, Entry, Shown};
+
+use crate::block::Block;
+use crate::ccr::Original;
+
+/// An engine that sees one block at a time.
+pub trait BlockEngine: Send + Sync {
+    /// Whether the block is this engine's own, from its origin, kind and size alone. It must be cheap.
+    fn wants(&self, block: &Block) -> bool;
+
+    /// A shorter form of `text`, which is the block's body as earlier stages left it. The same input must always give
+    /// the same output.
+    fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>>;
+}
+
+/// An engine that sees a whole request, in order.
+pub trait RequestEngine: Send + Sync {
+    /// Shorter forms of the entries that are [`open`](Entry::open), by index.
+    fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
+}
+
+/// An engine with its options set.
+#[derive(Clone)]
+pub enum Engine {
+    Block(Arc<dyn BlockEngine>),
+    Request(Arc<dyn RequestEngine>),
+}
+
+/// What a [`BlockEngine`] knows besides the text.
+#[derive(Debug, Clone, Copy)]
+pub struct Context<'a> {
+    pub block: &'a Block,
+    /// Whether the model can get back what is cut. If not, only [`Loss::None`] is accepted.
+    pub may_cut: bool,
+    /// Whose originals these are, for [`Original::new`].
+    pub principal: &'a str,
+}
+
+/// A block's new body.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Rewrite {
+    pub text: String,
+    pub loss: Loss,
+    /// What was done, for `techniquesUsed`: short kebab-case names such as `log-templates` or `filter:pytest`.
+    pub techniques: Vec<String>,
+    /// The entries of the [`Conversation`] that the text refers to.
+    pub targets: Vec<usize>,
+}
+
+/// What a [`Rewrite`] leaves out.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Loss {
+    /// Nothing: every word and number is still there, or in a target.
+    #[default]
+    None,
+    /// What the text's own notes say. The graph stores the block's whole body and closes the text with one
+    /// [marker](Original::marker), which costs about 30 tokens.
+    Cut,
+    /// These parts of the text, whose markers the engine has written itself.
+    Parts(Vec<Original>),
+}
+
+impl Rewrite {
+    pub fn new(text: String, loss: Loss, technique: &str) -> Self {
+        Self { text, loss, techniques: vec![technique.to_owned()], targets: Vec::new() }
+    }
+}
