@@ -5,6 +5,7 @@ pub mod ccr;
 pub mod engines;
 pub mod json;
 pub mod request;
+mod rows;
 pub mod tokens;
 
 /// Property tests run the same cases every time.

@@ -1,0 +1,164 @@
+//! Queries: the part of an original that a model asks for.
+
+mod grep;
+mod lenient;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use self::rows::Rows;
+
+/// Which part of an original to return. With nothing set, all of it.
+///
+/// A range (`lines` or `rows`) applies first, then a match (`grep`, or `field` and `value`), then `head` or `tail`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[command(about = None, long_about = None)]
+pub struct Query {
+    /// Only the first N lines, rows or matches
+    #[arg(long, value_name = "N")]
+    #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
+    pub head: Option<usize>,
+    /// Only the last N lines, rows or matches
+    #[arg(long, value_name = "N")]
+    #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
+    pub tail: Option<usize>,
+    /// A range of lines, counted from 1, such as "10-20"
+    #[arg(long, value_name = "FROM-TO")]
+    #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
+    pub lines: Option<String>,
+    /// The lines that match this regular expression or text, with their numbers
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
+    pub grep: Option<String>,
+    /// With grep: how many lines to show before and after each match
+    #[arg(long, value_name = "N")]
+    #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
+    pub context: Option<usize>,
+    /// A range of the rows of a JSON array or a table, counted from 1, such as "100-120"
+    #[arg(long, value_name = "FROM-TO")]
+    #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
+    pub rows: Option<String>,
+    /// With value: the rows whose field (a column, or a dotted path such as "user.id") has that value
+    #[arg(long, value_name = "PATH")]
+    #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    /// With field: the value to look for
+    #[arg(long, allow_hyphen_values = true)]
+    #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+}
+
+/// Why a [`Query`] has no answer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum QueryError {
+    #[error("`{0}` and `{1}` cannot be used together: give one of them")]
+    Conflict(&'static str, &'static str),
+    #[error("`{0}` needs `{1}` as well")]
+    Needs(&'static str, &'static str),
+    #[error("`{name}` is {given:?}, which is not a range: count from 1 and write it as 10-20, 10- or 10")]
+    BadRange { name: &'static str, given: String },
+    #[error("`{name}` starts at {start}, but the original has only {total} {name}")]
+    PastTheEnd { name: &'static str, start: usize, total: usize },
+    #[error("the `grep` pattern is too large: use a shorter one, with smaller repeat counts")]
+    PatternTooLarge,
+    #[error("the original is not a JSON array or a table, so it has no rows: use `lines` or `grep`")]
+    NoRows,
+    #[error("no row has the field {field:?}: the first row's fields are {known}")]
+    UnknownField { field: String, known: String },
+}
+
+/// A line or a row, with its number.
+type Numbered<'a> = (usize, &'a str);
+
+impl Query {
+    /// The part of `original` that this query selects. In JSON that is all on one line, rows act as lines.
+    pub fn apply<'a>(&self, original: &'a str) -> Result<Cow<'a, str>, QueryError> {
+        self.check()?;
+        if given(&self.rows).or(given(&self.field)).is_some() {
+            return self.of_rows(&Rows::of(original).ok_or(QueryError::NoRows)?).map(Cow::Owned);
+        }
+        if self.head.or(self.tail).is_none() && given(&self.lines).or(given(&self.grep)).is_none() {
+            return Ok(original.into());
+        }
+        match Rows::on_one_line(original) {
+            // A match may lie outside the array, in the object around it.
+            Some(rows) => match self.of_rows(&rows)? {
+                answer if answer == grep::NO_MATCH && given(&self.lines).is_none() => self.of_lines(original),
+                answer => Ok(answer.into()),
+            },
+            None => self.of_lines(original),
+        }
+    }
+
+    fn check(&self) -> Result<(), QueryError> {
+        let (lines, field) = (given(&self.lines).is_some(), given(&self.field).is_some());
+        let faults = [
+            (self.head.and(self.tail).is_some(), QueryError::Conflict("head", "tail")),
+            (lines && given(&self.rows).is_some(), QueryError::Conflict("lines", "rows")),
+            (lines && field, QueryError::Conflict("lines", "field")),
+            (field && self.value.is_none(), QueryError::Needs("field", "value")),
+            (!field && given(&self.value).is_some(), QueryError::Needs("value", "field")),
+            (self.context.unwrap_or(0) > 0 && given(&self.grep).is_none(), QueryError::Needs("context", "grep")),
+        ];
+        faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+
+    fn of_lines<'a>(&self, original: &str) -> Result<Cow<'a, str>, QueryError> {
+        let lines = self.in_range(original.split_inclusive('\n'))?;
+        match given(&self.grep) {
+            Some(pattern) => grep::search(self, pattern, &lines).map(Cow::Owned),
+            None => Ok(self.ends(&lines).iter().map(|(_, line)| *line).collect()),
+        }
+    }
+
+    fn of_rows(&self, rows: &Rows<'_>) -> Result<String, QueryError> {
+        let mut chosen = self.in_range(rows.texts.iter().copied())?;
+        if let (Some(field), Some(value)) = (given(&self.field), &self.value) {
+            chosen = rows.matching(chosen, field, value)?;
+        }
+        match given(&self.grep) {
+            Some(pattern) => grep::search(self, pattern, &chosen),
+            None => Ok(rows.write(self.ends(&chosen))),
+        }
+    }
+
+    fn in_range<'a>(&self, items: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<Numbered<'a>>, QueryError> {
+        let numbered = (1..).zip(items.clone());
+        let (name, text) = match (given(&self.lines), given(&self.rows)) {
+            (Some(text), _) => ("lines", text),
+            (_, Some(text)) => ("rows", text),
+            _ => return Ok(numbered.collect()),
+        };
+        let range = parse_range(text).ok_or_else(|| QueryError::BadRange { name, given: text.to_owned() })?;
+        let start = *range.start();
+        let chosen: Vec<_> = numbered.skip(start - 1).take_while(|(number, _)| range.contains(number)).collect();
+        if chosen.is_empty() { Err(QueryError::PastTheEnd { name, start, total: items.count() }) } else { Ok(chosen) }
+    }
+
+    fn ends<'s, T>(&self, items: &'s [T]) -> &'s [T] {
+        match (self.head, self.tail) {
+            (Some(count), _) => &items[..count.min(items.len())],
+            (_, Some(count)) => &items[items.len().saturating_sub(count)..],
+            _ => items,
+        }
+    }
+}
+
+/// Models fill the parameters that they do not need with empty strings.
+fn given(parameter: &Option<String>) -> Option<&str> {
+    parameter.as_deref().filter(|text| !text.is_empty())
+}
+
+fn parse_range(text: &str) -> Option<RangeInclusive<usize>> {
+    let (start, end) = text.split_once("..").or_else(|| text.split_once(['-', ':', ','])).unwrap_or((text, text));
+    let start = start.trim().parse().ok()?;
+    let end = if end.trim().is_empty() { usize::MAX } else { end.trim().parse().ok()? };
+    (1..=end).contains(&start).then_some(start..=end)
+}
