@@ -1,5 +1,66 @@
 //! Shell commands, understood well enough to say which programs printed a text.
 
+use super::shell::{self, Step};
+
+/// Shells inside shells are followed this far.
+const MAX_NESTING: usize = 4;
+
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "powershell.exe"];
+
+/// Words that may stand before a command.
+const KEYWORDS: &[&str] = &["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
+
+/// Steps that print nothing when they work.
+const SILENT: &[&str] = &[
+    "cd", "pushd", "popd", "export", "unset", "set", "source", ".", "true", "false", ":", "sleep", "mkdir", "touch",
+    "chmod", "rm", "cp", "mv", "ln", "test", "[", "[[", "exit", "wait", "trap", "read", "local", "for", "done", "fi",
+    "case", "esac", "}", "break", "continue",
+];
+
+/// Programs that write nothing of note to standard error, and so are silent once their output is redirected.
+const WRITERS: &[&str] = &["cat", "echo", "printf", "sed", "awk", "head", "tail", "tee", "grep", "git"];
+
+/// The words that start another program, and those of their options that take a value.
+const RUNNERS: &[(&[&str], &[&str])] = &[
+    (&["sudo"], &["-u", "-g"]),
+    (&["env"], &["-u", "-C"]),
+    (&["time"], &["-f", "-o"]),
+    (&["timeout"], &["-k", "-s"]),
+    (&["nice"], &["-n"]),
+    (&["nohup"], &[]),
+    (&["stdbuf"], &[]),
+    (&["exec"], &[]),
+    (&["xvfb-run"], &["-s"]),
+    (&["xargs"], &["-I", "-n", "-P", "-d", "-L"]),
+    (&["npx"], &["-p", "--package"]),
+    (&["bunx"], &["-p", "--package"]),
+    (&["npm", "exec"], &["-p", "--package", "-w"]),
+    (&["pnpm", "exec"], &[]),
+    (&["pnpm", "dlx"], &[]),
+    (&["yarn", "exec"], &[]),
+    (&["yarn", "dlx"], &[]),
+    (&["uvx"], &["--from", "--with", "--python", "-p"]),
+    (&["uv", "run"], &["--with", "--python", "-p", "--project", "--directory", "--extra", "--group", "--package"]),
+    (&["poetry", "run"], &[]),
+    (&["pipenv", "run"], &[]),
+    (&["pipx", "run"], &["--spec"]),
+    (&["pdm", "run"], &[]),
+    (&["hatch", "run"], &[]),
+    (&["conda", "run"], &["-n", "-p"]),
+    (&["micromamba", "run"], &["-n", "-p"]),
+    (&["bundle", "exec"], &[]),
+    (&["mise", "exec", "--"], &[]),
+];
+
+/// Programs that run a command somewhere else, which is named before it.
+const REMOTES: &[(&[&str], &[&str])] = &[
+    (&["docker", "exec"], &["-u", "-w", "-e", "--user", "--workdir", "--env"]),
+    (&["docker", "compose", "exec"], &["-u", "-w", "-e", "--user", "--workdir", "--env"]),
+    (&["podman", "exec"], &["-u", "-w", "-e"]),
+    (&["kubectl", "exec"], &["-n", "-c", "--namespace", "--container"]),
+    (&["ssh"], &["-i", "-p", "-o", "-l", "-F", "-J"]),
+];
+
 /// A command line.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Command {
@@ -22,8 +83,108 @@ pub struct Invocation {
 
 impl Command {
     pub fn parse(line: &str) -> Self {
-        let mut words = line.split_whitespace().map(str::to_owned);
-        let first = words.next().map(|program| Invocation { program, arguments: words.collect(), pipes: Vec::new() });
-        Self { line: line.to_owned(), invocations: first.into_iter().collect() }
+        Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING) }
     }
+}
+
+impl Invocation {
+    /// The arguments that are not options.
+    pub fn operands(&self) -> impl Iterator<Item = &str> + Clone {
+        self.arguments.iter().map(String::as_str).filter(|argument| !argument.starts_with('-'))
+    }
+
+    pub fn has_argument(&self, any_of: &[&str]) -> bool {
+        self.arguments.iter().any(|argument| any_of.contains(&argument.as_str()))
+    }
+}
+
+fn invocations(script: &str, nesting: usize) -> Vec<Invocation> {
+    let mut found = Vec::new();
+    let mut steps = shell::steps(script).into_iter().peekable();
+    while let Some(first) = steps.next() {
+        let mut started = programs(&first, nesting);
+        let mut pipes = Vec::new();
+        let mut last = first;
+        while let Some(step) = steps.next_if(|step| step.piped) {
+            pipes.extend(programs(&step, nesting));
+            last = step;
+        }
+        let is_writer = pipes.last().or(started.last()).is_some_and(|last| WRITERS.contains(&last.program.as_str()));
+        if last.stdout_redirected && (last.stderr_redirected || is_writer) {
+            continue;
+        }
+        found.append(&mut started);
+        // After `done` or `)`, the pipe takes what the group printed.
+        match found.last_mut() {
+            Some(source) => source.pipes.append(&mut pipes),
+            None => found = pipes,
+        }
+    }
+    found
+}
+
+/// What a step runs: nothing that prints, one program, or the programs of a script.
+fn programs(step: &Step, nesting: usize) -> Vec<Invocation> {
+    let Some((first, arguments)) = past_runners(&step.words).split_first() else { return Vec::new() };
+    let program = file_name(first);
+    let script = if SHELLS.contains(&program) {
+        let takes_script = |flag: &str| flag == "-Command" || flag.starts_with('-') && flag.ends_with('c');
+        let inline = arguments.iter().skip_while(|flag| !takes_script(flag)).nth(1);
+        inline.or(step.heredoc.as_ref())
+    } else {
+        // `ssh host 'cat notes.md'`
+        Some(first).filter(|first| step.words.len() > 1 && arguments.is_empty() && first.contains(' '))
+    };
+    match script {
+        Some(script) if nesting > 0 => invocations(script, nesting - 1),
+        _ if SILENT.contains(&program) => Vec::new(),
+        _ => {
+            let arguments = arguments.iter().chain(&step.input_file).cloned().collect();
+            vec![Invocation { program: program.to_owned(), arguments, pipes: Vec::new() }]
+        }
+    }
+}
+
+fn past_runners(mut words: &[String]) -> &[String] {
+    while let Some(rest) = past_runner(words) {
+        words = rest;
+    }
+    words
+}
+
+fn past_runner(words: &[String]) -> Option<&[String]> {
+    let (first, rest) = words.split_first()?;
+    if KEYWORDS.contains(&first.as_str()) || is_assignment(first) {
+        return Some(rest);
+    }
+    let program = file_name(first);
+    if program.starts_with("python") || program == "py" {
+        let flags = rest.iter().take_while(|flag| flag.starts_with('-') && *flag != "-m").count();
+        return rest[flags..].split_first().filter(|(flag, _)| *flag == "-m").map(|(_, module)| module);
+    }
+    let past = |table: &[(&[&str], &[&str])], operands: usize| {
+        let (name, valued) = table.iter().find(|(name, _)| {
+            name[0] == program && rest.get(..name.len() - 1).is_some_and(|next| next == &name[1..])
+        })?;
+        let after_name = past_options(&words[name.len()..], valued);
+        Some(past_options(after_name.get(operands..)?, valued))
+    };
+    past(RUNNERS, usize::from(program == "timeout")).or_else(|| past(REMOTES, 1)).filter(|rest| !rest.is_empty())
+}
+
+fn past_options<'a>(mut words: &'a [String], valued: &[&str]) -> &'a [String] {
+    while let Some(option) = words.first().filter(|word| word.starts_with('-')) {
+        words = words.get(1 + usize::from(valued.contains(&option.as_str()))..).unwrap_or_default();
+    }
+    words
+}
+
+fn is_assignment(word: &str) -> bool {
+    let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
+    word.split_once('=').is_some_and(|(name, _)| is_name(name))
+}
+
+/// A path without its directory.
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -3,7 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
+use super::purpose::Purpose;
+use super::shape::Sample;
+use super::{Origin, Role};
+
+/// A data file under this size may be a fixture that the agent is about to edit.
+const LARGE_DATA: usize = 4_000;
+/// JSON is also what settings are written in, so it takes more to be data.
+const LARGE_JSON: usize = 12_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -12,7 +19,7 @@ pub enum Kind {
     Source,
     /// A patch. Its changed lines stay exact.
     Diff,
-    /// Search hits (`path:line:text`). A matched line's text stays exact.
+    /// Search hits (`path:line:text`), and `git blame`. A matched line's text stays exact.
     Search,
     /// One JSON value, or JSON lines that are not a log.
     Json,
@@ -29,7 +36,45 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(_origin: &Origin, _body: &str) -> Self {
-        Self::Log
+    pub(super) fn of(origin: &Origin, body: &str) -> Self {
+        if origin.role != Role::Tool {
+            return Self::Prose;
+        }
+        let purpose = Purpose::of(origin);
+        match purpose {
+            Purpose::Verbatim => Self::Verbatim,
+            Purpose::Read => Self::Source,
+            _ => Self::by_text(purpose, &Sample::of(body)),
+        }
+    }
+
+    fn by_text(purpose: Purpose, text: &Sample<'_>) -> Self {
+        let is_patch = text.has_git_patch() || text.has_hunks() && (purpose.may_print_patch() || text.starts_as_patch());
+        match purpose {
+            Purpose::Dump | Purpose::DumpText if text.len() < LARGE_DATA => Self::Source,
+            Purpose::DumpText if !text.is_log() => Self::Source,
+            Purpose::Dump if text.json() == Some(Self::Json) && text.len() < LARGE_JSON => Self::Source,
+            // Hits beside a patch: only a kind that is never cut keeps both exact.
+            Purpose::Search | Purpose::Script if is_patch => Self::Source,
+            Purpose::Search => text.json().filter(|_| text.len() >= LARGE_JSON).unwrap_or(Self::Search),
+            _ if is_patch => Self::Diff,
+            _ => text.json().unwrap_or_else(|| Self::by_lines(purpose, text)),
+        }
+    }
+
+    fn by_lines(purpose: Purpose, text: &Sample<'_>) -> Self {
+        match purpose {
+            Purpose::Fetch if text.is_html() => Self::Html,
+            Purpose::Help if text.is_help() || text.is_prose() => Self::Prose,
+            _ if text.is_table(purpose == Purpose::Query) => Self::Table,
+            Purpose::Dump | Purpose::DumpText => Self::Log,
+            Purpose::Script => Self::Source,
+            _ if text.is_numbered() || text.is_code(50) => Self::Source,
+            Purpose::Unknown | Purpose::Fetch if text.is_hits() => Self::Search,
+            Purpose::Unknown if text.is_html() || text.is_markdown() => Self::Source,
+            Purpose::Unknown | Purpose::Fetch if text.is_code(25) || text.is_settings() => Self::Source,
+            Purpose::Unknown | Purpose::Fetch if text.is_prose() || text.is_markdown() => Self::Prose,
+            _ => Self::Log,
+        }
     }
 }

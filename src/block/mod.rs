@@ -1,8 +1,15 @@
 //! A block: one text of a request, with where it came from and what kind of text it is.
 
 mod command;
+mod escaped;
 mod kind;
 mod origin;
+mod purpose;
+mod script;
+mod shape;
+mod shell;
+#[cfg(test)]
+mod tests;
 mod wrapper;
 
 use std::sync::Arc;
@@ -26,7 +33,9 @@ pub struct Block {
 impl Block {
     /// Peels `raw` and decides its kind. `outcome` is what the request's own fields say; the wrapper may say more.
     pub fn new(origin: Arc<Origin>, outcome: Outcome, raw: &str) -> Self {
-        let (wrapper, body) = Wrapper::peel(raw);
+        let (wrapper, body) = if origin.role == Role::Tool { Wrapper::peel(raw) } else { (Wrapper::default(), raw.into()) };
+        let exit_code = outcome.exit_code.or(wrapper.outcome.exit_code);
+        let outcome = Outcome { exit_code, failed: outcome.failed || wrapper.outcome.failed };
         let kind = Kind::of(&origin, &body);
         Self { origin, outcome, kind, wrapper, body: body.into() }
     }

@@ -1,10 +1,15 @@
 //! Where a block came from: who spoke, or which call it answers.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Command;
-use crate::json::{self, Document};
+use super::{Command, script};
+use crate::json::{self, Document, Type, Value};
+
+const PATH_KEYS: &[&str] =
+    &["file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "file"];
 
 /// Who a text is from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -47,18 +52,35 @@ impl Origin {
     /// A result of calling `tool` with `arguments`.
     pub fn call(tool: &str, arguments: &str) -> Self {
         let document = Document::parse(arguments).ok();
-        let field = |keys: &[&str]| keys.iter().find_map(|key| document.as_ref()?.root().get(key)?.as_str());
-        Self {
-            role: Role::Tool,
-            tool: tool.to_owned(),
-            arguments: arguments.to_owned(),
-            command: field(&["command", "cmd"]).map(|line| Command::parse(&line)),
-            path: field(&["file_path", "filePath", "path"]).map(Into::into),
-        }
+        let root = document.as_ref().map(Document::root);
+        let field = |keys: &[&str]| keys.iter().find_map(|key| root?.get(key)?.as_str());
+        let path = field(PATH_KEYS).map(Cow::into_owned);
+        let line = match root.and_then(command_line) {
+            // An editor's `command` is one word, such as `view`.
+            Some(line) if path.is_some() && !line.contains(' ') => None,
+            None if tool == "exec" => script::commands(&field(&["input", "code"]).unwrap_or(arguments.into())),
+            line => line,
+        };
+        let command = line.filter(|line| !line.is_empty()).map(|line| Command::parse(&line));
+        Self { role: Role::Tool, tool: tool.to_owned(), arguments: arguments.to_owned(), command, path }
     }
 
     /// A result of running `command` in a shell. An empty `command` is one that is not known.
     pub fn shell(command: &str) -> Self {
         Self::call("bash", &format!(r#"{{"command":{}}}"#, json::quote(command)))
     }
+}
+
+/// The command in a call's arguments: a line, a program's words, or several lines.
+fn command_line(arguments: Value<'_>) -> Option<String> {
+    let arguments = arguments.get("action").filter(|action| action.kind() == Type::Object).unwrap_or(arguments);
+    if let Some(lines) = arguments.get("commands") {
+        return Some(lines.elements().filter_map(Value::as_str).collect::<Vec<_>>().join("\n"));
+    }
+    let command = ["command", "cmd", "CommandLine"].iter().find_map(|key| arguments.get(key))?;
+    if let Some(line) = command.as_str() {
+        return Some(line.into_owned());
+    }
+    let words: Vec<_> = command.elements().filter_map(Value::as_str).collect();
+    shlex::try_join(words.iter().map(AsRef::as_ref)).ok()
 }

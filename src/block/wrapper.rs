@@ -1,22 +1,196 @@
 //! What clients put around a result: headers, tags, footers and reminders.
 
+use std::borrow::Cow;
+
+use super::{Outcome, escaped};
+use crate::json::{self, Document};
+
+/// Lines of Codex's header that differ on every call and tell the model nothing.
+const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
+/// Lines of Codex's header that stay.
+const STATUS: &[&str] = &["Process exited with code", "Process running", "Exit code:", "Script ", "Total output lines:"];
+
+/// First lines that are the client's.
+const HEADERS: &[&str] = &["OBSERVATION:", "EXECUTION RESULT of [", "Exit code ", "<returncode>", "Total output lines:"];
+/// Last lines that are the client's.
+const FOOTERS: &[&str] = &[
+    "[The command completed with exit code",
+    "[Command finished with exit code",
+    "[Current working directory:",
+    "[Python interpreter:",
+    "Command exited with code",
+    "Exit Code:",
+    "Process Group PGID:",
+    "(End of file",
+    "(Showing lines",
+    "[Showing lines",
+    "Shell cwd was reset to",
+];
+/// What the client's own text starts with, what the tool's text comes after, and what it comes before.
+const TAGS: &[(&str, &str, &str)] = &[
+    ("<untrusted_context>\nOutput: ", "Output: ", "\n</untrusted_context>"),
+    ("<untrusted_context>\n", "\n", "\n</untrusted_context>"),
+    ("<tool_use_error>", ">", "</tool_use_error>"),
+    ("<warning>", "<output_head>\n", "\n</output_tail>"),
+    ("<path>", "<content>\n", "\n</content>"),
+    ("<status>", "<stdout>\n", "\n</stdout>"),
+    ("<persisted-output>", "KB):\n", "\n</persisted-output>"),
+];
+const BEFORE_EXIT_CODE: &[&str] =
+    &["exited with code ", "Exit code: ", "Exit code ", "Exit Code: ", "with exit code ", "<returncode>", "<exit_code>"];
+
 /// The part of a result that is the client's and not the tool's.
 #[derive(Debug, Clone, Default)]
-pub struct Wrapper {}
+pub struct Wrapper {
+    head: String,
+    tail: String,
+    /// `head` and `tail` around the body are not the text as it came.
+    tidied: bool,
+    pub(super) outcome: Outcome,
+}
 
 impl Wrapper {
     /// Splits a result into its wrapper and its body.
-    pub fn peel(raw: &str) -> (Self, std::borrow::Cow<'_, str>) {
-        (Self {}, raw.into())
+    pub fn peel(raw: &str) -> (Self, Cow<'_, str>) {
+        let mut wrapper = Self::default();
+        let text = wrapper.peel_reminders(raw);
+        let text = wrapper.peel_codex_header(text).unwrap_or(text);
+        let text = wrapper.peel_headers(text);
+        let text = wrapper.peel_tags(text);
+        let text = wrapper.peel_footers(text);
+        let body = wrapper.unescape(text).map_or(Cow::Borrowed(text), Cow::Owned);
+        wrapper.read_outcome();
+        (wrapper, body)
     }
 
     /// Puts the wrapper back around a body, without its bookkeeping.
     pub fn wrap(&self, body: &str) -> String {
-        body.to_owned()
+        [&self.head, body, &self.tail].concat()
     }
 
     /// Whether [`wrap`](Self::wrap) would save something even around the same body.
     pub fn has_bookkeeping(&self) -> bool {
-        false
+        self.tidied
     }
+
+    /// Moves all of `text` but `start..end` into the wrapper.
+    fn keep_around<'a>(&mut self, text: &'a str, start: usize, end: usize) -> &'a str {
+        self.head.push_str(&text[..start]);
+        self.tail.insert_str(0, &text[end..]);
+        &text[start..end]
+    }
+
+    fn peel_reminders<'a>(&mut self, text: &'a str) -> &'a str {
+        let (open, close) = ("<system-reminder>", "</system-reminder>");
+        let mut end = text.len();
+        while text[..end].trim_end().ends_with(close)
+            && let Some(start) = text[..end].rfind(open)
+        {
+            end = text[..start].trim_end_matches('\n').len();
+        }
+        let after_first = text[..end].strip_prefix(open).and_then(|rest| rest.split_once(close));
+        let start = after_first.map_or(0, |(_, body)| end - body.trim_start_matches('\n').len());
+        self.keep_around(text, start, end)
+    }
+
+    fn peel_codex_header<'a>(&mut self, text: &'a str) -> Option<&'a str> {
+        let mut kept = String::new();
+        let mut at = 0;
+        for line in text.split_inclusive('\n').take(8) {
+            at += line.len();
+            if line.trim_end() == "Output:" && !kept.is_empty() {
+                self.head.push_str(&kept);
+                self.tidied = true;
+                return Some(&text[at..]);
+            } else if starts_with_any(line, STATUS) {
+                kept.push_str(line);
+            } else if !starts_with_any(line, BOOKKEEPING) {
+                break;
+            }
+        }
+        None
+    }
+
+    fn peel_headers<'a>(&mut self, text: &'a str) -> &'a str {
+        let headers = text.split_inclusive('\n').take(2).take_while(|line| starts_with_any(line, HEADERS));
+        self.keep_around(text, headers.map(str::len).sum(), text.len())
+    }
+
+    fn peel_tags<'a>(&mut self, text: &'a str) -> &'a str {
+        if self.head.ends_with("</returncode>\n")
+            && let Some(body) = text.strip_prefix("<output>\n").and_then(|rest| rest.strip_suffix("</output>"))
+        {
+            if body.is_empty() || body.ends_with('\n') {
+                self.tidied = true;
+                return body;
+            }
+            return self.keep_around(text, "<output>\n".len(), text.len() - "</output>".len());
+        }
+        let inside = TAGS.iter().filter(|(first, ..)| text.starts_with(first)).find_map(|(_, before, after)| {
+            let start = text.find(before)? + before.len();
+            Some((start, start + text[start..].rfind(after)?))
+        });
+        inside.map_or(text, |(start, end)| self.keep_around(text, start, end))
+    }
+
+    fn peel_footers<'a>(&mut self, text: &'a str) -> &'a str {
+        let mut body = text;
+        while let Some((before, last)) = body.trim_end_matches('\n').rsplit_once('\n')
+            && (starts_with_any(last, FOOTERS) || last.starts_with("... (") && last.contains("Use offset="))
+        {
+            body = before;
+        }
+        self.keep_around(text, 0, body.len())
+    }
+
+    /// Text that the client wrote as a string inside JSON or a Python `repr`.
+    fn unescape(&mut self, text: &str) -> Option<String> {
+        let body = self.unescape_output(text).or_else(|| self.unescape_repr(text))?;
+        self.tidied = true;
+        Some(body)
+    }
+
+    fn unescape_output(&mut self, text: &str) -> Option<String> {
+        let text = text.trim();
+        let document = starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
+        let root = document.root();
+        let body = root.get("output")?.as_str()?.into_owned();
+        let others = root.members().filter(|(key, _)| !key.is("output"));
+        if let Some(metadata) = root.get("metadata").filter(|_| others.clone().count() == 1) {
+            let is_known = |key: json::Value<'_>| key.is("exit_code") || key.is("duration_seconds");
+            let code = metadata.get("exit_code").filter(|_| metadata.members().all(|(key, _)| is_known(key)))?;
+            self.head.push_str(&format!("Exit code: {}\n", code.raw()));
+        } else {
+            root.get("chunk_id")?;
+            let fields: Vec<_> = others.map(|(key, value)| format!("{}:{}", key.raw(), value.raw())).collect();
+            self.head.push_str(&format!("{{{}}} output:\n", fields.join(",")));
+            self.outcome.exit_code = root.get("exit_code").and_then(|code| code.raw().parse().ok());
+        }
+        Some(body)
+    }
+
+    fn unescape_repr(&mut self, text: &str) -> Option<String> {
+        let opening = "content=[TextContent(type='text', text=";
+        let start = text.len() - text.strip_prefix("meta=None ").unwrap_or(text).strip_prefix(opening)?.len();
+        let (body, rest) = text[start..].starts_with(['\'', '"']).then(|| escaped::literal(&text[start..]))?;
+        self.head.push_str(&format!("{}\n", &text[..start]));
+        self.tail.insert_str(0, &format!("\n{rest}"));
+        self.outcome.failed = rest.ends_with("isError=True");
+        Some(body)
+    }
+
+    fn read_outcome(&mut self) {
+        let code_in = |text: &str| {
+            let after = BEFORE_EXIT_CODE.iter().find_map(|before| Some(text.split_once(before)?.1))?;
+            after.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()
+        };
+        let exit_code = self.outcome.exit_code.or_else(|| code_in(&self.head)).or_else(|| code_in(&self.tail));
+        let says_so = ["<tool_use_error>", "Script failed"].iter().any(|words| self.head.contains(words));
+        let failed = self.outcome.failed || says_so || exit_code.is_some_and(|code| code != 0);
+        self.outcome = Outcome { exit_code, failed };
+    }
+}
+
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
 }

@@ -1,0 +1,215 @@
+//! What a call was made for, from its tool's name and its command alone.
+
+use super::command::file_name;
+use super::{Command, Invocation, Origin};
+use crate::json::Document;
+
+/// In rising order of caution: a command of several steps has the purpose of its most cautious one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// Runs a program or lists something.
+    Run,
+    Help,
+    /// Asks a database.
+    Query,
+    Fetch,
+    /// Prints a whole log, data or lock file.
+    Dump,
+    /// Prints a whole file whose name does not say what it holds.
+    DumpText,
+    Patch,
+    Unknown,
+    Search,
+    /// Runs code, written in the call, that reads files and prints.
+    Script,
+    /// Prints a file or a part of one.
+    Read,
+    Verbatim,
+}
+
+/// Words in a tool's name, by precedence.
+const TOOL_WORDS: &[(&[&str], Purpose)] = &[
+    (&["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill", "plan"], Purpose::Verbatim),
+    (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
+    (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
+    (&["read", "readfile", "view", "open", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
+    (&["edit", "editor", "multiedit", "write", "replace", "insert", "patch"], Purpose::Read),
+    (&["grep", "ripgrep", "rg"], Purpose::Search),
+    (&["glob", "ls", "list", "tree"], Purpose::Run),
+    (&["file", "files", "code", "source", "blob"], Purpose::Read),
+];
+const VERBATIM_TOOLS: &[&str] = &["task", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"];
+
+const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "type", "Get-Content", "gc"];
+const EXCERPTERS: &[&str] = &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
+const SEARCHERS: &[&str] =
+    &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
+const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
+
+const DATA_EXTENSIONS: &[&str] =
+    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];
+/// Parts of the names of JSON files that people edit.
+const SETTINGS_NAMES: &[&str] = &[
+    "config", "settings", "package.json", "composer.json", "manifest", "schema", "rc.json", "locale", "i18n", "theme",
+    "openapi", "swagger",
+];
+
+impl Purpose {
+    pub fn of(origin: &Origin) -> Self {
+        let words = name_words(&origin.tool);
+        let is_script = origin.tool == "exec";
+        if names_retrieval(&origin.tool) || is_script && names_retrieval(&origin.arguments) {
+            return Self::Verbatim;
+        }
+        if let Some(command) = &origin.command {
+            return Self::of_command(command);
+        }
+        if let Some(inner) = forwarded_tool(&origin.arguments) {
+            return Self::of(&Origin::call(&inner, ""));
+        }
+        if VERBATIM_TOOLS.contains(&words.concat().as_str()) {
+            return Self::Verbatim;
+        }
+        let named = TOOL_WORDS.iter().find(|(known, _)| words.iter().any(|word| known.contains(&word.as_str())));
+        match named {
+            Some(&(_, purpose)) => purpose,
+            None if origin.path.is_some() => Self::Script,
+            None => Self::Unknown,
+        }
+    }
+
+    pub fn may_print_patch(self) -> bool {
+        self >= Self::Patch || self == Self::Fetch
+    }
+
+    fn of_command(command: &Command) -> Self {
+        let line = &command.line;
+        if ["/v1/ccr/", "/ccr/retrieve"].iter().any(|route| line.contains(route)) {
+            return Self::Verbatim;
+        }
+        let holds = |words: &[&str]| words.iter().any(|word| line.contains(word));
+        let prints_files = |step: &Invocation| {
+            INTERPRETERS.iter().any(|name| step.program.starts_with(name))
+                && (step.operands().next().is_none() || step.has_argument(&["-c", "-e", "-p", "-ne", "-pe", "-r", "-"]))
+                && (step.program == "perl" || holds(&["open(", "read_text", "readFile", "File.read", "getsource"]))
+                && !holds(&["write(", "write_text", "writeFile"])
+        };
+        let purposes = command.invocations.iter().map(|step| match Self::of_pipeline(step) {
+            Self::Run if prints_files(step) => Self::Script,
+            purpose => purpose,
+        });
+        purposes.max().unwrap_or(Self::Run)
+    }
+
+    fn of_pipeline(first: &Invocation) -> Self {
+        first.pipes.iter().fold(Self::of_program(first), |before, pipe| {
+            let program = pipe.program.as_str();
+            let shows_file = matches!(before, Self::Dump | Self::DumpText | Self::Read | Self::Search);
+            // `find | xargs cat`: the pipe carries names, and the file's text is printed here.
+            let is_given_names = matches!(first.program.as_str(), "find" | "fd" | "ls") || lists_names(first);
+            match before {
+                Self::Verbatim => before,
+                _ if SEARCHERS.contains(&program) && (shows_file || is_given_names) && !lists_names(pipe) => {
+                    if shows_file || pipe.arguments.len() > pipe.operands().count() { Self::Search } else { before }
+                }
+                Self::Run if is_given_names && ["cat", "nl", "sed"].contains(&program) && prints_lines(pipe) => Self::Read,
+                Self::Dump | Self::DumpText if EXCERPTERS.contains(&program) => Self::Read,
+                _ if shows_file && ["jq", "json.tool", "wc", "uniq", "xxd", "od"].contains(&program) => Self::Run,
+                _ => before,
+            }
+        })
+    }
+
+    fn of_program(step: &Invocation) -> Self {
+        match step.program.as_str() {
+            "wring" if step.has_argument(&["retrieve"]) => Self::Verbatim,
+            "man" | "info" | "pydoc" | "perldoc" | "tldr" | "help" => Self::Help,
+            _ if step.has_argument(&["--help", "-help"]) || step.arguments == ["-h"] => Self::Help,
+            "sed" if step.arguments.iter().any(|flag| flag.starts_with("-i") || flag == "--in-place") => Self::Run,
+            program if EXCERPTERS.contains(&program) => Self::Read,
+            program if PAGERS.contains(&program) => {
+                let is_ranged = step.has_argument(&["-n", "-r", "--line-range", "-TotalCount", "-Tail"]);
+                step.operands().map(Self::of_file).max().filter(|_| !is_ranged).unwrap_or(Self::Read)
+            }
+            program if SEARCHERS.contains(&program) && !lists_names(step) => Self::Search,
+            "git" | "jj" | "hg" | "svn" => Self::of_version_control(step),
+            "find" | "fd" if step.has_argument(PAGERS) || step.has_argument(EXCERPTERS) => Self::Read,
+            "find" | "fd" if step.has_argument(SEARCHERS) && !lists_names(step) => Self::Search,
+            "unzip" if step.has_argument(&["-p", "-c"]) => Self::Read,
+            "gh" if step.operands().any(|route| route.contains("/contents/")) => Self::Read,
+            "diff" | "colordiff" | "patch" => Self::Patch,
+            _ if step.has_argument(&["diff", "--diff"]) => Self::Patch,
+            "curl" | "wget" | "http" | "xh" | "lynx" | "w3m" => Self::Fetch,
+            "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "clickhouse" | "sqlcmd" | "bq" => Self::Query,
+            _ if step.operands().next().is_some_and(|first| first == "help" || first == "doc") => Self::Help,
+            _ => Self::Run,
+        }
+    }
+
+    fn of_version_control(step: &Invocation) -> Self {
+        let names_a_blob = step.operands().any(|operand| operand.contains(':'));
+        if step.has_argument(&["cat-file", "cat"]) || step.has_argument(&["show"]) && names_a_blob {
+            Self::Read
+        } else if step.has_argument(&["grep", "blame", "annotate"]) && !lists_names(step) {
+            Self::Search
+        } else if step.has_argument(&["diff", "show", "-p", "-L", "range-diff"]) {
+            Self::Patch
+        } else {
+            Self::Run
+        }
+    }
+
+    fn of_file(path: &str) -> Self {
+        let path = path.to_ascii_lowercase();
+        let name = file_name(&path);
+        // A rotated log ends in a number.
+        let extension = name.split('.').skip(1).filter(|part| part.parse::<u32>().is_err()).last();
+        let is_settings = extension == Some("json") && SETTINGS_NAMES.iter().any(|part| path.contains(part));
+        match extension {
+            _ if name.contains("-lock.") => Self::Dump,
+            Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings => Self::Dump,
+            None | Some("txt" | "output") => Self::DumpText,
+            Some(_) => Self::Read,
+        }
+    }
+}
+
+/// A search that prints file names or counts, and no line of any file.
+fn lists_names(search: &Invocation) -> bool {
+    let is_search = search.program == "git" || search.program == "find" || SEARCHERS.contains(&search.program.as_str());
+    let flags = ["-l", "-rl", "-lr", "-Rl", "-ril", "-rli", "-c", "--files", "--files-with-matches", "ls-files"];
+    is_search && search.has_argument(&flags)
+}
+
+/// Not `sed` as it is used to trim a list of names.
+fn prints_lines(pipe: &Invocation) -> bool {
+    pipe.program != "sed" || pipe.has_argument(&["-n"])
+}
+
+fn names_retrieval(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"].iter().any(|name| text.contains(name))
+}
+
+/// The tool that a gateway's call is passed on to.
+fn forwarded_tool(arguments: &str) -> Option<String> {
+    let keys = ["tool_name", "toolName", "tool"];
+    let document = arguments.contains("\"tool").then(|| Document::parse(arguments).ok())??;
+    keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
+}
+
+/// The lower-case words of a tool's own name, without the prefix of its MCP server.
+fn name_words(tool: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
+    for character in tool.rsplit("__").next().unwrap_or(tool).chars() {
+        if !character.is_alphanumeric() || after_lower && character.is_uppercase() {
+            words.push(String::new());
+        }
+        after_lower = character.is_lowercase();
+        if let Some(word) = words.last_mut().filter(|_| character.is_alphanumeric()) {
+            word.push(character.to_ascii_lowercase());
+        }
+    }
+    words
+}

@@ -1,0 +1,195 @@
+//! What a text looks like, judged from a few of its lines.
+
+use memchr::memmem;
+
+use super::Kind;
+use crate::json::Document;
+
+/// A text is sampled at this many places, evenly spread.
+const PLACES: usize = 4;
+const LINES_A_PLACE: usize = 16;
+
+const CODE_STARTS: &[&str] = &[
+    "def ", "class ", "import ", "from ", "return ", "if ", "elif ", "else", "for ", "while ", "try", "except", "self.",
+    "fn ", "pub ", "use ", "let ", "impl ", "func ", "package ", "const ", "var ", "export ", "function ", "async ",
+    "#include", "#define", "#!/", "//", "/*", "\"\"\"", "</", "raise ", "assert ", "with ",
+];
+
+pub struct Sample<'a> {
+    text: &'a str,
+    /// Lines that are not blank; the first few are the text's first.
+    lines: Vec<&'a str>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn of(text: &'a str) -> Self {
+        let text = text.trim_start_matches(['\u{feff}', '\n', '\r']).trim_end();
+        let mut lines = Vec::with_capacity(PLACES * LINES_A_PLACE);
+        let mut at = 0;
+        for place in 0..PLACES {
+            let start = text.len() / PLACES * place;
+            if start > at {
+                at = memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |end| start + end + 1);
+            }
+            let here = text[at..].split_inclusive('\n').inspect(|line| at += line.len());
+            lines.extend(here.map(str::trim_end).filter(|line| !line.is_empty()).take(LINES_A_PLACE));
+        }
+        Self { text, lines }
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Whether at least `percent` of the lines pass `test`.
+    fn share(&self, percent: usize, test: impl Fn(&str) -> bool) -> bool {
+        let passed = self.lines.iter().filter(|line| test(line)).count();
+        passed > 0 && passed * 100 >= self.lines.len() * percent
+    }
+
+    fn has_line_starting(&self, start: &str) -> bool {
+        let bytes = self.text.as_bytes();
+        // With colour, an escape sequence comes first.
+        memmem::find_iter(bytes, start).any(|at| at == 0 || matches!(bytes[at - 1], b'\n' | b'm'))
+    }
+
+    /// The start of the text, in lower case.
+    fn opening(&self) -> String {
+        self.text[..self.text.floor_char_boundary(1024)].to_ascii_lowercase()
+    }
+
+    pub fn has_git_patch(&self) -> bool {
+        self.has_line_starting("diff --git ") || self.has_line_starting("diff --cc ")
+    }
+
+    pub fn has_hunks(&self) -> bool {
+        self.has_line_starting("@@ -")
+    }
+
+    pub fn starts_as_patch(&self) -> bool {
+        ["--- ", "@@ -", "diff ", "Index: "].iter().any(|start| self.text.starts_with(start))
+    }
+
+    /// [`Kind::Json`] for JSON, and [`Kind::Log`] for a log in JSON lines.
+    pub fn json(&self) -> Option<Kind> {
+        let text = self.text.trim_start();
+        if !text.starts_with(['{', '[']) || !text.ends_with(['}', ']']) {
+            return None;
+        }
+        let document = Document::parse_prefix(text).ok()?;
+        let first = document.root();
+        let rest = text[first.span().end..].trim_start();
+        let has = |keys: &[&str]| keys.iter().any(|key| first.get(key).is_some());
+        if rest.is_empty() {
+            Some(Kind::Json)
+        } else if has(&["level", "severity", "levelname", "lvl", "log.level", "msg", "Action"]) {
+            Some(Kind::Log)
+        } else {
+            rest.starts_with(['{', '[']).then_some(Kind::Json)
+        }
+    }
+
+    pub fn is_html(&self) -> bool {
+        let opening = self.opening();
+        ["<!doctype html", "<html"].iter().any(|tag| opening.contains(tag))
+    }
+
+    pub fn is_help(&self) -> bool {
+        let opening = self.opening();
+        ["usage", "synopsis", "options", "description", "name\n"].iter().any(|word| opening.contains(word))
+    }
+
+    /// CSV, TSV, or what a SQL client prints. Other programs rule their listings too, so rulers count only `from_sql`.
+    pub fn is_table(&self, from_sql: bool) -> bool {
+        let [header, second, _, ..] = self.lines[..] else { return false };
+        let is_ruler = |line: &str| {
+            line.chars().all(|c| "-+| ─┬┌┐┼".contains(c)) && line.trim().trim_matches('+').contains(['+', ' ', '|', '┬'])
+        };
+        let is_name = |cell: &str| {
+            let cell = cell.trim_matches(['"', ' ']);
+            cell.len() <= 48 && cell.starts_with(|c: char| c.is_alphabetic() || c == '_') && !cell.contains([':', '='])
+        };
+        let is_delimited = |delimiter: char| {
+            let columns = cells(header, delimiter);
+            columns >= 2
+                && header.split(delimiter).all(is_name)
+                && !header.contains(", ")
+                && self.share(90, |line| cells(line, delimiter) == columns)
+        };
+        from_sql && (is_ruler(header) || is_ruler(second) || is_delimited('|'))
+            || second.contains("-+-") && is_ruler(second)
+            || [',', '\t', ';'].into_iter().any(is_delimited)
+    }
+
+    /// Lines under rising numbers, as `cat -n` prints them.
+    pub fn is_numbered(&self) -> bool {
+        let number = |line: &str| {
+            let (digits, rest) = split_digits(line.trim_start());
+            digits.parse::<u64>().ok().filter(|_| rest.is_empty() || rest.starts_with(['\t', '→', ':', '|']))
+        };
+        let follows = |pair: &&[&str]| number(pair[0]).zip(number(pair[1])).is_some_and(|(a, b)| a.abs_diff(b) == 1);
+        let in_order = self.lines.windows(2).filter(follows).count();
+        in_order >= 2 && in_order * 2 >= self.lines.len()
+    }
+
+    pub fn is_code(&self, percent: usize) -> bool {
+        self.share(percent, |line| {
+            let code = line.trim_start();
+            let is_assignment = code.split_once(" = ").is_some_and(|(name, _)| !name.contains(' '));
+            let is_bytecode_or_frame = code.starts_with(|c: char| c.is_ascii_digit()) || code.starts_with("at ");
+            !is_bytecode_or_frame
+                && (code.ends_with(['{', ';'])
+                    || code.starts_with('}')
+                    || is_assignment
+                    || CODE_STARTS.iter().any(|start| code.starts_with(start)))
+        })
+    }
+
+    /// YAML, TOML, INI or an environment file.
+    pub fn is_settings(&self) -> bool {
+        self.share(75, |line| {
+            let line = line.trim_start();
+            let after_key = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-.\"".contains(c));
+            let is_key = !line.starts_with(|c: char| c.is_ascii_digit()) && after_key.trim_start().starts_with([':', '=']);
+            is_key || line.starts_with("- ") || line.starts_with('#') || line.starts_with('[') && line.ends_with(']')
+        })
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        self.text.starts_with("# ") || self.text.starts_with("---\n") || self.has_line_starting("## ")
+    }
+
+    pub fn is_hits(&self) -> bool {
+        self.share(60, |line| {
+            line.split_once(':').is_some_and(|(path, rest)| {
+                let (digits, after) = split_digits(rest);
+                path.contains(['.', '/']) && !path.contains(' ') && !digits.is_empty() && after.starts_with(':')
+            })
+        })
+    }
+
+    pub fn is_prose(&self) -> bool {
+        self.share(50, |line| {
+            let start = &line.as_bytes()[..line.len().min(200)];
+            let wordy = start.iter().filter(|byte| byte.is_ascii_alphabetic() || **byte == b' ' || !byte.is_ascii());
+            start.len() >= 40 && wordy.count() * 10 >= start.len() * 9
+        })
+    }
+
+    /// Most lines start with a time of day or a level.
+    pub fn is_log(&self) -> bool {
+        self.share(50, |line| {
+            let start = &line[..line.floor_char_boundary(64)];
+            let is_time = |w: &[u8]| w[2] == b':' && w[5] == b':' && [0, 1, 3, 4, 6].iter().all(|&i| w[i].is_ascii_digit());
+            start.as_bytes().windows(7).any(is_time) || ["INFO", "DEBUG", "WARN"].iter().any(|level| start.contains(level))
+        })
+    }
+}
+
+fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+fn cells(line: &str, delimiter: char) -> usize {
+    1 + line.split('"').step_by(2).map(|unquoted| unquoted.matches(delimiter).count()).sum::<usize>()
+}
