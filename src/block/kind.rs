@@ -49,7 +49,8 @@ impl Kind {
     }
 
     fn by_text(purpose: Purpose, text: &Sample<'_>) -> Self {
-        let is_patch = text.has_git_patch() || text.has_hunks() && (purpose.may_print_patch() || text.starts_as_patch());
+        let is_patch =
+            text.has_git_patch() || text.has_hunks() && (purpose.may_print_patch() || text.starts_as_patch());
         match purpose {
             Purpose::Dump | Purpose::DumpText if text.len() < LARGE_DATA => Self::Source,
             Purpose::DumpText if !text.is_log() => Self::Source,

@@ -29,7 +29,10 @@ pub enum Purpose {
 
 /// Words in a tool's name, by precedence.
 const TOOL_WORDS: &[(&[&str], Purpose)] = &[
-    (&["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill", "plan"], Purpose::Verbatim),
+    (
+        &["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill", "plan"],
+        Purpose::Verbatim,
+    ),
     (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
     (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
     (&["read", "readfile", "view", "open", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
@@ -41,7 +44,8 @@ const TOOL_WORDS: &[(&[&str], Purpose)] = &[
 const VERBATIM_TOOLS: &[&str] = &["task", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"];
 
 const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "type", "Get-Content", "gc"];
-const EXCERPTERS: &[&str] = &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
+const EXCERPTERS: &[&str] =
+    &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
 const SEARCHERS: &[&str] =
     &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
 const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
@@ -50,8 +54,18 @@ const DATA_EXTENSIONS: &[&str] =
     &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];
 /// Parts of the names of JSON files that people edit.
 const SETTINGS_NAMES: &[&str] = &[
-    "config", "settings", "package.json", "composer.json", "manifest", "schema", "rc.json", "locale", "i18n", "theme",
-    "openapi", "swagger",
+    "config",
+    "settings",
+    "package.json",
+    "composer.json",
+    "manifest",
+    "schema",
+    "rc.json",
+    "locale",
+    "i18n",
+    "theme",
+    "openapi",
+    "swagger",
 ];
 
 impl Purpose {
@@ -110,9 +124,15 @@ impl Purpose {
             match before {
                 Self::Verbatim => before,
                 _ if SEARCHERS.contains(&program) && (shows_file || is_given_names) && !lists_names(pipe) => {
-                    if shows_file || pipe.arguments.len() > pipe.operands().count() { Self::Search } else { before }
+                    if shows_file || pipe.arguments.len() > pipe.operands().count() {
+                        Self::Search
+                    } else {
+                        before
+                    }
                 }
-                Self::Run if is_given_names && ["cat", "nl", "sed"].contains(&program) && prints_lines(pipe) => Self::Read,
+                Self::Run if is_given_names && ["cat", "nl", "sed"].contains(&program) && prints_lines(pipe) => {
+                    Self::Read
+                }
                 Self::Dump | Self::DumpText if EXCERPTERS.contains(&program) => Self::Read,
                 _ if shows_file && ["jq", "json.tool", "wc", "uniq", "xxd", "od"].contains(&program) => Self::Run,
                 _ => before,

@@ -10,9 +10,41 @@ const PLACES: usize = 4;
 const LINES_A_PLACE: usize = 16;
 
 const CODE_STARTS: &[&str] = &[
-    "def ", "class ", "import ", "from ", "return ", "if ", "elif ", "else", "for ", "while ", "try", "except", "self.",
-    "fn ", "pub ", "use ", "let ", "impl ", "func ", "package ", "const ", "var ", "export ", "function ", "async ",
-    "#include", "#define", "#!/", "//", "/*", "\"\"\"", "</", "raise ", "assert ", "with ",
+    "def ",
+    "class ",
+    "import ",
+    "from ",
+    "return ",
+    "if ",
+    "elif ",
+    "else",
+    "for ",
+    "while ",
+    "try",
+    "except",
+    "self.",
+    "fn ",
+    "pub ",
+    "use ",
+    "let ",
+    "impl ",
+    "func ",
+    "package ",
+    "const ",
+    "var ",
+    "export ",
+    "function ",
+    "async ",
+    "#include",
+    "#define",
+    "#!/",
+    "//",
+    "/*",
+    "\"\"\"",
+    "</",
+    "raise ",
+    "assert ",
+    "with ",
 ];
 
 pub struct Sample<'a> {
@@ -103,7 +135,8 @@ impl<'a> Sample<'a> {
     pub fn is_table(&self, from_sql: bool) -> bool {
         let [header, second, _, ..] = self.lines[..] else { return false };
         let is_ruler = |line: &str| {
-            line.chars().all(|c| "-+| ─┬┌┐┼".contains(c)) && line.trim().trim_matches('+').contains(['+', ' ', '|', '┬'])
+            line.chars().all(|c| "-+| ─┬┌┐┼".contains(c))
+                && line.trim().trim_matches('+').contains(['+', ' ', '|', '┬'])
         };
         let is_name = |cell: &str| {
             let cell = cell.trim_matches(['"', ' ']);
@@ -150,7 +183,8 @@ impl<'a> Sample<'a> {
         self.share(75, |line| {
             let line = line.trim_start();
             let after_key = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-.\"".contains(c));
-            let is_key = !line.starts_with(|c: char| c.is_ascii_digit()) && after_key.trim_start().starts_with([':', '=']);
+            let is_key =
+                !line.starts_with(|c: char| c.is_ascii_digit()) && after_key.trim_start().starts_with([':', '=']);
             is_key || line.starts_with("- ") || line.starts_with('#') || line.starts_with('[') && line.ends_with(']')
         })
     }
@@ -180,8 +214,10 @@ impl<'a> Sample<'a> {
     pub fn is_log(&self) -> bool {
         self.share(50, |line| {
             let start = &line[..line.floor_char_boundary(64)];
-            let is_time = |w: &[u8]| w[2] == b':' && w[5] == b':' && [0, 1, 3, 4, 6].iter().all(|&i| w[i].is_ascii_digit());
-            start.as_bytes().windows(7).any(is_time) || ["INFO", "DEBUG", "WARN"].iter().any(|level| start.contains(level))
+            let is_time =
+                |w: &[u8]| w[2] == b':' && w[5] == b':' && [0, 1, 3, 4, 6].iter().all(|&i| w[i].is_ascii_digit());
+            start.as_bytes().windows(7).any(is_time)
+                || ["INFO", "DEBUG", "WARN"].iter().any(|level| start.contains(level))
         })
     }
 }

@@ -8,10 +8,12 @@ use crate::json::{self, Document};
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
 /// Lines of Codex's header that stay.
-const STATUS: &[&str] = &["Process exited with code", "Process running", "Exit code:", "Script ", "Total output lines:"];
+const STATUS: &[&str] =
+    &["Process exited with code", "Process running", "Exit code:", "Script ", "Total output lines:"];
 
 /// First lines that are the client's.
-const HEADERS: &[&str] = &["OBSERVATION:", "EXECUTION RESULT of [", "Exit code ", "<returncode>", "Total output lines:"];
+const HEADERS: &[&str] =
+    &["OBSERVATION:", "EXECUTION RESULT of [", "Exit code ", "<returncode>", "Total output lines:"];
 /// Last lines that are the client's.
 const FOOTERS: &[&str] = &[
     "[The command completed with exit code",
@@ -36,8 +38,15 @@ const TAGS: &[(&str, &str, &str)] = &[
     ("<status>", "<stdout>\n", "\n</stdout>"),
     ("<persisted-output>", "KB):\n", "\n</persisted-output>"),
 ];
-const BEFORE_EXIT_CODE: &[&str] =
-    &["exited with code ", "Exit code: ", "Exit code ", "Exit Code: ", "with exit code ", "<returncode>", "<exit_code>"];
+const BEFORE_EXIT_CODE: &[&str] = &[
+    "exited with code ",
+    "Exit code: ",
+    "Exit code ",
+    "Exit Code: ",
+    "with exit code ",
+    "<returncode>",
+    "<exit_code>",
+];
 
 /// The part of a result that is the client's and not the tool's.
 #[derive(Debug, Clone, Default)]
@@ -152,7 +161,8 @@ impl Wrapper {
 
     fn unescape_output(&mut self, text: &str) -> Option<String> {
         let text = text.trim();
-        let document = starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
+        let document =
+            starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
         let root = document.root();
         let body = root.get("output")?.as_str()?.into_owned();
         let others = root.members().filter(|(key, _)| !key.is("output"));
