@@ -29,7 +29,8 @@ pub fn piece_ends(window: &[u8; WIDTH]) -> u64 {
     let white_starts = run_starts(blank | newline) | indent_starts | last_blanks;
 
     // A contraction is rare enough to leave to `pieces`, and white space splits by what comes after it.
-    let unsure = non_ascii | apostrophe & letter << 1 & (letter | non_ascii) >> 1;
+    let maybe_before_letter = (letter | non_ascii) >> 1 | 1 << (WIDTH - 1);
+    let unsure = non_ascii | apostrophe & letter << 1 & maybe_before_letter;
     let sure = unsure.wrapping_sub(1) & !unsure;
     let settled = u64::MAX.unbounded_shr((sure & !white).leading_zeros());
     (symbol_starts | word_starts | white_starts | number_starts(digit)) & settled & !1

@@ -63,6 +63,17 @@ fn a_long_run_of_one_character_counts_as_in_the_reference() {
     }
 }
 
+#[test]
+fn a_piece_counts_the_same_wherever_it_falls_in_the_text() {
+    for piece in [" don't", " we'll", " it'ſ", "\n  \n", "   x", "  \u{a0}", ";\n//", " 1234567", " (a", " café", " aB"]
+    {
+        for offset in 0..2 * super::ascii::WIDTH {
+            let text = format!("{}{piece}{}", "1".repeat(offset), " and so on".repeat(8));
+            assert_eq!(count(&text), reference(&text), "{text:?}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded(1000))]
 
