@@ -7,10 +7,11 @@ use super::layout::mix;
 use super::merge::Merger;
 use super::{ascii, pieces};
 
-/// A piece of up to this many bytes fits in an entry, with a last byte for its length and its count.
+/// A piece of up to this many bytes fits in an entry, with a last byte for its count.
 const SHORT: usize = 15;
-const LENGTH_SHIFT: u32 = 120;
-const COUNT_SHIFT: u32 = 124;
+const COUNT_SHIFT: usize = 8 * SHORT;
+/// A window, and room to read a whole entry from its last byte.
+const REACH: usize = ascii::WIDTH + SHORT + 1;
 /// The table of short pieces starts small, since fresh pages would cost a brief run more than they save it.
 const FIRST_ENTRIES: usize = 1 << 11;
 const MOST_ENTRIES: usize = 1 << 15;
@@ -18,15 +19,15 @@ const MOST_ENTRIES: usize = 1 << 15;
 const LONG: usize = 256;
 const LONG_ENTRIES: usize = 256;
 
-/// For each length, the bits of an entry that are the piece.
-static PIECE_BITS: [u128; SHORT + 1] = {
-    let mut masks = [0; SHORT + 1];
+/// For each length, what pads a piece to an entry's size. No text has a byte of all ones.
+static PADDING: [u128; SHORT + 1] = {
+    let mut padding = [0; SHORT + 1];
     let mut length = 0;
     while length <= SHORT {
-        masks[length] = (1 << (8 * length)) - 1;
+        padding[length] = u128::MAX << (8 * length);
         length += 1;
     }
-    masks
+    padding
 };
 
 /// A counter stays under a megabyte: a new piece takes the place of the one that was in its entry.
@@ -40,7 +41,7 @@ pub struct Counter {
 impl Default for Counter {
     fn default() -> Self {
         let long = vec![Default::default(); LONG_ENTRIES];
-        Self { short: vec![0; FIRST_ENTRIES], misses: 0, long, merger: Merger::default() }
+        Self { short: vec![PADDING[0]; FIRST_ENTRIES], misses: 0, long, merger: Merger::default() }
     }
 }
 
@@ -50,38 +51,47 @@ impl Counter {
         let mut count = 0;
         let mut start = 0;
         while start < bytes.len() {
-            let mut ends = match bytes[start..].first_chunk::<{ ascii::WIDTH }>() {
-                Some(window) if window[..4].is_ascii() => ascii::piece_ends(window),
-                _ => 0,
+            let rest = &bytes[start..];
+            let (mut length, mut tokens) = match rest.first_chunk() {
+                Some(window) => self.count_ascii(window),
+                None => (0, 0),
             };
-            let window_start = start;
-            if ends == 0 {
-                start = pieces::end(text, start);
-                count += self.count_piece(&bytes[window_start..], start - window_start);
+            if length == 0 {
+                length = pieces::end(text, start) - start;
+                tokens = self.count_piece(rest, length);
             }
-            while ends != 0 {
-                let end = window_start + ends.trailing_zeros() as usize;
-                count += self.count_piece(&bytes[start..], end - start);
-                start = end;
-                ends &= ends - 1;
-            }
+            start += length;
+            count += tokens;
         }
         count
     }
 
-    /// The piece is the first `length` bytes of `rest`. Reading past it and masking saves a branch on its length.
+    /// Counts as many pieces as `ascii` can find: how many bytes, and how many tokens.
+    #[inline(never)]
+    fn count_ascii(&mut self, window: &[u8; REACH]) -> (usize, usize) {
+        let (mut start, mut count) = (0, 0);
+        let mut ends = match window.first_chunk() {
+            Some(window) if window[..4].is_ascii() => ascii::piece_ends(window),
+            _ => 0,
+        };
+        while ends != 0 {
+            let end = ends.trailing_zeros() as usize;
+            count += self.count_piece(&window[start % ascii::WIDTH..], end - start);
+            start = end;
+            ends &= ends - 1;
+        }
+        (start, count)
+    }
+
+    /// The piece is the first `length` bytes of `rest`. Reading past it and padding saves a branch on its length.
     #[inline(always)]
     fn count_piece(&mut self, rest: &[u8], length: usize) -> usize {
         if length > SHORT {
             return self.count_long(rest, length);
         }
-        let piece = match rest.first_chunk() {
-            Some(bytes) => u128::from_le_bytes(*bytes),
-            None => padded(rest),
-        };
-        let key = piece & PIECE_BITS[length] | (length as u128) << LENGTH_SHIFT;
+        let key = rest.first_chunk().map_or_else(|| widen(rest), |bytes| u128::from_le_bytes(*bytes)) | PADDING[length];
         let entry = self.short[self.index(key)];
-        if without_count(entry) == key { (entry >> COUNT_SHIFT) as usize } else { self.learn(key, rest, length) }
+        if entry | PADDING[SHORT] == key { (entry >> COUNT_SHIFT) as usize } else { self.learn(key, rest, length) }
     }
 
     #[inline(always)]
@@ -100,7 +110,7 @@ impl Counter {
         }
         let count = self.merger.count(rest, length);
         let index = self.index(key);
-        self.short[index] = key | (count as u128) << COUNT_SHIFT;
+        self.short[index] = key & !PADDING[SHORT] | (count as u128) << COUNT_SHIFT;
         count
     }
 
@@ -120,12 +130,7 @@ impl Counter {
     }
 }
 
-#[inline(always)]
-fn without_count(entry: u128) -> u128 {
-    entry & ((1 << COUNT_SHIFT) - 1)
-}
-
 #[cold]
-fn padded(bytes: &[u8]) -> u128 {
+fn widen(bytes: &[u8]) -> u128 {
     bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte))
 }

@@ -79,7 +79,6 @@ impl Merger {
             tree[node] = tree[2 * node].min(tree[2 * node + 1]);
         }
 
-        let joined = |start: usize, end: usize| candidate(vocabulary::rank(&text[start..], end - start), start);
         let mut count = length;
         while tree[1] < NO_CANDIDATE {
             let start = tree[1] as u32 as usize;
@@ -89,16 +88,21 @@ impl Merger {
             lengths[end - 1] = (end - start) as u8;
             count -= 1;
 
-            let with_next = if end < length { joined(start, end + lengths[end] as usize) } else { NO_CANDIDATE };
+            let with_next = if end < length { joined(text, start, end + lengths[end] as usize) } else { NO_CANDIDATE };
             if start > 0 {
                 let previous = start - lengths[start - 1] as usize;
-                replace(tree, length + previous, joined(previous, end));
+                replace(tree, length + previous, joined(text, previous, end));
             }
             replace(tree, length + middle, NO_CANDIDATE);
             replace(tree, length + start, with_next);
         }
         count
     }
+}
+
+#[inline(always)]
+fn joined(text: &[u8], start: usize, end: usize) -> u64 {
+    candidate(vocabulary::rank(&text[start..], end - start), start)
 }
 
 #[inline(always)]
