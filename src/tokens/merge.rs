@@ -4,7 +4,7 @@ use super::layout::NO_RANK;
 use super::vocabulary::{self, LONGEST};
 
 /// A longer piece is merged this many bytes at a time.
-pub const WINDOW: usize = 8 * LONGEST;
+const WINDOW: usize = 8 * LONGEST;
 /// A candidate is a rank above a position, so the least is the lowest rank and, among equals, the leftmost.
 const POSITION_BITS: u32 = 32;
 const NO_CANDIDATE: u64 = (NO_RANK as u64) << POSITION_BITS;

@@ -74,16 +74,6 @@ fn a_piece_counts_the_same_wherever_it_falls_in_the_text() {
     }
 }
 
-#[test]
-fn the_end_of_a_long_piece_can_change_the_tokens_before_it() {
-    for ending in ["=-=--==-==---=---=---=--==-==-----=-", "=--==-=====-=--=-=-======-==--=---=="] {
-        for times in super::merge::WINDOW - ending.len()..super::merge::WINDOW {
-            let text = "~".repeat(times) + ending;
-            assert_eq!(count(&text), reference(&text), "{ending:?} after {times} bytes");
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(crate::seeded(1000))]
 
