@@ -1,5 +1,134 @@
 //! Lines that the model can already see become a reference.
+//!
+//! The new results' lines are indexed, and the conversation is scanned once, in order, for places that show them
+//! ([`runs`]). Each run that is worth it gives way to one line ([`reference`]) that names its call ([`label`]).
 
-/// The fingerprints of a text's lines.
-#[derive(Debug)]
-pub struct Lines {}
+mod label;
+mod lines;
+mod reference;
+mod runs;
+#[cfg(test)]
+mod tests;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use lines::Lines;
+
+use self::label::Namer;
+use self::lines::View;
+use self::runs::{Index, Run};
+use super::{Conversation, Entry, Loss, RequestEngine, Rewrite};
+use crate::block::Kind;
+use crate::tokens;
+
+/// Replaces lines that are still visible earlier in the request with a reference to them.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Dedup {
+    /// How many repeated lines stay on each side of new ones.
+    pub context_lines: usize,
+    /// The fewest tokens that one reference must save.
+    pub min_tokens: usize,
+}
+
+impl Default for Dedup {
+    fn default() -> Self {
+        Self { context_lines: 1, min_tokens: 16 }
+    }
+}
+
+/// The entries before the one at hand, as the model will see them.
+struct Earlier<'a> {
+    entries: &'a [Entry],
+    /// What became of each, where this pass rewrote it.
+    rewritten: Vec<Option<Box<(Rewrite, Lines)>>>,
+    index: Index,
+    namer: Namer,
+}
+
+impl RequestEngine for Dedup {
+    fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>> {
+        let is_new = |entry: &Entry| entry.open && entry.shown.kind.is_some_and(|kind| kind != Kind::Verbatim);
+        let Some(last) = conversation.entries.iter().rposition(is_new) else { return Ok(Vec::new()) };
+        let entries = &conversation.entries[..=last];
+        let mut earlier = Earlier { entries, rewritten: Vec::new(), index: Index::default(), namer: Namer::default() };
+        entries.iter().filter(|entry| is_new(entry)).for_each(|entry| earlier.index.look_for(view(entry)));
+        for (at, entry) in entries.iter().enumerate() {
+            let rewrite = is_new(entry).then(|| self.shorten(entry, &earlier)).flatten();
+            let rewritten = rewrite.map(|rewrite| {
+                let lines = Lines::of(&entry.shown, &rewrite.text);
+                Box::new((rewrite, lines))
+            });
+            if entry.stable && at < last {
+                earlier.index.scan(at, current(entry, rewritten.as_deref()));
+            }
+            earlier.namer.push(view(entry).lines.label);
+            earlier.rewritten.push(rewritten);
+        }
+        Ok(earlier.rewritten.into_iter().enumerate().filter_map(|(at, rewritten)| Some((at, rewritten?.0))).collect())
+    }
+}
+
+impl Dedup {
+    fn shorten(&self, entry: &Entry, earlier: &Earlier<'_>) -> Option<Rewrite> {
+        let new = view(entry);
+        let old = |target: usize| current(&earlier.entries[target], earlier.rewritten[target].as_deref());
+        let runs = earlier.index.runs(new, old);
+        let is_output = entry.shown.kind == Some(Kind::Log) && !runs.is_empty();
+        let staying = if is_output { reference::verdict(new) } else { Vec::new() };
+
+        let mut rewrite = Rewrite::new(String::new(), Loss::None, "references");
+        let mut copied = 0;
+        let mut previous_target = None;
+        for at in 0..runs.len() {
+            let (target, (before, after)) = (runs[at].target, self.context(&runs, at, new.len()));
+            let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
+            for run in reference::around(&run, &staying) {
+                let mut name = earlier.namer.name(earlier.entries, target, entry);
+                if previous_target == Some(target) && name.contains('`') {
+                    name =
+                        if earlier.entries[target].shown.kind.is_some() { "that output" } else { "that call" }.into();
+                }
+                let note = reference::write(&run, new, old(target), &name);
+                if !self.pays(new.slice(run.lines.clone()), &note) {
+                    continue;
+                }
+                rewrite.text.extend([new.slice(copied..run.lines.start), &note]);
+                rewrite.text.extend(new.slice(run.lines.clone()).ends_with('\n').then_some('\n'));
+                rewrite.targets.push(target);
+                (copied, previous_target) = (run.lines.end, Some(target));
+            }
+        }
+        previous_target?;
+        rewrite.text.push_str(new.slice(copied..new.len()));
+        rewrite.targets.sort_unstable();
+        rewrite.targets.dedup();
+        Some(rewrite)
+    }
+
+    /// How many lines stay at the start and the end of a run: some wherever it meets new lines.
+    fn context(&self, runs: &[Run], at: usize, lines: usize) -> (usize, usize) {
+        let run = &runs[at].lines;
+        let seen_until = at.checked_sub(1).map_or(0, |before| runs[before].lines.end);
+        let seen_from = runs.get(at + 1).map_or(lines, |next| next.lines.start);
+        let beside = |meets_new: bool| if meets_new { self.context_lines.min(lines) } else { 0 };
+        (beside(seen_until < run.start), beside(run.end < seen_from))
+    }
+
+    fn pays(&self, omitted: &str, note: &str) -> bool {
+        let needed = tokens::count(note).saturating_add(self.min_tokens);
+        // A long run is not counted to its end.
+        let enough = omitted.floor_char_boundary(needed.saturating_mul(16));
+        tokens::count(&omitted[..enough]) >= needed
+    }
+}
+
+fn view(entry: &Entry) -> View<'_> {
+    let shown = &*entry.shown;
+    shown.lines.get_or_init(|| Lines::of(shown, &shown.text)).view(&shown.text)
+}
+
+fn current<'a>(entry: &'a Entry, rewritten: Option<&'a (Rewrite, Lines)>) -> View<'a> {
+    rewritten.map_or_else(|| view(entry), |(rewrite, lines)| lines.view(&rewrite.text))
+}

@@ -1,0 +1,61 @@
+//! Decides which lines of a run go, and writes the reference that stands for them.
+
+use std::ops::Range;
+
+use super::lines::{Mark, View};
+use super::runs::Run;
+
+/// A line with this much content can be found again in the target.
+const RECOGNISABLE: usize = 10;
+/// What a line that reports a failure holds.
+const FAILURE_WORDS: &[&str] = &["FAIL", "failed", "error", "Error", "ERROR", "panic", "fatal", "not ok", "✗", "✕"];
+
+/// The lines of a program's output that say how it ended: its first and last failure, and its last line.
+pub fn verdict(new: View<'_>) -> Vec<usize> {
+    let fails = |index: &usize| FAILURE_WORDS.iter().any(|word| new.content(*index).contains(word));
+    let first = (0..new.len()).find(fails);
+    let last = first.and_then(|_| (0..new.len()).rfind(fails));
+    let end = (0..new.len()).rfind(|&index| !new.content(index).trim().is_empty());
+    [first, last, end].into_iter().flatten().collect()
+}
+
+/// The parts of `run` between the lines that must stay, which are in order.
+pub fn around(run: &Run, staying: &[usize]) -> Vec<Run> {
+    let mut start = run.lines.start;
+    let ends = staying.iter().copied().filter(|line| run.lines.contains(line)).chain([run.lines.end]);
+    let parts = ends.map(|end| std::mem::replace(&mut start, end + 1)..end);
+    parts.filter(|lines| !lines.is_empty()).map(|lines| run.part(lines)).collect()
+}
+
+/// `run` without the `before` lines at its start and the `after` lines at its end.
+///
+/// Where the target has no line numbers, a line stays at the start by which the model can find the place.
+pub fn without_context(run: &Run, new: View<'_>, old: View<'_>, before: usize, after: usize) -> Option<Run> {
+    let Range { mut start, end } = run.lines;
+    let is_located = run.from == 0 || old.numbers(run.lines_there()).is_some();
+    let to_landmark = || (start..end).position(|line| new.content(line).trim().len() >= RECOGNISABLE);
+    start += if is_located { before } else { before.max(to_landmark()? + 1) };
+    let lines = start..end.checked_sub(after)?;
+    (!lines.is_empty()).then(|| run.part(lines))
+}
+
+pub fn write(run: &Run, new: View<'_>, old: View<'_>, target: &str) -> String {
+    let (here, there) = (new.numbers(run.lines.clone()), old.numbers(run.lines_there()));
+    let all = |mark: Mark| run.lines.clone().all(|line| new.line(line).mark == mark);
+    let sign = [(Mark::Added, "added "), (Mark::Removed, "removed "), (Mark::Kept, "context ")];
+    let sign = sign.iter().find(|(mark, _)| all(*mark)).map_or("", |(_, word)| word);
+    let what = match (here, run.lines.len()) {
+        (Some(numbers), _) => span(numbers),
+        (None, 1) => format!("1 {sign}line"),
+        (None, count) => format!("{count} {sign}lines"),
+    };
+    match there {
+        Some(numbers) if there != here => format!("[{what} same as {} in {target}]", span(numbers)),
+        None if run.from == 0 && run.lines.len() < old.len() => format!("[{what} same as the start of {target}]"),
+        _ => format!("[{what} same as in {target}]"),
+    }
+}
+
+fn span((first, last): (u32, u32)) -> String {
+    if first == last { format!("line {first}") } else { format!("lines {first}-{last}") }
+}

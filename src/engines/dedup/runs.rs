@@ -1,0 +1,149 @@
+//! Finds the runs of a new text's lines that earlier texts show.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::lines::{Line, Mark, View};
+
+/// How many places are remembered for one fingerprint: the first, and the latest few. It bounds the work for a line.
+const PLACES: usize = 6;
+/// A run with fewer bytes is not worth a reference.
+const SHORTEST_RUN: usize = 100;
+
+/// A line of an entry.
+#[derive(Debug, Clone, Copy, Default)]
+struct Place {
+    entry: u32,
+    line: u32,
+}
+
+#[derive(Default)]
+struct Places {
+    seen: [Place; PLACES],
+    count: usize,
+}
+
+/// Where the lines of the new texts were seen. Only they are indexed: the history, which is far longer, is scanned.
+#[derive(Default)]
+pub struct Index {
+    places: HashMap<u32, Places>,
+}
+
+/// Lines of a new text, and the same lines in an earlier entry.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub lines: Range<usize>,
+    pub target: usize,
+    /// The target's line for `lines.start`.
+    pub from: usize,
+}
+
+impl Run {
+    /// A part of this run.
+    pub fn part(&self, lines: Range<usize>) -> Self {
+        Self { from: self.from + lines.start - self.lines.start, lines, target: self.target }
+    }
+
+    pub fn lines_there(&self) -> Range<usize> {
+        self.from..self.from + self.lines.len()
+    }
+}
+
+impl Index {
+    pub fn look_for(&mut self, new: View<'_>) {
+        self.places.extend(new.lines.seeds.iter().map(|&(seed, _)| (seed, Places::default())));
+    }
+
+    pub fn scan(&mut self, entry: usize, text: View<'_>) {
+        for (seed, line) in &text.lines.seeds {
+            if let Some(Places { seen, count }) = self.places.get_mut(seed) {
+                if *count == PLACES {
+                    seen.copy_within(2.., 1);
+                    *count -= 1;
+                }
+                seen[*count] = Place { entry: entry as u32, line: *line };
+                *count += 1;
+            }
+        }
+    }
+
+    /// The longest runs, in order and without overlap. Of two as long, the later target wins.
+    pub fn runs<'a>(&self, new: View<'_>, earlier: impl Fn(usize) -> View<'a>) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        for &(seed, line) in &new.lines.seeds {
+            let (line, taken) = (line as usize, runs.last().map_or(0, |run| run.lines.end));
+            let Some(Places { seen, count }) = (line >= taken).then(|| self.places.get(&seed)).flatten() else {
+                continue;
+            };
+            // A longer run may take the place of the one before, which is looked at again only that once.
+            let floor = runs.last().map_or(0, |run| run.lines.start.max(taken.saturating_sub(LOOK_BACK)));
+            let candidates = seen[..*count].iter().flat_map(|place| {
+                let (target, there) = (place.entry as usize, place.line as usize);
+                let pair = Pair { new, old: earlier(target), line, there };
+                [Likeness::Content, Likeness::Literal].map(|likeness| {
+                    let lines = pair.extent(likeness, floor);
+                    Run { from: there + lines.start - line, lines, target }
+                })
+            });
+            let Some(run) = candidates.max_by_key(|run| (run.lines.end, run.lines.len())) else { continue };
+            if run.lines.end <= line || new.slice(run.lines.clone()).len() < SHORTEST_RUN {
+                continue;
+            }
+            runs.pop_if(|last| last.lines.start >= run.lines.start);
+            runs.push(run.part(runs.last().map_or(0, |last| last.lines.end).max(run.lines.start)..run.lines.end));
+        }
+        runs
+    }
+}
+
+/// How far a run may reach back into the one before.
+const LOOK_BACK: usize = 16;
+
+/// What makes two lines with the same content the same, for the length of a run.
+#[derive(Clone, Copy)]
+enum Likeness {
+    /// Their numbers and marks are equal too.
+    Literal,
+    /// Each side's numbers and marks follow from its first line's, so that a reference can state them.
+    Content,
+}
+
+/// A line of the new text and a line of an old one, from which a run may grow.
+struct Pair<'a> {
+    new: View<'a>,
+    old: View<'a>,
+    line: usize,
+    there: usize,
+}
+
+impl Pair<'_> {
+    fn extent(&self, likeness: Likeness, floor: usize) -> Range<usize> {
+        let holds = |offset: &isize| self.holds(likeness, *offset).unwrap_or(false);
+        let ahead = (0..).take_while(holds).count();
+        let behind =
+            if ahead == 0 { 0 } else { (1..).map(|back| -back).take(self.line - floor).take_while(holds).count() };
+        self.line - behind..self.line + ahead
+    }
+
+    fn holds(&self, likeness: Likeness, offset: isize) -> Option<bool> {
+        let (here, there) = (self.line.checked_add_signed(offset)?, self.there.checked_add_signed(offset)?);
+        let (new, old) = (self.new.get(here)?, self.old.get(there)?);
+        let follows = |line: Line, first: Line| {
+            line.number.map(i64::from) == first.number.map(|first| i64::from(first) + offset as i64)
+        };
+        let is_alike = match likeness {
+            Likeness::Literal => (new.number, new.mark) == (old.number, old.mark),
+            Likeness::Content => {
+                let first = self.new.line(self.line);
+                let is_search = |line: Line| matches!(line.mark, Mark::Hit | Mark::NearHit);
+                new.mark == first.mark
+                    && old.mark != Mark::Removed
+                    && (is_search(new) || !is_search(old))
+                    && follows(new, first)
+                    && follows(old, self.old.line(self.there))
+            }
+        };
+        Some(is_alike && self.new.content(here) == self.old.content(there))
+    }
+}
