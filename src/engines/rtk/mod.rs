@@ -3,13 +3,34 @@
 //! A text is first shown as a terminal would show it, then offered to the catalogue's filters, and then goes through
 //! the general methods for its kind.
 
+mod bulk;
+mod code;
+mod columns;
+mod cost;
+mod diagnostics;
+mod diff;
+mod directories;
+mod frames;
+mod general;
+mod gutter;
+mod hits;
+mod layout;
+mod listing;
+mod repeats;
+mod screen;
+mod sheet;
+mod signs;
+mod templates;
 mod terminal;
+mod tree;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use self::cost::cost;
+use self::general::Limits;
 use super::{BlockEngine, Context, Loss, Rewrite};
-use crate::block::{Block, Kind};
+use crate::block::{Block, Kind, Role};
 
 /// How much detail RTK gives up.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -45,17 +66,38 @@ impl Rtk {
 
 impl BlockEngine for Rtk {
     fn wants(&self, block: &Block) -> bool {
-        block.kind != Kind::Verbatim && block.origin.role == crate::block::Role::Tool
+        block.kind != Kind::Verbatim && block.origin.role == Role::Tool
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let block = context.block;
-        let _ = self.options.intensity;
-        let shown = if block.kind == Kind::Log { terminal::render(text) } else { text.into() };
-        // The catalogue's filters, and the methods for pages and prose, take `shown` here.
-        if shown != text {
-            return Ok(Some(Rewrite::new(shown.into_owned(), Loss::None, "terminal")));
+        let (block, intensity) = (context.block, self.options.intensity);
+        let draft = clean(text, context);
+        let mut rewrite = general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut);
+        if block.wrapper.has_bookkeeping() {
+            rewrite.techniques.push("wrapper".to_owned());
         }
-        Ok(block.wrapper.has_bookkeeping().then(|| Rewrite::new(text.to_owned(), Loss::None, "wrapper")))
+        Ok((rewrite.text != text || block.wrapper.has_bookkeeping()).then_some(rewrite))
     }
+}
+
+/// `text` without what only a terminal needs, as far as its kind allows: a file's own escapes and line ends stay.
+fn clean(text: &str, context: &Context<'_>) -> Rewrite {
+    let kind = context.block.kind;
+    let shown = match kind {
+        Kind::Log | Kind::Prose => terminal::render(text),
+        Kind::Json | Kind::Table => terminal::strip_escapes(text),
+        Kind::Diff | Kind::Search if terminal::is_coloured(text) => terminal::strip_escapes(text),
+        _ => text.into(),
+    };
+    if kind == Kind::Log && context.may_cut {
+        let screen = screen::play(text).filter(|screen| cost(screen) + cost::MARKER < cost(&shown));
+        if let Some(screen) = screen {
+            return Rewrite::new(screen, Loss::Cut, "terminal");
+        }
+    }
+    let has_gutters = matches!(kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log);
+    let trimmed = if has_gutters { gutter::trim(&shown) } else { shown.as_ref().into() };
+    let steps = [("terminal", shown != text), ("gutter", trimmed.len() < shown.len())];
+    let techniques = steps.iter().filter(|(_, done)| *done).map(|(name, _)| (*name).to_owned()).collect();
+    Rewrite { text: trimmed.into_owned(), techniques, ..Rewrite::default() }
 }

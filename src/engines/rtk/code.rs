@@ -1,0 +1,86 @@
+//! Finds program source among a program's output.
+
+use super::sheet::{Line, Role};
+use super::signs;
+
+/// Marks source and patches as [`Role::Code`], and the notes of earlier steps as [`Role::Settled`].
+pub fn mark(lines: &mut [Line<'_>]) {
+    let mut in_hunk = false;
+    let mut in_code = false;
+    for line in lines {
+        let text = &*line.text;
+        in_hunk = text.starts_with("@@ -") || in_hunk && text.starts_with([' ', '+', '-', '\\']);
+        if text.trim_ascii().is_empty() && !in_hunk {
+            continue;
+        }
+        if text.trim_ascii_start().starts_with("[…") {
+            line.role = Role::Settled;
+            continue;
+        }
+        in_code = in_hunk || in_code && text.starts_with([' ', '\t']) || is_numbered(text) || is_statement(text);
+        if in_code {
+            line.role = Role::Code;
+        }
+    }
+}
+
+/// A line number, with its padding, and what follows it.
+pub fn split_number(text: &str) -> Option<(&str, &str)> {
+    let digits = text.trim_start_matches(' ');
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
+    (rest.len() < digits.len()).then(|| text.split_at(text.len() - rest.len()))
+}
+
+/// Whether the line starts as `cat -n`, `grep -n` or `git blame` start one.
+fn is_numbered(text: &str) -> bool {
+    let hash = text.bytes().take_while(|byte| byte.is_ascii_hexdigit() || *byte == b'^').count();
+    let blamed = || {
+        let note = text[hash..].split_once(')').map_or("", |(note, _)| note);
+        note.contains(" (") && note.contains(':') && note.rsplit(' ').next().is_some_and(|n| n.parse::<u32>().is_ok())
+    };
+    let gutter = |(number, rest): (&str, &str)| {
+        let listed = rest.starts_with('\t') && (number.starts_with(' ') || !rest.contains('/'));
+        let found = !number.starts_with(' ') && rest.strip_prefix(':').is_some_and(|rest| split_number(rest).is_none());
+        listed || found || rest.starts_with('→')
+    };
+    hash >= 7 && blamed() || split_number(text).is_some_and(gutter)
+}
+
+fn is_statement(text: &str) -> bool {
+    let text = text.trim_ascii();
+    let name = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(byte)).count();
+    let (word, rest) = text.split_at(name);
+    let declares = matches!(
+        word,
+        "def"
+            | "class"
+            | "fn"
+            | "func"
+            | "function"
+            | "pub"
+            | "let"
+            | "const"
+            | "var"
+            | "return"
+            | "import"
+            | "export"
+            | "assert"
+            | "async"
+            | "await"
+            | "raise"
+            | "struct"
+            | "impl"
+            | "elif"
+            | "local"
+    ) && rest.starts_with(' ');
+    let opens = matches!(word, "if" | "else" | "for" | "while" | "with" | "try" | "except") && rest.ends_with(':');
+    let imports = word == "from" && rest.contains(" import ");
+    let assigns = name > 0 && ["= ", ":= ", "+= "].iter().any(|sign| rest.trim_ascii_start().starts_with(sign));
+    // A system call's trace, `open(…) = -1 ENOENT (…)`, is not a call in a program.
+    let calls = name > 0 && rest.starts_with('(') && rest.ends_with(')') && !rest.contains(" = ");
+    let closes = name == 0 && text.len() <= 3 && text.starts_with(['}', ')', ']']);
+    let continues = text.ends_with(['{', ';', '(', '[', '\\'])
+        || text.ends_with(',') && text.starts_with(['"', '\'', '(', '{', '[']);
+    let comment = ["//", "/*", "#include", "#define", "#!"].iter().any(|start| text.starts_with(start));
+    declares || opens || imports || assigns || calls || closes || comment || continues && !signs::is_logged(text)
+}

@@ -1,0 +1,113 @@
+//! Groups `path:line:column: message` lines by file or by message, whichever is shorter.
+
+use super::Limits;
+use super::code::split_number;
+use super::hits::is_path;
+use super::sheet::{Edit, Line, Role, runs, total_cost};
+use super::templates::group;
+
+#[derive(Clone, Copy)]
+struct Diagnostic<'a> {
+    path: &'a str,
+    /// The line, and the column if there is one.
+    place: &'a str,
+    message: &'a str,
+}
+
+impl<'a> Diagnostic<'a> {
+    /// Reads `path:12:5: message`, `path:12: error: message` or `path(12,5): message`.
+    fn parse(text: &'a str) -> Option<Self> {
+        let (location, message) = text.split_once(' ')?;
+        let location = location.strip_suffix(':').unwrap_or(location);
+        let (path, place) = match location.strip_suffix(')') {
+            Some(location) => location.rsplit_once('(')?,
+            None => location.split_once(':')?,
+        };
+        let has_column = !split_number(place)?.1.is_empty();
+        let is_place = place.bytes().all(|byte| byte.is_ascii_digit() || b":,".contains(&byte));
+        // With neither a column nor a kind, the line may be a search hit.
+        let has_kind = message.starts_with('[') || message.split(' ').next().is_some_and(|kind| kind.ends_with(':'));
+        (is_place && is_path(path) && (has_column || has_kind)).then_some(Self { path, place, message })
+    }
+
+    /// Notes explain the line before them, so their order matters.
+    fn is_note(&self) -> bool {
+        self.message.starts_with([' ', '\t'])
+            || ["note", "help", "hint"].iter().any(|kind| self.message.starts_with(kind))
+    }
+}
+
+pub fn regroup(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let parsed: Vec<_> =
+        lines.iter().map(|line| Diagnostic::parse(&line.text).filter(|_| line.role != Role::Settled)).collect();
+    let edit = |range: std::ops::Range<usize>| {
+        let all: Vec<_> = parsed[range.clone()].iter().flatten().copied().collect();
+        let lines = if all.iter().any(Diagnostic::is_note) {
+            by_file(all.chunk_by(|a, b| a.path == b.path), |file| file.iter().map(|one| vec![*one]).collect())
+        } else {
+            let files = group(all.iter().map(|one| (one.path, *one)));
+            let layouts = [by_file(files.iter().map(Vec::as_slice), same_message), by_message(&all)];
+            layouts.into_iter().min_by_key(|lines| total_cost(lines)).unwrap_or_default()
+        };
+        Edit { range, lines }
+    };
+    runs(lines.len(), |index| parsed[index].is_some())
+        .filter(|run| run.len() >= 3)
+        .map(edit)
+        .filter(|edit| edit.pays(lines))
+        .collect()
+}
+
+type Groups<'a> = Vec<Vec<Diagnostic<'a>>>;
+
+fn same_message<'a>(all: &[Diagnostic<'a>]) -> Groups<'a> {
+    group(all.iter().map(|one| (one.message, *one)))
+}
+
+fn places(all: &[Diagnostic<'_>]) -> String {
+    all.iter().map(|one| one.place).collect::<Vec<_>>().join(" ")
+}
+
+fn by_file<'a: 'b, 'b>(
+    files: impl Iterator<Item = &'b [Diagnostic<'a>]>,
+    rows: fn(&[Diagnostic<'a>]) -> Groups<'a>,
+) -> Vec<Line<'static>> {
+    let mut lines = Vec::new();
+    for file in files {
+        if let [Diagnostic { path, place, message }] = file {
+            lines.push(Line::new(format!("{path}:{place} {message}"), Role::Settled));
+            continue;
+        }
+        lines.push(Line::new(file[0].path.to_owned(), Role::Settled));
+        lines.extend(
+            rows(file).iter().map(|same| Line::new(format!("{} {}", places(same), same[0].message), Role::Plain)),
+        );
+    }
+    lines
+}
+
+fn by_message(all: &[Diagnostic<'_>]) -> Vec<Line<'static>> {
+    let row = |same: &Vec<Diagnostic<'_>>| {
+        let files = group(same.iter().map(|one| (one.path, *one)));
+        let locations: Vec<_> = files.iter().map(|file| format!("{}:{}", file[0].path, places(file))).collect();
+        Line::new(format!("{}: {}", locations.join(", "), same[0].message), Role::Settled)
+    };
+    same_message(all).iter().map(row).collect()
+}
+
+/// Refers back to a long message that the last located line had too, as when one fault fails many tests.
+pub fn dittos(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut last = "";
+    for (index, line) in lines.iter().enumerate() {
+        let Some((location, message)) = line.text.split_once(": ") else { continue };
+        if super::hits::numbered_path(line.text.trim_ascii_start()).is_none() {
+            continue;
+        }
+        if message == last && message.len() >= 48 && line.is_plain() {
+            edits.push(Edit::change(index, format!("{location}: [same message]"), Role::Settled));
+        }
+        last = message;
+    }
+    edits
+}

@@ -1,0 +1,125 @@
+//! The general methods, and the order in which they run for each kind of text.
+
+use super::sheet::{Edit, Line, Sheet, total_cost};
+use super::{
+    Intensity, bulk, columns, cost, diagnostics, diff, directories, frames, hits, layout, listing, repeats, templates,
+    tree,
+};
+use crate::block::{Block, Kind};
+use crate::engines::{Loss, Rewrite};
+
+/// Where the methods draw their lines.
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// How often a log entry's template must come to be folded.
+    pub logged_repeats: usize,
+    /// The same for lines that are not known to be a log's.
+    pub plain_repeats: usize,
+    /// The fewest frames in a row that are folded.
+    pub frames: usize,
+    /// Lines kept before an alarm.
+    pub context: usize,
+    /// The most entries that a list keeps in full.
+    pub entries: usize,
+    /// The shortest encoded text that is cut, in bytes.
+    pub blob: usize,
+    /// The most bytes of unexplained lines that stay whole.
+    pub bytes: usize,
+    /// Whether the command lists files, so that a line of one word is a name.
+    pub lists_files: bool,
+}
+
+impl Limits {
+    pub fn new(intensity: Intensity, block: &Block) -> Self {
+        let (logged_repeats, plain_repeats, frames, context, entries, blob, bytes) = match intensity {
+            Intensity::Minimal => (20, 100, 5, 3, 4000, 4000, 200_000),
+            Intensity::Standard => (5, 24, 2, 1, 1000, 1000, 48_000),
+            Intensity::Aggressive => (3, 12, 2, 0, 300, 300, 12_000),
+        };
+        let mut programs = block.origin.command.iter().flat_map(|command| &command.invocations);
+        let lists_files = programs.any(|invocation| invocation.program == "ls");
+        Self { logged_repeats, plain_repeats, frames, context, entries, blob, bytes, lists_files }
+    }
+}
+
+/// A technique's name, whether it leaves anything out, and its edits.
+type Method = (&'static str, Effect, fn(&[Line<'_>], &Limits) -> Vec<Edit>);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Keeps,
+    Cuts,
+}
+
+use Effect::{Cuts, Keeps};
+
+/// Cuts come before the layouts that refer to other lines, so that no reference loses its target.
+const LOG: &[Method] = &[
+    ("blobs", Cuts, bulk::wrapped_blobs),
+    ("blobs", Cuts, bulk::long_lines),
+    ("library-frames", Cuts, frames::library_frames),
+    ("library-notes", Cuts, frames::library_notes),
+    ("listing-summary", Cuts, listing::summarise),
+    ("listing-summary", Cuts, tree::prune),
+    ("tree", Keeps, tree::indent),
+    ("carets", Keeps, layout::carets),
+    ("routine-steps", Cuts, templates::chores),
+    ("diagnostics", Keeps, diagnostics::regroup),
+    ("search-hits", Keeps, hits::embedded),
+    ("listing", Keeps, listing::by_directory),
+    ("log-templates", Cuts, templates::fold),
+    ("repeats", Keeps, repeats::cycles),
+    ("truncation", Cuts, bulk::truncate),
+    ("padding", Keeps, layout::padding),
+    ("repeats", Keeps, repeats::groups),
+    ("repeats", Keeps, diagnostics::dittos),
+    ("shared-columns", Keeps, columns::factor),
+    ("directories", Keeps, directories::abbreviate),
+];
+const SEARCH: &[Method] = &[
+    ("search-hits", Keeps, hits::numbered),
+    ("search-hits", Keeps, hits::unnumbered),
+    ("listing", Keeps, listing::by_directory),
+    ("directories", Keeps, directories::abbreviate_headings),
+];
+const DIFF: &[Method] = &[("diff-generated", Cuts, diff::generated), ("diff-headers", Keeps, diff::headers)];
+
+/// Shrinks `draft` by the methods for `kind`.
+pub fn apply(mut draft: Rewrite, kind: Kind, limits: &Limits, may_cut: bool) -> Rewrite {
+    let methods = match kind {
+        Kind::Log => LOG,
+        Kind::Search => SEARCH,
+        Kind::Diff => DIFF,
+        _ => return draft,
+    };
+    let (mut sheet, mut cut_bytes) = run(&draft.text, methods, limits, may_cut);
+    // Small cuts may not pay for the marker that they bring.
+    if draft.loss == Loss::None && cut_bytes.is_some_and(|bytes| bytes < 40 * cost::MARKER) {
+        let (whole, _) = run(&draft.text, methods, limits, false);
+        if total_cost(&whole.lines) < total_cost(&sheet.lines) + cost::MARKER {
+            (sheet, cut_bytes) = (whole, None);
+        }
+    }
+    draft.techniques.extend(sheet.techniques.iter().map(|&name| name.to_owned()));
+    draft.text = sheet.text();
+    if cut_bytes.is_some() {
+        draft.loss = Loss::Cut;
+    }
+    draft
+}
+
+/// The edited lines, and how many bytes cuts saved if there were any.
+fn run<'a>(text: &'a str, methods: &[Method], limits: &Limits, may_cut: bool) -> (Sheet<'a>, Option<usize>) {
+    let mut sheet = Sheet::new(text);
+    frames::mark(&mut sheet.lines);
+    let mut cut_bytes = None;
+    for &(technique, effect, method) in methods.iter().filter(|(_, effect, _)| may_cut || *effect == Keeps) {
+        let edits = method(&sheet.lines, limits);
+        let before = (effect == Cuts && !edits.is_empty()).then(|| sheet.bytes());
+        sheet.apply(technique, edits);
+        if let Some(before) = before {
+            *cut_bytes.get_or_insert(0) += before.saturating_sub(sheet.bytes());
+        }
+    }
+    (sheet, cut_bytes)
+}

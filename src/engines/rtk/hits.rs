@@ -1,0 +1,93 @@
+//! Groups search hits under their files.
+
+use super::Limits;
+use super::code::split_number;
+use super::sheet::{Edit, Line, Role};
+
+/// Whether `text` can only be a file's path.
+pub fn is_path(text: &str) -> bool {
+    let odd = |byte: u8| byte <= b' ' || b"\"'`<>=,;{}|*".contains(&byte);
+    text.len() < 400 && text.contains(['/', '.']) && text.contains(char::is_alphabetic) && !text.bytes().any(odd)
+}
+
+/// The path of a line such as `path:12:text`.
+pub fn numbered_path(text: &str) -> Option<&str> {
+    let (path, rest) = text.split_once(':')?;
+    let (number, rest) = split_number(rest)?;
+    // In `path-12-at 10:30:00` the first colon is the text's own.
+    let is_context = || path.split('-').skip(1).any(|part| part.parse::<u32>().is_ok()) && !has_extension(path);
+    (rest.starts_with(':') && !number.starts_with([' ', '0']) && is_path(path) && !is_context()).then_some(path)
+}
+
+fn has_extension(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| end.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
+/// What follows `path` in a line of that file: `12:text` for a hit, `12-text` for context.
+fn after<'a>(text: &'a str, path: &str) -> Option<&'a str> {
+    let (mark, rest) = text.strip_prefix(path)?.split_at_checked(1)?;
+    let (number, tail) = split_number(rest)?;
+    (matches!(mark, ":" | "-") && tail.starts_with(mark) && !number.starts_with(' ')).then_some(rest)
+}
+
+/// Writes `path:12:text` lines as the path, and then each line with its number.
+pub fn numbered(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let (mut at, mut done) = (0, 0);
+    while at < lines.len() {
+        let Some(path) = numbered_path(&lines[at].text).filter(|_| lines[at].role != Role::Settled) else {
+            at += 1;
+            continue;
+        };
+        let own = |index: usize| lines.get(index).and_then(|line| after(&line.text, path));
+        let is_divider = |index: usize| lines.get(index).is_some_and(|line| line.text == "--");
+        let start = at - (done..at).rev().take_while(|&index| own(index).is_some()).count();
+        let end = at
+            + (at..).take_while(|&index| own(index).is_some() || is_divider(index) && own(index + 1).is_some()).count();
+        (at, done) = (end, end);
+        // A number and a tab is how a read tool shows a line, and is cheapest; with context, hits must stand out.
+        let has_context =
+            lines[start..end].iter().any(|line| !line.text[path.len().min(line.text.len())..].starts_with(':'));
+        let row = |index: usize| {
+            let text = match own(index).map(|rest| (rest, rest.split_once(':'))) {
+                Some((_, Some((number, text)))) if !has_context && !has_column(text) => format!("{number}\t{text}"),
+                Some((rest, _)) => rest.to_owned(),
+                None => "--".to_owned(),
+            };
+            Line::new(text, Role::Code)
+        };
+        let heading = Line::new(path.to_owned(), Role::Settled);
+        edits.push(Edit { range: start..end, lines: [heading].into_iter().chain((start..end).map(row)).collect() });
+    }
+    edits
+}
+
+fn has_column(text: &str) -> bool {
+    split_number(text).is_some_and(|(number, rest)| !number.starts_with(' ') && rest.starts_with(':'))
+}
+
+/// Writes three or more `path:text` lines of one file as the path, and then each `:text`.
+pub fn unnumbered(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    fn path<'a>(line: &'a Line<'_>) -> Option<&'a str> {
+        let (path, rest) = line.text.split_once(':')?;
+        (is_path(path) && has_extension(path) && !rest.starts_with("//") && line.role != Role::Settled).then_some(path)
+    }
+    let mut edits = Vec::new();
+    let mut at = 0;
+    for same in lines.chunk_by(|a, b| path(a) == path(b)) {
+        if let Some(path) = path(&same[0]).filter(|_| same.len() >= 3) {
+            let rows = same.iter().map(|line| Line::new(line.text[path.len()..].to_owned(), Role::Code));
+            let lines = [Line::new(path.to_owned(), Role::Settled)].into_iter().chain(rows).collect();
+            edits.push(Edit { range: at..at + same.len(), lines });
+        }
+        at += same.len();
+    }
+    edits
+}
+
+/// Among other output, groups only files with three or more hits: a single such line is more likely a message.
+pub fn embedded(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let mut edits = numbered(lines, limits);
+    edits.retain(|edit| edit.range.len() >= 3 && lines[edit.range.start].role != Role::Trace);
+    edits
+}

@@ -1,0 +1,144 @@
+//! Takes out what only arranges text for the eye: rulers, boxes, carets and padding.
+
+use super::Limits;
+use super::code::split_number;
+use super::sheet::{Edit, Line, Role};
+
+fn is_box(c: char) -> bool {
+    ('\u{2500}'..='\u{259f}').contains(&c)
+}
+
+fn is_bar(c: char) -> bool {
+    matches!(c, '|' | '│' | '┃' | '║')
+}
+
+/// Drops the underlines and empty gutters of compilers' and interpreters' excerpts, and keeps their labels.
+pub fn carets(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    // Only lines beside a numbered excerpt have a gutter: elsewhere a bar may be a table's or the program's own.
+    let numbered = |index: usize| {
+        let rest = lines.get(index).and_then(|line| split_number(line.text.trim_start_matches(['>', ' '])));
+        rest.is_some_and(|(_, rest)| rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(is_bar)))
+    };
+    let mut in_excerpt = false;
+    for (index, line) in lines.iter().enumerate() {
+        let text = line.text.trim_ascii();
+        let gutter = text.strip_prefix(is_bar).filter(|_| line.indent() > 0);
+        let after_help = gutter == Some("") && index > 0 && lines[index - 1].text.starts_with("help: ");
+        in_excerpt = numbered(index) || gutter.is_some() && (in_excerpt || after_help || numbered(index + 1));
+        if let Some(marks) = gutter.filter(|_| in_excerpt) {
+            let label =
+                marks.split_at(marks.len() - marks.trim_start_matches([' ', '^', '~', '-', '+', '|', '_']).len());
+            // A label may start with one of the marks, as `->` and `--flag` do.
+            let start = label.0.rfind(' ').map_or(0, |space| space + 1);
+            edits.push(match label.1 {
+                "" => Edit::remove(index..index + 1),
+                _ => Edit::change(index, format!("^ {}", &marks[start..]), Role::Code),
+            });
+        } else if in_excerpt {
+            edits.push(Edit::change(index, line.text.trim_ascii_start().to_owned(), Role::Code));
+        } else if text.len() > 1 && line.indent() > 0 && text.bytes().all(|byte| matches!(byte, b'^' | b'~')) {
+            edits.push(Edit::remove(index..index + 1));
+        }
+    }
+    edits
+}
+
+/// Shortens rulers, drops borders and closes up columns.
+pub fn padding(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut header = "";
+    let mut tight = String::new();
+    for (index, line) in lines.iter().enumerate() {
+        let text = line.text.trim_ascii_end();
+        if !line.is_plain() {
+            header = "";
+            continue;
+        }
+        if is_border(text.trim_ascii_start()) {
+            edits.push(Edit::remove(index..index + 1));
+            continue;
+        }
+        let is_aligned = |other: usize| lines.get(other).and_then(number_end) == number_end(line);
+        let right_aligned = number_end(line).is_some() && (is_aligned(index + 1) || is_aligned(index.wrapping_sub(1)));
+        tight.clear();
+        tight.push_str(if right_aligned || text.is_empty() { "" } else { &text[..line.indent()] });
+        let had_columns = tighten(text, line.indent(), header, &mut tight);
+        header = if !had_columns {
+            ""
+        } else if header.is_empty() {
+            text
+        } else {
+            header
+        };
+        if tight != line.text {
+            edits.push(Edit::change(index, tight.clone(), Role::Plain));
+        }
+    }
+    edits
+}
+
+/// Where the line's first word ends, if that is a number.
+fn number_end(line: &Line<'_>) -> Option<usize> {
+    let (number, rest) = split_number(&line.text)?;
+    Some(number.len() + rest.find(' ')?)
+}
+
+fn is_border(text: &str) -> bool {
+    let drawn = |c: char| is_box(c) || "+-=|: ".contains(c);
+    let has_joints = || !text.is_ascii() || text.contains("-+") || text.contains("- -") || text.contains("-  -");
+    text.len() >= 8 && text.chars().all(drawn) && has_joints()
+}
+
+/// Writes `text` from `start` on with single spaces and short rulers, and says whether it had columns.
+fn tighten(text: &str, start: usize, header: &str, tight: &mut String) -> bool {
+    let bytes = text.as_bytes();
+    let (mut at, mut copied) = (start, start.min(text.len()));
+    let (mut had_columns, mut quoted) = (false, false);
+    while at < bytes.len() {
+        let byte = bytes[at];
+        // Spaces between quotes are a value's own.
+        quoted ^= matches!(byte, b'"' | b'`')
+            || byte == b'\'' && (quoted || at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
+        let may_run = matches!(byte, b' ' | b'=' | b'-' | b'_' | b'*' | b'#') && bytes.get(at + 1) == Some(&byte);
+        if quoted || !may_run && byte != 0xe2 {
+            at += 1;
+            continue;
+        }
+        let c = text[at..].chars().next().unwrap_or_default();
+        let end = text.len() - text[at..].trim_start_matches(c).len();
+        let count = (end - at) / c.len_utf8();
+        let short = match c {
+            ' ' => {
+                had_columns = true;
+                Some(" ").filter(|_| !spans_a_heading(header, at, end) && !is_comparison(text))
+            }
+            '│' | '┃' | '║' => Some("|"),
+            '─' | '━' | '═' | '⎯' if count > 1 => Some("--"),
+            _ if c.is_ascii() && count >= 8 => Some(&text[at..at + 3]),
+            _ if is_box(c) && count >= 4 => Some(&text[at..at + c.len_utf8()]),
+            _ => None,
+        };
+        if let Some(short) = short {
+            tight.push_str(&text[copied..at]);
+            tight.push_str(short);
+            copied = end;
+        }
+        at = end;
+    }
+    tight.push_str(&text[copied..]);
+    had_columns
+}
+
+/// A test's expected and actual values, which may differ in nothing but spaces.
+fn is_comparison(text: &str) -> bool {
+    let starts = ["E ", "+", "- ", "? ", "> ", "< ", "Expected", "Received", "expected", "actual", "got", "want"];
+    starts.iter().any(|start| text.trim_ascii_start().starts_with(start))
+}
+
+/// Whether a gap has a whole heading above it. It is then an empty cell, and stays wide.
+fn spans_a_heading(header: &str, start: usize, end: usize) -> bool {
+    let above = header.as_bytes().get(start..end.min(header.len())).unwrap_or_default();
+    let mut words = super::sheet::runs(above.len(), |index| above[index] != b' ');
+    words.any(|word| word.start >= 2 && above[word.start - 2] == b' ' && above[word.end..].starts_with(b"  "))
+}

@@ -1,0 +1,111 @@
+//! Lists of paths: each directory is named once, and only a huge list is summed up.
+
+use std::ops::Range;
+
+use super::Limits;
+use super::hits::is_path;
+use super::sheet::{Edit, Line, Role, runs};
+use super::templates::group;
+
+/// A line that is only a path or a test's id, as its directory and its name.
+fn entry<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
+    let text = &*line.text;
+    let is_name = || !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    if !line.is_plain() || text.ends_with(':') || text.contains(' ') || !is_path(text) && !is_name() {
+        return None;
+    }
+    let stem = text.split('[').next().filter(|_| text.contains("::")).unwrap_or(text).trim_end_matches('/');
+    Some(text.split_at(stem.rfind("::").map(|at| at + 2).or(stem.rfind('/').map(|at| at + 1)).unwrap_or(0)))
+}
+
+/// The longest directory that all of `paths` start with.
+fn root<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
+    let first = paths.next().unwrap_or_default();
+    let shared = paths.fold(first.len(), |shared, path| {
+        first.bytes().zip(path.bytes()).take(shared).take_while(|(a, b)| a == b).count()
+    });
+    &first[..memchr::memrchr(b'/', &first.as_bytes()[..shared]).map_or(0, |slash| slash + 1)]
+}
+
+/// Puts the neighbours of one directory on one line, in their order.
+pub fn by_directory(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let edit = |range: Range<usize>| {
+        let entries: Vec<_> = lines[range.clone()].iter().filter_map(entry).collect();
+        // Bare words may be anything, such as a file's lines, unless a listing was asked for.
+        if !limits.lists_files
+            && entries.iter().filter(|(directory, _)| !directory.is_empty()).count() * 2 < entries.len()
+        {
+            return None;
+        }
+        let groups: Vec<_> = entries.chunk_by(|a, b| a.0 == b.0).collect();
+        let root = root(entries.iter().map(|(directory, _)| *directory));
+        let root = if groups.len() >= 4 && root.len() > 2 { root } else { "" };
+        let row = |same: &&[(&str, &str)]| {
+            let names = same.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(" ");
+            let text = match (&same[0].0[root.len()..], same.len()) {
+                (directory, 1) | (directory @ "", _) => format!("{directory}{names}"),
+                (directory, _) => format!("{directory}{{{names}}}"),
+            };
+            Line::new(text, Role::Settled)
+        };
+        let heading =
+            (!root.is_empty()).then(|| Line::new(format!("[{} paths under {root}]", entries.len()), Role::Settled));
+        Some(Edit { range, lines: heading.into_iter().chain(groups.iter().map(row)).collect() })
+    };
+    let runs = runs(lines.len(), |index| entry(&lines[index]).is_some());
+    runs.filter(|run| run.len() >= 4).filter_map(edit).filter(|edit| edit.pays(lines)).collect()
+}
+
+/// Replaces a huge list with counts by directory and by extension. Odd entries and all other lines stay.
+pub fn summarise(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    if lines.len() <= limits.entries {
+        return Vec::new();
+    }
+    let path = |index: usize| entry(&lines[index]).filter(|(directory, _)| directory.ends_with('/'));
+    let entries: Vec<_> = (0..lines.len()).filter_map(|index| Some((index, path(index)?))).collect();
+    if entries.len() <= limits.entries || entries.len() * 10 < lines.len() * 9 {
+        return Vec::new();
+    }
+    let root = root(entries.iter().map(|(_, (directory, _))| *directory));
+    let at_depth = |depth: usize| {
+        group(entries.iter().map(|(_, (directory, _))| {
+            let length: usize = directory[root.len()..].split_inclusive('/').take(depth).map(str::len).sum();
+            let directory = if length == 0 { "./" } else { &directory[root.len()..][..length] };
+            (directory, directory)
+        }))
+    };
+    let deeper = (2..6).map(at_depth).take_while(|directories| directories.len() <= limits.entries / 8).last();
+    let extension = |name: &'_ str| name.rfind('.').unwrap_or(name.len());
+    let kinds =
+        group(entries.iter().map(|&(index, (_, name))| (&name[extension(name)..], (index, &name[extension(name)..]))));
+    let (rare, common): (Vec<_>, Vec<_>) = kinds.into_iter().partition(|kind| kind.len() <= 2);
+
+    let directories = deeper.unwrap_or_else(|| at_depth(1)).into_iter().map(|same| (same[0], same.len()));
+    let extensions = common.iter().map(|kind| (if kind[0].1.is_empty() { "none" } else { kind[0].1 }, kind.len()));
+    let mut summary = vec![
+        Line::omission(format_args!(
+            "a list of {} paths under {}, summed up",
+            entries.len(),
+            if root.is_empty() { "./" } else { root }
+        )),
+        Line::new(format!("by extension: {}", tally(extensions.collect(), limits)), Role::Settled),
+        Line::new(format!("by directory: {}", tally(directories.collect(), limits)), Role::Settled),
+    ];
+    let oddities = rare.iter().flatten().take(limits.entries / 20);
+    summary
+        .extend(oddities.map(|(index, _)| Line::new(format!("rare extension: {}", lines[*index].text), Role::Settled)));
+    let mut edits: Vec<_> = runs(lines.len(), |index| path(index).is_some()).map(Edit::remove).collect();
+    edits[0].lines = summary;
+    edits
+}
+
+/// The largest counts first.
+fn tally(mut counts: Vec<(&str, usize)>, limits: &Limits) -> String {
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let (shown, rest) = counts.split_at(counts.len().min(limits.entries / 2));
+    let mut parts: Vec<_> = shown.iter().map(|(name, count)| format!("{name} {count}")).collect();
+    if !rest.is_empty() {
+        parts.push(format!("{} others {}", rest.len(), rest.iter().map(|(_, count)| count).sum::<usize>()));
+    }
+    parts.join(", ")
+}

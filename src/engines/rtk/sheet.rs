@@ -1,0 +1,140 @@
+//! A text as lines, which the methods edit one after another.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::{code, cost::cost};
+
+/// What a line is, which decides the methods that may touch it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// Program source, which the agent may copy: it keeps every character.
+    Code,
+    /// Part of a stack trace.
+    Trace,
+    /// A note, or a line whose meaning depends on a note or heading near it. It stays where it is.
+    Settled,
+}
+
+#[derive(Debug, Clone)]
+pub struct Line<'a> {
+    pub text: Cow<'a, str>,
+    pub role: Role,
+}
+
+impl Line<'_> {
+    pub fn new(text: String, role: Role) -> Self {
+        Self { text: text.into(), role }
+    }
+
+    /// The line that stands where `what` was left out.
+    pub fn omission(what: impl std::fmt::Display) -> Self {
+        Self::new(format!("[… {what}]"), Role::Settled)
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.role == Role::Plain
+    }
+
+    pub fn indent(&self) -> usize {
+        self.text.len() - self.text.trim_ascii_start().len()
+    }
+}
+
+/// New lines for a range of old ones. A method gives its edits in order, and they do not overlap.
+#[derive(Debug)]
+pub struct Edit {
+    pub range: Range<usize>,
+    pub lines: Vec<Line<'static>>,
+}
+
+impl Edit {
+    pub fn remove(range: Range<usize>) -> Self {
+        Self { range, lines: Vec::new() }
+    }
+
+    pub fn replace(range: Range<usize>, line: Line<'static>) -> Self {
+        Self { range, lines: vec![line] }
+    }
+
+    pub fn change(index: usize, text: String, role: Role) -> Self {
+        Self::replace(index..index + 1, Line::new(text, role))
+    }
+
+    /// Whether the edit saves tokens. The old lines may be very many, so they are counted only as far as needed.
+    pub fn pays(&self, lines: &[Line<'_>]) -> bool {
+        let new = total_cost(&self.lines);
+        let mut old = 0;
+        lines[self.range.clone()].iter().any(|line| {
+            old += cost(&line.text) + 1;
+            old > new + 2
+        })
+    }
+}
+
+pub fn total_cost(lines: &[Line<'_>]) -> usize {
+    lines.iter().map(|line| cost(&line.text) + 1).sum()
+}
+
+/// The longest ranges of `0..count` whose indices all pass `test`.
+pub fn runs(count: usize, mut test: impl FnMut(usize) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = (next..count).find(|&index| test(index))?;
+        let end = (start + 1..count).find(|&index| !test(index)).unwrap_or(count);
+        next = end + 1;
+        Some(start..end)
+    })
+}
+
+#[derive(Debug, Clone)]
+pub struct Sheet<'a> {
+    pub lines: Vec<Line<'a>>,
+    pub techniques: Vec<&'static str>,
+    ends_in_newline: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut lines: Vec<_> =
+            text.split_terminator('\n').map(|text| Line { text: text.into(), role: Role::Plain }).collect();
+        code::mark(&mut lines);
+        Self { lines, techniques: Vec::new(), ends_in_newline: text.ends_with('\n') }
+    }
+
+    pub fn apply(&mut self, technique: &'static str, edits: Vec<Edit>) {
+        if edits.is_empty() {
+            return;
+        }
+        if !self.techniques.contains(&technique) {
+            self.techniques.push(technique);
+        }
+        let mut old = std::mem::take(&mut self.lines).into_iter();
+        self.lines.reserve(old.len());
+        let mut done = 0;
+        for edit in edits {
+            self.lines.extend(old.by_ref().take(edit.range.start - done));
+            old.by_ref().take(edit.range.len()).for_each(drop);
+            self.lines.extend(edit.lines);
+            done = edit.range.end;
+        }
+        self.lines.extend(old);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.lines.iter().map(|line| line.text.len() + 1).sum()
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = String::with_capacity(self.bytes());
+        for line in &self.lines {
+            text.push_str(&line.text);
+            text.push('\n');
+        }
+        if !self.ends_in_newline {
+            text.pop();
+        }
+        text
+    }
+}

@@ -1,0 +1,103 @@
+//! What a line's words say about it: trouble, routine, a log entry, a library's file.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+/// The runs of letters that stand alone, and are not part of a path or an identifier.
+fn free_words(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    super::sheet::runs(bytes.len(), |index| bytes[index].is_ascii_alphabetic()).filter_map(move |run| {
+        let before = run.start.checked_sub(1).map(|index| bytes[index]);
+        let joined = matches!(before, Some(b'/' | b'_' | b'-'))
+            || matches!(bytes[run.end..], [b'/' | b'_', ..] | [b'.' | b'-', b'a'..=b'z', ..]);
+        (!joined).then(|| &text[run])
+    })
+}
+
+/// `word` in lower case, or nothing if it is longer than any word that is looked for.
+fn lower<'a>(word: &str, buffer: &'a mut [u8; 16]) -> &'a [u8] {
+    let Some(copy) = buffer.get_mut(..word.len()) else { return &[] };
+    copy.copy_from_slice(word.as_bytes());
+    copy.make_ascii_lowercase();
+    copy
+}
+
+/// Whether the line tells of something that went wrong, or may.
+pub fn is_alarm(text: &str) -> bool {
+    let alarming = |word: &str| {
+        #[rustfmt::skip]
+        let listed = matches!(
+            lower(word, &mut [0; 16]),
+            b"error" | b"errors" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
+                | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback" | b"warn" | b"warning" | b"warnings"
+                | b"critical" | b"crit" | b"severe" | b"alert" | b"emerg" | b"denied" | b"refused" | b"rejected"
+                | b"timeout" | b"timed" | b"killed" | b"abort" | b"aborted" | b"crash" | b"crashed" | b"segfault"
+                | b"cannot" | b"unable" | b"not" | b"invalid" | b"missing" | b"unmet" | b"undefined" | b"unexpected"
+                | b"conflict" | b"corrupt" | b"corrupted" | b"deprecated" | b"mismatch" | b"unreachable" | b"broken"
+                | b"unhealthy" | b"extraneous" | b"vulnerable" | b"deadlock" | b"forbidden" | b"unauthorized" | b"oom"
+        );
+        listed || ["Error", "Exception", "Warning"].iter().any(|end| word.ends_with(end))
+    };
+    free_words(text).any(alarming) || !text.is_ascii() && text.contains(['✗', '✘', '✕', '✖', '❌', '⚠'])
+}
+
+/// Whether the line is a log's entry: it has a time of day or a level near its start.
+pub fn is_logged(text: &str) -> bool {
+    let head = &text[..text.floor_char_boundary(72)];
+    let timed = memchr::memchr_iter(b':', head.as_bytes()).any(|colon| {
+        matches!(
+            head.as_bytes()[colon.saturating_sub(2)..],
+            [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', ..]
+        )
+    });
+    timed || has_level(head)
+}
+
+/// Whether one of the line's first words is a log level or a request's method.
+pub fn has_level(text: &str) -> bool {
+    free_words(text).take(12).any(|word| {
+        matches!(word, "INFO" | "DEBUG" | "TRACE" | "NOTICE" | "WARN" | "LOG" | "info" | "debug" | "GET" | "POST")
+    })
+}
+
+/// The word by which a line reports a check that passed or a step of a build or an install, if that is all it does.
+pub fn chore(text: &str) -> Option<&str> {
+    // Counters such as `[ 42%]` and `(3/80)` come before or after the words.
+    let counter = |c: char| c.is_ascii_digit() || " \t[]()%/#".contains(c);
+    let text = text.trim_start_matches(counter);
+    let first = text.split_ascii_whitespace().next()?;
+    if matches!(first, "✓" | "✔" | "√" | "PASS" | "PASSED") || text.starts_with("--- PASS: ") {
+        return Some(if first == "---" { "PASS" } else { first });
+    }
+    let last = text.trim_end_matches(counter).rsplit([' ', '\t', '.']).next()?;
+    if last == "PASSED" || matches!(last, "ok" | "OK") && text.contains("...") {
+        return Some(last);
+    }
+    #[rustfmt::skip]
+    let step = matches!(
+        first.trim_end_matches(':'),
+        "Compiling" | "Building" | "Checking" | "Downloading" | "Downloaded" | "Fetching" | "Collecting" | "Unpacking"
+            | "Extracting" | "Preparing" | "Selecting" | "Resolving" | "Installing" | "Generating" | "Copying"
+            | "copying" | "creating" | "adding" | "inflating" | "extracting" | "compiling" | "CC" | "CXX"
+    );
+    (step && !is_alarm(text)).then_some(first)
+}
+
+/// Whether a frame or a location is in a runtime, the system or an installed package.
+pub fn is_library(text: &str) -> bool {
+    #[rustfmt::skip]
+    const PLACES: &[&str] = &[
+        "site-packages/", "site-packages\\", "dist-packages/", "/lib/python", "<frozen ", "node_modules/",
+        "node_modules\\", "(node:", "at node:", "at async node:", "(<anonymous>)", "/rustc/", "/.cargo/registry/",
+        "/.rustup/", "/usr/include/", "/usr/lib/", "/lib/x86_64-", "/lib/aarch64-", "/include/c++/", "/sysdeps/",
+        "/csu/", "libsanitizer/", "__libc_start", "/go/src/runtime/", "/go/src/testing/", "/go/src/net/",
+        "/go/src/reflect/", "/pkg/mod/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/", "at java.", "at javax.",
+        "at jakarta.", "at jdk.", "at sun.", "at com.sun.", "at kotlin.", "at kotlinx.", "at scala.", "at android.",
+        "at org.junit.", "at org.springframework.", "at org.apache.", "at org.gradle.", "at org.hibernate.",
+        "at org.eclipse.", "at org.mockito.", "at io.netty.", "at reactor.", "at System.", "at Microsoft.",
+        " std::", " core::", " std[", " core[", " <core", " <std", " <alloc", "__rust", " _start", "<unknown>",
+    ];
+    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(PLACES).expect("a few short patterns"));
+    FINDER.is_match(text)
+}

@@ -1,0 +1,121 @@
+//! Folds the common lines of a log into counts and ranges, and keeps every rare line and value where it is.
+
+mod column;
+mod learn;
+mod shape;
+
+use std::ops::Range;
+
+use column::Column;
+use learn::Template;
+pub use learn::group;
+
+use super::sheet::{Edit, Line, Role, runs};
+use super::{Limits, signs};
+
+pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    if lines.len() < 2 * limits.logged_repeats {
+        return Vec::new();
+    }
+    let templates = learn::common(lines, limits);
+    if templates.is_empty() {
+        return Vec::new();
+    }
+    // For each line that may go, its template.
+    let mut routine = vec![None; lines.len()];
+    let mut summaries = Vec::new();
+    for (id, template) in templates.iter().enumerate() {
+        let (oddities, summary) = examine(lines, template);
+        let last = template.lines.len() - usize::from(!template.logged && !summary.is_empty());
+        template.lines[1..last].iter().for_each(|&index| routine[index] = Some(id));
+        oddities.into_iter().for_each(|row| routine[template.lines[row]] = None);
+        summaries.push(summary);
+    }
+    keep_context(lines, &mut routine, limits);
+
+    // Common lines scattered among others are the fields of records, and each belongs to its neighbours.
+    let is_stretch = |gap: &Range<usize>| {
+        let logged = routine[gap.clone()].iter().flatten().any(|&id| templates[id].logged);
+        gap.len() >= if logged { 2 } else { limits.plain_repeats / 2 }
+    };
+    let gaps: Vec<_> = runs(lines.len(), |index| routine[index].is_some()).filter(is_stretch).collect();
+    let mut folded = vec![0; templates.len()];
+    gaps.iter().flat_map(|gap| &routine[gap.clone()]).flatten().for_each(|&id| folded[id] += 1);
+    let mut examples: Vec<_> = (0..templates.len()).filter(|&id| folded[id] > 0).collect();
+    examples.sort_by_key(|&id| templates[id].lines[0]);
+
+    let mut edits = Vec::new();
+    let together = |&a: &usize, &b: &usize| {
+        let (a, b) = (&templates[a].lines, &templates[b].lines);
+        a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a + 1 == *b)
+    };
+    for record in examples.chunk_by(together) {
+        let last = &templates[record[record.len() - 1]].lines;
+        let subject = if record.len() == 1 { "this line".to_owned() } else { format!("these {} lines", record.len()) };
+        let values: String = record.iter().map(|&id| &*summaries[id]).collect();
+        let note =
+            format!("[{} in all like {subject}{}{values}]", last.len(), if values.is_empty() { "" } else { ":" });
+        edits.push(Edit::replace(last[0] + 1..last[0] + 1, Line::new(note, Role::Settled)));
+    }
+    edits.extend(
+        gaps.into_iter()
+            .map(|gap| Edit::replace(gap.clone(), Line::omission(format_args!("{} such lines", gap.len())))),
+    );
+    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+    edits
+}
+
+/// The rows of a template that stand out, and a summary of the words that vary.
+fn examine(lines: &[Line<'_>], template: &Template) -> (Vec<usize>, String) {
+    let first: Vec<_> = shape::words(&lines[template.lines[0]].text).collect();
+    let mut columns = vec![Vec::with_capacity(template.lines.len()); first.len()];
+    for &index in &template.lines {
+        let mut words = shape::words(&lines[index].text);
+        columns.iter_mut().for_each(|column| column.push(words.next().unwrap_or_default()));
+    }
+    let (mut oddities, mut summary) = (Vec::new(), String::new());
+    for (place, column) in columns.iter().enumerate().filter_map(|(place, values)| Some((place, Column::new(values)?)))
+    {
+        oddities.extend(column.oddities());
+        let Some(values) = column.summary(if template.alarm { 40 } else { 4 }) else { continue };
+        // A bare number is known by the word before it.
+        let label = place.checked_sub(1).map(|before| first[before]);
+        if let Some(label) =
+            label.filter(|label| values.starts_with('{') && !label.contains(|c: char| c.is_ascii_digit()))
+        {
+            summary.extend([" ", label]);
+        }
+        summary.extend([" ", &values]);
+    }
+    (oddities, summary)
+}
+
+/// Keeps the last line, and what led up to each alarm that stays.
+fn keep_context(lines: &[Line<'_>], routine: &mut [Option<usize>], limits: &Limits) {
+    for index in 1..lines.len() {
+        if routine[index].is_none() && routine[index - 1].is_some() && signs::is_alarm(&lines[index].text) {
+            routine[index.saturating_sub(limits.context)..index].fill(None);
+        }
+    }
+    routine[lines.len() - 1] = None;
+}
+
+/// Folds the lines that only report a passed check or a step of a build, when they are many.
+pub fn chores(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let words: Vec<_> = lines.iter().map(|line| signs::chore(&line.text).filter(|_| line.is_plain())).collect();
+    if words.iter().flatten().count() < limits.plain_repeats / 2 {
+        return Vec::new();
+    }
+    let fold = |mut run: Range<usize>| {
+        // The last step may be the one that hung, or that the next line complains of.
+        let is_pass = |word: &str| !word.trim_end_matches(':').ends_with("ing") && !word.starts_with('C');
+        if words[run.end - 1].is_some_and(|word| !is_pass(word)) {
+            run.end -= 1;
+        }
+        let tallies = group(words[run.clone()].iter().flatten().map(|word| (word, word)));
+        let tallies: Vec<_> = tallies.iter().map(|same| format!("{} \"{}\"", same.len(), same[0])).collect();
+        (run.len() >= limits.frames)
+            .then(|| Edit::replace(run, Line::omission(format_args!("{} lines", tallies.join(", ")))))
+    };
+    runs(lines.len(), |index| words[index].is_some()).filter_map(fold).filter(|edit| edit.pays(lines)).collect()
+}
