@@ -70,6 +70,8 @@ impl Kind {
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
             Purpose::Dump | Purpose::DumpText => Self::Log,
             Purpose::Script => Self::Source,
+            // What is left of a patch after `grep` or `tail`.
+            Purpose::Patch if text.has_signs() => Self::Source,
             _ if text.is_numbered() || text.is_code(50) => Self::Source,
             Purpose::Unknown | Purpose::Fetch if text.is_hits() => Self::Search,
             Purpose::Unknown if text.is_html() || text.is_markdown() => Self::Source,

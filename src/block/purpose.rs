@@ -35,19 +35,25 @@ const TOOL_WORDS: &[(&[&str], Purpose)] = &[
     ),
     (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
     (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
-    (&["read", "readfile", "view", "open", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
+    (&["read", "readfile", "view", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
     (&["edit", "editor", "multiedit", "write", "replace", "insert", "patch"], Purpose::Read),
     (&["grep", "ripgrep", "rg"], Purpose::Search),
     (&["glob", "ls", "list", "tree"], Purpose::Run),
     (&["file", "files", "code", "source", "blob"], Purpose::Read),
 ];
-const VERBATIM_TOOLS: &[&str] = &["task", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"];
+/// Whole names, which come before their words.
+const TOOL_NAMES: &[(&[&str], Purpose)] = &[
+    (&["task", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"], Purpose::Verbatim),
+    (&["open", "create"], Purpose::Read),
+    (&["searchfilecontent", "searchfiles", "searchfile", "searchdir"], Purpose::Search),
+];
 
 const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "type", "Get-Content", "gc"];
 const EXCERPTERS: &[&str] =
     &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
 const SEARCHERS: &[&str] =
     &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
+const FORMATTERS: &[&str] = &["jq", "yq", "json.tool"];
 const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
 
 const DATA_EXTENSIONS: &[&str] =
@@ -81,8 +87,8 @@ impl Purpose {
         if let Some(inner) = forwarded_tool(&origin.arguments) {
             return Self::of(&Origin::call(&inner, ""));
         }
-        if VERBATIM_TOOLS.contains(&words.concat().as_str()) {
-            return Self::Verbatim;
+        if let Some(&(_, purpose)) = TOOL_NAMES.iter().find(|(names, _)| names.contains(&words.concat().as_str())) {
+            return purpose;
         }
         let named = TOOL_WORDS.iter().find(|(known, _)| words.iter().any(|word| known.contains(&word.as_str())));
         match named {
@@ -108,8 +114,14 @@ impl Purpose {
                 && (step.program == "perl" || holds(&["open(", "read_text", "readFile", "File.read", "getsource"]))
                 && !holds(&["write(", "write_text", "writeFile"])
         };
+        let printers = command.invocations.iter().filter(|step| !["echo", "printf"].contains(&step.program.as_str()));
+        let is_mixed = printers.count() > 1;
+        let names_a_log =
+            |step: &Invocation| step.operands().any(|path| path.contains("log") || path.ends_with(".out"));
         let purposes = command.invocations.iter().map(|step| match Self::of_pipeline(step) {
             Self::Run if prints_files(step) => Self::Script,
+            // Among other output, the size of the whole says nothing of the file's.
+            Self::Dump | Self::DumpText if is_mixed && !names_a_log(step) => Self::Read,
             purpose => purpose,
         });
         purposes.max().unwrap_or(Self::Run)
@@ -121,20 +133,18 @@ impl Purpose {
             let shows_file = matches!(before, Self::Dump | Self::DumpText | Self::Read | Self::Search);
             // `find | xargs cat`: the pipe carries names, and the file's text is printed here.
             let is_given_names = matches!(first.program.as_str(), "find" | "fd" | "ls") || lists_names(first);
+            let searches_named_files = is_given_names && pipe.arguments.len() > pipe.operands().count();
             match before {
                 Self::Verbatim => before,
-                _ if SEARCHERS.contains(&program) && (shows_file || is_given_names) && !lists_names(pipe) => {
-                    if shows_file || pipe.arguments.len() > pipe.operands().count() {
-                        Self::Search
-                    } else {
-                        before
-                    }
+                _ if SEARCHERS.contains(&program) && !lists_names(pipe) && (shows_file || searches_named_files) => {
+                    Self::Search
                 }
                 Self::Run if is_given_names && ["cat", "nl", "sed"].contains(&program) && prints_lines(pipe) => {
                     Self::Read
                 }
                 Self::Dump | Self::DumpText if EXCERPTERS.contains(&program) => Self::Read,
-                _ if shows_file && ["jq", "json.tool", "wc", "uniq", "xxd", "od"].contains(&program) => Self::Run,
+                Self::Dump | Self::Search if FORMATTERS.contains(&program) => Self::Run,
+                _ if shows_file && ["wc", "uniq", "xxd", "od"].contains(&program) => Self::Run,
                 _ => before,
             }
         })
@@ -152,6 +162,7 @@ impl Purpose {
                 step.operands().map(Self::of_file).max().filter(|_| !is_ranged).unwrap_or(Self::Read)
             }
             program if SEARCHERS.contains(&program) && !lists_names(step) => Self::Search,
+            program if FORMATTERS.contains(&program) && step.operands().last().is_some_and(is_settings) => Self::Read,
             "git" | "jj" | "hg" | "svn" => Self::of_version_control(step),
             "find" | "fd" if step.has_argument(PAGERS) || step.has_argument(EXCERPTERS) => Self::Read,
             "find" | "fd" if step.has_argument(SEARCHERS) && !lists_names(step) => Self::Search,
@@ -184,14 +195,20 @@ impl Purpose {
         let name = file_name(&path);
         // A rotated log ends in a number.
         let extension = name.split('.').skip(1).filter(|part| part.parse::<u32>().is_err()).last();
-        let is_settings = extension == Some("json") && SETTINGS_NAMES.iter().any(|part| path.contains(part));
+
         match extension {
             _ if name.contains("-lock.") => Self::Dump,
-            Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings => Self::Dump,
+            Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings(&path) => Self::Dump,
             None | Some("txt" | "output") => Self::DumpText,
             Some(_) => Self::Read,
         }
     }
+}
+
+fn is_settings(path: &str) -> bool {
+    path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
+        || path.ends_with(".yaml")
+        || path.ends_with(".yml")
 }
 
 /// A search that prints file names or counts, and no line of any file.

@@ -98,6 +98,10 @@ impl<'a> Sample<'a> {
         self.has_line_starting("@@ -")
     }
 
+    pub fn has_signs(&self) -> bool {
+        self.share(10, |line| line.starts_with(['+', '-', '<', '>']))
+    }
+
     pub fn starts_as_patch(&self) -> bool {
         ["--- ", "@@ -", "diff ", "Index: "].iter().any(|start| self.text.starts_with(start))
     }

@@ -1,1 +1,230 @@
 //! Blocks, as clients send them.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use serde_json::json;
+
+use super::*;
+
+const CODE: &str = "import os\n\ndef main():\n    home = os.environ['HOME']\n    return home\n";
+const PATCH: &str = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n import os\n-x = 1\n+x = 2\n";
+
+fn result(tool: &str, arguments: &str, text: &str) -> Block {
+    Block::new(Arc::new(Origin::call(tool, arguments)), Outcome::default(), text)
+}
+
+fn kind(command: &str, output: &str) -> Kind {
+    Block::from_shell(command, output).kind
+}
+
+fn log(lines: usize) -> String {
+    (0..lines).map(|n| format!("2026-03-01 10:00:{:02} INFO served request {n}\n", n % 60)).collect()
+}
+
+/// A command's invocations, written out again.
+fn understood(command: &Command) -> String {
+    let words = |step: &Invocation| [vec![step.program.clone()], step.arguments.clone()].concat().join(" ");
+    let pipeline =
+        |first: &Invocation| [first].into_iter().chain(&first.pipes).map(words).collect::<Vec<_>>().join(" | ");
+    command.invocations.iter().map(pipeline).collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn commands_are_understood_through_shells_and_runners() {
+    for (line, expected) in [
+        ("cd app && FORCE_COLOR=1 npx --yes jest -i 2>&1 | tail -n 20", "jest -i | tail -n 20"),
+        ("/bin/bash -lc 'uv run --with rich python -m pytest -q || true'", "pytest -q"),
+        ("sudo -u ci timeout -k 5 60 time ./bin/check", "check"),
+        ("npm test; npm run lint; pnpm exec tsc; bundle exec rspec", "npm test; npm run lint; tsc; rspec"),
+        ("cat > run.py <<'EOF'\ncat secret; (\nEOF\npoetry run python run.py", "python run.py"),
+        ("for f in a b; do\n  wc -l \"$f\"\ndone | sort", "wc -l $f | sort"),
+        ("(cd api && go vet) | head", "go vet | head"),
+        ("make > build.log 2>&1; grep -c 'a|b' < build.log # count", "grep -c a|b build.log"),
+        ("sed -n \"$(grep -n \"x\" a | cut -d: -f1),+9p\" a", "sed -n $(grep -n \"x\" a | cut -d: -f1),+9p a"),
+        ("docker exec -u ci web cat app.py", "cat app.py"),
+        ("ssh -p 2222 dev@example.com 'cd app && ls'", "ls"),
+        ("cargo test \\\n  --lib |\n  tail", "cargo test --lib | tail"),
+    ] {
+        assert_eq!(understood(&Command::parse(line)), expected, "{line}");
+    }
+}
+
+#[test]
+fn every_clients_call_gives_its_command() {
+    let script =
+        r#"const r = await tools.exec_command({"cmd":"rg -n \"a b\" src","workdir":"/home/dev"}); text(r.output);"#;
+    for (tool, arguments) in [
+        ("Bash", json!({"command": "rg -n 'a b' src"}).to_string()),
+        ("exec_command", json!({"cmd": "rg -n 'a b' src"}).to_string()),
+        ("shell", json!({"command": ["bash", "-lc", "rg -n 'a b' src"]}).to_string()),
+        ("shell", json!({"commands": ["cd app", "rg -n 'a b' src"]}).to_string()),
+        ("shell", json!({"action": {"command": ["rg", "-n", "a b", "src"]}}).to_string()),
+        ("exec", script.to_owned()),
+        ("exec", json!({"input": script}).to_string()),
+        ("exec", "const cmd = `rg -n 'a b' src`; await tools.exec_command({cmd});".to_owned()),
+    ] {
+        let command = Origin::call(tool, &arguments).command.expect(&arguments);
+        assert_eq!(understood(&command), "rg -n a b src", "{arguments}");
+    }
+    let editor = Origin::call("str_replace_editor", r#"{"command": "view", "path": "a.py"}"#);
+    assert_eq!((editor.command, editor.path.as_deref()), (None, Some("a.py")));
+}
+
+#[test]
+fn wrappers_lose_only_their_bookkeeping() {
+    for (raw, wrapped, exit_code) in [
+        (
+            "Chunk ID: f39d89\nWall time: 1.0 seconds\nProcess exited with code 2\nOriginal token count: 9\nOutput:\nbody\n",
+            "Process exited with code 2\nbody\n",
+            Some(2),
+        ),
+        (
+            "Wall time: 1.0 seconds\nProcess running with session ID 758\nOutput:\nbody\n",
+            "Process running with session ID 758\nbody\n",
+            None,
+        ),
+        ("Script completed\nWall time 0.4 seconds\nOutput:\nbody\n", "Script completed\nbody\n", None),
+        (r#"{"output":"body\n","metadata":{"exit_code":1,"duration_seconds":0.1}}"#, "Exit code: 1\nbody\n", Some(1)),
+        (
+            r#"{"chunk_id":"a1","exit_code":3,"output":"body\n"}"#,
+            "{\"chunk_id\":\"a1\",\"exit_code\":3} output:\nbody\n",
+            Some(3),
+        ),
+        ("<returncode>-9</returncode>\n<output>\nbody\n</output>", "<returncode>-9</returncode>\nbody\n", Some(-9)),
+    ] {
+        let block = result("", "", raw);
+        assert_eq!((&*block.body, block.wrapper.wrap(&block.body).as_str()), ("body\n", wrapped));
+        assert_eq!(block.outcome, Outcome { exit_code, failed: exit_code.is_some() });
+        assert!(block.wrapper.has_bookkeeping());
+    }
+}
+
+#[test]
+fn exit_codes_reminders_and_trust_tags_stay_outside_the_body() {
+    for (raw, exit_code) in [
+        ("Exit code 1\nbody\n\n<system-reminder>\nBe careful.\n</system-reminder>\n", Some(1)),
+        ("<system-reminder>Partial view.</system-reminder>\n\nbody", None),
+        ("<untrusted_context>\nOutput: body\nExit Code: 4\nProcess Group PGID: 77\n</untrusted_context>", Some(4)),
+        ("<path>a.py</path>\n<type>file</type>\n<content>\nbody\n(End of file - total 1 lines)\n</content>", None),
+        ("OBSERVATION:\nbody\n[The command completed with exit code 0.]\n[Current working directory: /app]", Some(0)),
+        ("body\nCommand exited with code 7", Some(7)),
+        ("<returncode>1</returncode>\n<warning>\nToo long.\n</warning><output_head>\nbody\n</output_tail>", Some(1)),
+        ("<tool_use_error>body</tool_use_error>", None),
+    ] {
+        let block = result("", "", raw);
+        assert_eq!((&*block.body, block.outcome.exit_code), ("body", exit_code), "{raw}");
+        assert_eq!(block.wrapper.wrap("body"), raw);
+    }
+}
+
+#[test]
+fn an_mcp_result_is_unescaped_down_to_its_text() {
+    let rows = json!([{"city": "Zürich", "note": "it's cold, and stays so until the end of the week"}]).to_string();
+    let inner = json!({"content": [{"type": "text", "text": rows}], "structuredContent": {"result": rows}});
+    let escaped = format!("{inner:#}").replace('\\', "\\\\").replace('\n', "\\n").replace('\'', "\\'");
+    let block =
+        result("call", "{}", &format!("meta=None content=[TextContent(type='text', text='{escaped}')] isError=False"));
+    assert_eq!((&*block.body, block.kind), (rows.as_str(), Kind::Json));
+    assert!(block.wrapper.wrap("").ends_with("{\"result\": (the same text)}}\n)] isError=False"));
+}
+
+#[test]
+fn a_file_that_looks_like_a_wrapper_is_not_unescaped() {
+    let file = r#"{"output":"a\nb","metadata":{"exit_code":0}}"#;
+    assert_eq!(&*Block::from_shell("cat reply.json", &format!("Exit code: 0\nOutput:\n{file}")).body, file);
+}
+
+#[test]
+fn whatever_prints_a_file_gives_source() {
+    for command in [
+        "cat page.html",
+        "cat Makefile && make test",
+        "pytest -q; sed -n '1,900p' app.py",
+        "tail -n 500 app.log",
+        "cat app.log | head -500",
+        "git show HEAD~2:notes.txt",
+        "find . -name '*.md' | xargs cat",
+        "for f in conf/*.ini; do echo \"== $f\"; cat $f; done; ls",
+        "python3 -c \"print(open('notes.md').read())\"",
+        "cat tsconfig.json",
+        "jq . package.json",
+    ] {
+        assert_eq!(kind(command, &log(500)), Kind::Source, "{command}");
+    }
+    for tool in ["Read", "read_file", "mcp__files__read_text_file", "str_replace_editor", "Edit", "get_file_contents"] {
+        assert_eq!(result(tool, r#"{"path": "app.log"}"#, &log(500)).kind, Kind::Source, "{tool}");
+    }
+    assert_eq!(kind("./show.sh", CODE), Kind::Source);
+    assert_eq!(kind("./show.sh", "  7\tone\n  8\ttwo\n  9\tthree\n"), Kind::Source);
+    for text in [CODE, "[server]\nport = 80\n", "services:\n  web:\n    image: app\n", "# Notes\n\nSome words.\n"] {
+        assert_eq!(result("", "", text).kind, Kind::Source, "{text}");
+    }
+}
+
+#[test]
+fn only_a_large_dump_is_data() {
+    let rows: Vec<_> = (0..900).map(|id| json!({"id": id, "name": "x"})).collect();
+    let csv: String =
+        ["id,name\n".to_owned()].into_iter().chain((0..900).map(|id| format!("{id},\"a, b\"\n"))).collect();
+    assert_eq!(kind("cat app.log.1", &log(500)), Kind::Log);
+    assert_eq!(kind("cat /var/log/syslog", &log(500)), Kind::Log);
+    assert_eq!(kind("cat app.jsonl", &"{\"level\":\"info\",\"msg\":\"up\"}\n".repeat(500)), Kind::Log);
+    assert_eq!(kind("cat rows.json", &json!(rows).to_string()), Kind::Json);
+    assert_eq!(kind("cat rows.csv", &csv), Kind::Table);
+    assert_eq!(kind("cat app.log", &log(5)), Kind::Source);
+    assert_eq!(kind("cat rows.json", &json!(rows[..300]).to_string()), Kind::Source);
+    assert_eq!(kind("cat LICENSE", &"Permission is granted.\n".repeat(500)), Kind::Source);
+}
+
+#[test]
+fn patches_and_hits_stay_exact_among_other_output() {
+    assert_eq!(kind("./report.sh", &(log(500) + PATCH + &log(500))), Kind::Diff);
+    assert_eq!(kind("git diff; rg -n x", &format!("{PATCH}a.py:2:x = 2\n")), Kind::Source);
+    assert_eq!(kind("git diff | grep '^[+-]'", "-x = 1\n+x = 2\n"), Kind::Source);
+    assert_eq!(kind("ls && grep -A3 main app.py", CODE), Kind::Search);
+    assert_eq!(kind("rg -l main", "a.py\nb.py\n"), Kind::Log);
+    assert_eq!(kind("pytest | grep FAILED", "FAILED a.py::test_a\n"), Kind::Log);
+}
+
+#[test]
+fn pages_help_and_messages_are_for_reading() {
+    assert_eq!(kind("curl -s http://example.com", "<!DOCTYPE html>\n<html><p>Hi</p></html>"), Kind::Html);
+    assert_eq!(kind("curl -s http://example.com/main.py", CODE), Kind::Source);
+    assert_eq!(kind("tool --help", "Usage: tool [OPTIONS]\n"), Kind::Prose);
+    let message = Block::new(Arc::new(Origin::speaker(Role::User)), Outcome::default(), "Exit code 1\nWhy?");
+    assert_eq!((message.kind, &*message.body), (Kind::Prose, "Exit code 1\nWhy?"));
+}
+
+#[test]
+fn retrieved_originals_answers_and_reports_are_verbatim() {
+    for (tool, arguments) in [
+        ("ccrRetrieve", "{}"),
+        ("mcp__wring__ccrRetrieve", "{}"),
+        ("mcp_wring_ccr_retrieve", "{}"),
+        ("call_tool", r#"{"tool_name": "ccrRetrieve"}"#),
+        ("exec", "text(await tools.mcp__wring__ccrRetrieve({hash: 'ab'}))"),
+        ("exec", "await tools.exec_command({cmd: 'wring retrieve ab'})"),
+        ("bash", r#"{"command": "cd app && ~/bin/wring retrieve ab | head -50"}"#),
+        ("bash", r#"{"command": "curl --unix-socket s http://localhost/v1/ccr/ab"}"#),
+        ("AskUserQuestion", "{}"),
+        ("request_user_input", "{}"),
+        ("Task", "{}"),
+        ("wait_agent", "{}"),
+    ] {
+        assert_eq!(result(tool, arguments, &log(500)).kind, Kind::Verbatim, "{tool} {arguments}");
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(512))]
+
+    #[test]
+    fn any_text_peels_and_wraps_again(
+        command in r#"([ \n'"`\\|&;()<>#$]|<<|bash -c |cat |ssh |é|2){0,24}"#,
+        text in "(Exit code 1\n|Output:\n|</?system-reminder>|<path>|</?content>|Exit Code: 1|[\n\r{}\"\\[,漢]|1\t){0,16}",
+    ) {
+        let block = Block::from_shell(&command, &text);
+        prop_assert!(block.wrapper.has_bookkeeping() || block.wrapper.wrap(&block.body) == text);
+    }
+}

@@ -154,7 +154,14 @@ impl Wrapper {
 
     /// Text that the client wrote as a string inside JSON or a Python `repr`.
     fn unescape(&mut self, text: &str) -> Option<String> {
-        let body = self.unescape_output(text).or_else(|| self.unescape_repr(text))?;
+        // Under any other header the text is the tool's own, and may be a file.
+        if !self.head.is_empty() && !self.head.starts_with("Script ") {
+            return None;
+        }
+        let body = self.unescape_output(text).or_else(|| {
+            let result = self.unescape_repr(text)?;
+            Some(self.unescape_mcp(&result).unwrap_or(result))
+        })?;
         self.tidied = true;
         Some(body)
     }
@@ -189,6 +196,22 @@ impl Wrapper {
         Some(body)
     }
 
+    /// A gateway passes on another server's result as JSON, whose first text is escaped once more.
+    fn unescape_mcp(&mut self, text: &str) -> Option<String> {
+        let key = "\"text\": ";
+        let start = text[..text.floor_char_boundary(128)].find(key)? + key.len();
+        let opening = one_line(&text[..start]);
+        let is_result = opening.starts_with('{') && opening.ends_with(r#""content": [{"type": "text","text": "#);
+        let (body, rest) = (is_result && text[start..].starts_with('"')).then(|| escaped::literal(&text[start..]))?;
+        let literal = &text[start..text.len() - rest.len()];
+        // Servers repeat the text as structured content.
+        let rest = if literal.len() > 64 { rest.replacen(literal, "(the same text)", 1) } else { rest.to_owned() };
+        self.head.push_str(&format!("{}\n", opening.trim_end()));
+        self.tail.insert_str(0, &format!("\n{}", one_line(&rest)));
+        self.outcome.failed |= rest.contains("\"isError\": true");
+        Some(body)
+    }
+
     fn read_outcome(&mut self) {
         let code_in = |text: &str| {
             let after = BEFORE_EXIT_CODE.iter().find_map(|before| Some(text.split_once(before)?.1))?;
@@ -199,6 +222,11 @@ impl Wrapper {
         let failed = self.outcome.failed || says_so || exit_code.is_some_and(|code| code != 0);
         self.outcome = Outcome { exit_code, failed };
     }
+}
+
+/// Indented JSON without its indentation.
+fn one_line(json: &str) -> String {
+    json.lines().map(str::trim_start).collect()
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {

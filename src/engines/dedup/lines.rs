@@ -10,7 +10,9 @@ use crate::engines::Shown;
 use crate::json::Document;
 
 /// A line this long is a match by itself. A shorter one must match together with the next.
-const LONG_LINE: usize = 100;
+const LONG_LINE: usize = 200;
+/// A shorter text in a call is not worth a reference.
+const SHORTEST_TEXT: usize = 100;
 /// Two lines with less content than this are too common to look for.
 const SHORTEST_SEED: usize = 16;
 
@@ -86,7 +88,7 @@ impl Lines {
     fn with_arguments(mut self, arguments: &str) -> Self {
         let mut written = String::new();
         let mut add = |text: &str| {
-            if text.len() >= LONG_LINE {
+            if text.len() >= SHORTEST_TEXT {
                 let is_patch = text.contains("*** Begin Patch") || text.contains("\n@@ ");
                 self.add(text, written.len(), if is_patch { Layout::Patch } else { Layout::Plain });
                 written.push_str(text);

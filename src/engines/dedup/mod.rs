@@ -75,8 +75,8 @@ impl Dedup {
         let new = view(entry);
         let old = |target: usize| current(&earlier.entries[target], earlier.rewritten[target].as_deref());
         let runs = earlier.index.runs(new, old);
-        let is_output = entry.shown.kind == Some(Kind::Log) && !runs.is_empty();
-        let staying = if is_output { reference::verdict(new) } else { Vec::new() };
+        let kind = entry.shown.kind?;
+        let verdict = if kind == Kind::Log && !runs.is_empty() { reference::verdict(new) } else { Vec::new() };
 
         let mut rewrite = Rewrite::new(String::new(), Loss::None, "references");
         let mut copied = 0;
@@ -84,7 +84,7 @@ impl Dedup {
         for at in 0..runs.len() {
             let (target, (before, after)) = (runs[at].target, self.context(&runs, at, new.len()));
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
-            for run in reference::around(&run, &staying) {
+            for run in reference::around(&run, [reference::headings(&run, new, kind), verdict.clone()].concat()) {
                 let mut name = earlier.namer.name(earlier.entries, target, entry);
                 if previous_target == Some(target) && name.contains('`') {
                     name =

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lines::{Mark, View};
 use super::runs::Run;
+use crate::block::Kind;
 
 /// A line with this much content can be found again in the target.
 const RECOGNISABLE: usize = 10;
@@ -19,10 +20,33 @@ pub fn verdict(new: View<'_>) -> Vec<usize> {
     [first, last, end].into_iter().flatten().collect()
 }
 
-/// The parts of `run` between the lines that must stay, which are in order.
-pub fn around(run: &Run, staying: &[usize]) -> Vec<Run> {
+/// The last heading of each rank in `run`, where lines that belong under it follow. Without it they would seem to
+/// belong to the file or hunk before.
+pub fn headings(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
+    let is_row = |index: usize| new.get(index).is_some_and(|line| line.mark != Mark::None || line.number.is_some());
+    let starts = |index: usize, start: &str| !is_row(index) && new.content(index).starts_with(start);
+    let last = |test: &dyn Fn(usize) -> bool| run.lines.clone().rfind(|&index| test(index));
+    let next = run.lines.end;
+    if next == new.len() {
+        return Vec::new();
+    }
+    let is_nested = |index: usize| is_row(index) || new.content(index).starts_with([' ', '\t', ':']);
+    let is_heading = |index: usize| !is_nested(index) && !matches!(new.content(index).trim_end(), "" | "--");
+    let found = match kind {
+        Kind::Diff if !starts(next, "diff ") => {
+            [last(&|index| starts(index, "diff ")), last(&|index| starts(index, "@@")).filter(|_| is_row(next))]
+        }
+        Kind::Search | Kind::Log if !is_heading(next) => [last(&is_heading), None],
+        _ => [None, None],
+    };
+    found.into_iter().flatten().collect()
+}
+
+/// The parts of `run` between the lines that must stay.
+pub fn around(run: &Run, mut staying: Vec<usize>) -> Vec<Run> {
+    staying.sort_unstable();
     let mut start = run.lines.start;
-    let ends = staying.iter().copied().filter(|line| run.lines.contains(line)).chain([run.lines.end]);
+    let ends = staying.into_iter().filter(|line| run.lines.contains(line)).chain([run.lines.end]);
     let parts = ends.map(|end| std::mem::replace(&mut start, end + 1)..end);
     parts.filter(|lines| !lines.is_empty()).map(|lines| run.part(lines)).collect()
 }
