@@ -8,6 +8,7 @@ pub mod caveman;
 mod conversation;
 pub mod dedup;
 pub mod headroom;
+mod outline;
 pub mod rtk;
 
 use std::sync::Arc;

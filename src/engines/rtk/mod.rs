@@ -16,6 +16,7 @@ mod gutter;
 mod hits;
 mod layout;
 mod listing;
+mod prose;
 mod repeats;
 mod screen;
 mod sheet;
@@ -71,7 +72,7 @@ impl BlockEngine for Rtk {
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         let (block, intensity) = (context.block, self.options.intensity);
-        let draft = clean(text, context);
+        let draft = prose::apply(clean(text, context), context, intensity);
         let mut rewrite = general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut);
         if block.wrapper.has_bookkeeping() {
             rewrite.techniques.push("wrapper".to_owned());

@@ -1,0 +1,168 @@
+//! What an element is for, from its name and attributes.
+
+use twox_hash::XxHash3_64;
+
+/// How an element is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Shape {
+    #[default]
+    Inline,
+    Block,
+    Document,
+    Paragraph,
+    Heading(u8),
+    List {
+        numbered: bool,
+    },
+    ListItem,
+    /// A term or its definition.
+    Definition,
+    Row,
+    Cell,
+    Preformatted,
+    Code,
+    Link,
+    /// Text whose meaning would change without this mark before it (and after it, if paired).
+    Marked {
+        mark: &'static str,
+        paired: bool,
+    },
+    Break,
+    Image,
+    Input,
+    /// Any other element that has no content.
+    Void,
+    /// Scripts, styles and drawings.
+    Unread,
+}
+
+/// Whether an element is what the page is about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Worth {
+    #[default]
+    Ordinary,
+    /// Named like navigation, and dropped if it is mostly links.
+    Suspect,
+    /// Navigation, controls and hidden text.
+    Chrome,
+    /// Titles, code and error messages, which stay wherever they are.
+    Vital,
+    Main,
+}
+
+/// A number that is the same for tags of the same name, and the shape that the name gives.
+pub(super) fn identify(name: &[u8]) -> (u64, Shape) {
+    let shape = match name {
+        b"html" => Shape::Document,
+        b"p" => Shape::Paragraph,
+        &[b'h', level @ b'1'..=b'6'] => Shape::Heading(level - b'0'),
+        b"title" => Shape::Heading(1),
+        b"ul" | b"menu" => Shape::List { numbered: false },
+        b"ol" => Shape::List { numbered: true },
+        b"li" | b"option" => Shape::ListItem,
+        b"dt" | b"dd" => Shape::Definition,
+        b"tr" => Shape::Row,
+        b"td" | b"th" => Shape::Cell,
+        b"pre" | b"textarea" | b"xmp" => Shape::Preformatted,
+        b"code" | b"tt" | b"kbd" | b"samp" => Shape::Code,
+        b"a" | b"button" => Shape::Link,
+        b"sup" => Shape::Marked { mark: "^", paired: false },
+        b"del" | b"s" | b"strike" => Shape::Marked { mark: "~~", paired: true },
+        b"br" | b"hr" => Shape::Break,
+        b"img" => Shape::Image,
+        b"input" => Shape::Input,
+        b"meta" | b"link" | b"base" | b"col" | b"area" | b"source" | b"track" | b"wbr" | b"embed" => Shape::Void,
+        b"script" | b"style" | b"svg" | b"template" | b"noscript" | b"iframe" | b"noembed" => Shape::Unread,
+        b"div" | b"section" | b"article" | b"main" | b"header" | b"footer" | b"nav" | b"aside" | b"body" | b"form"
+        | b"table" | b"caption" | b"dl" | b"blockquote" | b"figure" | b"figcaption" | b"details" | b"summary"
+        | b"dialog" | b"fieldset" | b"legend" | b"address" | b"center" | b"select" => Shape::Block,
+        _ => Shape::Inline,
+    };
+    (XxHash3_64::oneshot(name), shape)
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Attribute {
+    /// `class` or `id`.
+    Names,
+    Role,
+    Style,
+    AriaHidden,
+    Detail,
+    Start,
+    #[default]
+    Other,
+}
+
+/// The start tag being read. One value serves for every tag, so that none allocates.
+#[derive(Debug, Default)]
+pub(super) struct Tag {
+    pub id: u64,
+    pub shape: Shape,
+    pub worth: Worth,
+    /// A link's target, an image's description or an input's name.
+    pub detail: String,
+    /// The number of a list's first item.
+    pub first_number: u32,
+    attribute: Attribute,
+}
+
+impl Tag {
+    pub fn start(&mut self, name: &[u8]) {
+        (self.id, self.shape) = identify(name);
+        self.detail.clear();
+        self.first_number = 1;
+        self.worth = match name {
+            b"main" => Worth::Main,
+            b"title" | b"h1" | b"pre" | b"textarea" => Worth::Vital,
+            b"nav" => Worth::Chrome,
+            b"header" | b"footer" | b"aside" => Worth::Suspect,
+            _ => Worth::Ordinary,
+        };
+    }
+
+    pub fn attribute(&mut self, name: &[u8]) {
+        self.attribute = match (name, self.shape) {
+            (b"class" | b"id", _) => Attribute::Names,
+            (b"role", _) => Attribute::Role,
+            (b"style", _) => Attribute::Style,
+            (b"aria-hidden", _) => Attribute::AriaHidden,
+            (b"href", Shape::Link) | (b"alt", Shape::Image) | (b"name", Shape::Input) => Attribute::Detail,
+            (b"start", _) => Attribute::Start,
+            _ => Attribute::Other,
+        };
+        if name == b"hidden" {
+            self.worth = self.worth.max(Worth::Chrome);
+        }
+    }
+
+    pub fn value(&mut self, value: &str) {
+        let worth = match (self.attribute, value) {
+            (Attribute::Names, _) => {
+                value.split([' ', '-', '_']).map(|word| self.worth_of_name(word)).max().unwrap_or_default()
+            }
+            (Attribute::Role, "main") => Worth::Main,
+            (Attribute::Role, "alert" | "status") => Worth::Vital,
+            (Attribute::Role, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "tooltip") => Worth::Chrome,
+            (Attribute::Role, "banner" | "contentinfo" | "complementary") => Worth::Suspect,
+            (Attribute::AriaHidden, "true") => Worth::Chrome,
+            (Attribute::Style, _) if value.contains("display:none") || value.contains("display: none") => Worth::Chrome,
+            (Attribute::Detail, _) => return value.trim().clone_into(&mut self.detail),
+            (Attribute::Start, _) => return self.first_number = value.parse().unwrap_or(1),
+            _ => Worth::Ordinary,
+        };
+        self.worth = self.worth.max(worth);
+    }
+
+    /// What a word of a class or an id suggests. A section on cookies has such an id too, so no word is proof.
+    fn worth_of_name(&self, word: &str) -> Worth {
+        match word {
+            "error" | "errors" | "alert" | "warning" | "exception" | "traceback" if self.shape != Shape::Link => {
+                Worth::Vital
+            }
+            "nav" | "navbar" | "navigation" | "menu" | "sidebar" | "breadcrumb" | "breadcrumbs" | "footer" | "toc"
+            | "toolbar" | "skip" | "social" | "share" | "headerlink" | "editsection" | "copy" | "src" => Worth::Suspect,
+            _ => Worth::Ordinary,
+        }
+    }
+}
