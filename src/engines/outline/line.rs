@@ -101,7 +101,11 @@ impl Line<'_> {
     pub fn opens_code(&self) -> bool {
         let (first, _) = self.text.split_once(' ').unwrap_or((self.text, ""));
         let is_statement = matches!(first, "def" | "class" | "for" | "if" | "while" | "with" | "try:" | "async");
-        matches!(first, "$" | "%" | ">>>" | "/*" | "/**" | "Traceback")
+        let is_open_call = self.text.ends_with(',')
+            && !self.text.contains(')')
+            && self.text.split_once('(').is_some_and(|(name, _)| name.ends_with(char::is_alphanumeric));
+        is_open_call
+            || matches!(first, "$" | "%" | ">>>" | "/*" | "/**" | "Traceback")
             || is_statement && self.text.ends_with(':')
             || self.text.ends_with(['{', '(', '[', '\\']) && !starts_a_sentence(self.text)
             || first.contains('(') && (first.contains("(\"") || first.contains("('")) && !self.text.contains(')')

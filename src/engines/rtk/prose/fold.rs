@@ -35,6 +35,8 @@ const CUES: &[&str] = &[
     "deprecated", "warning:", "caution", "danger", "insecure", "unsafe", "irreversibl", "data loss", "careful",
 ];
 
+const QUOTES: [char; 7] = ['`', '\'', '"', '‘', '’', '“', '”'];
+
 static CUE_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
     let mut builder = AhoCorasick::builder();
     builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(CUES).expect("the cues are few")
@@ -149,22 +151,24 @@ fn write(pieces: &[Piece<'_>]) -> String {
     out
 }
 
-/// The options, variables, paths and identifiers in `text`.
+/// The options, variables, paths, identifiers and quoted values in `text`.
 fn names(text: &str) -> impl Iterator<Item = &str> {
-    let words =
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.' | '/' | '$' | '~' | ':'));
-    // `-a/--text` is two names.
-    let words = words.flat_map(|word| {
-        let is_pair = word.starts_with('-');
-        word.split(move |c| is_pair && c == '/')
-    });
-    words.map(|word| word.trim_end_matches(['.', ':', '-'])).filter(|word| {
-        let inside = word.as_bytes().get(1..).unwrap_or_default();
-        let is_marked = inside.iter().any(|byte| matches!(byte, b'_' | b'.' | b'A'..=b'Z'));
-        let is_name = is_option(word)
-            || word.len() > 2
-                && !matches!(*word, "e.g" | "i.e")
-                && (is_marked || word.starts_with(['/', '.', '$', '~']));
-        is_name && word.len() <= 80 && word.bytes().any(|byte| byte.is_ascii_alphabetic())
+    // Nearly every word is in lower case and nothing else, and is passed over after one look.
+    let unusual = text.split_ascii_whitespace().filter(|word| !word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    unusual.flat_map(|word| {
+        let is_singled_out = word.contains("()") || word.starts_with(QUOTES) && word.matches(QUOTES).count() >= 2;
+        // `-a/--text` is two names, and `/etc/hosts` is one.
+        let is_pair = word.contains("/-");
+        let is_outside = move |c: char| !c.is_ascii_alphanumeric() && !"-_./$~:".contains(c) || is_pair && c == '/';
+        let parts = word.split(is_outside).map(|part| part.trim_end_matches(['.', ':', '-']));
+        parts.filter(move |part| {
+            (is_singled_out || is_name(part)) && part.len() <= 80 && part.contains(char::is_alphabetic)
+        })
     })
+}
+
+fn is_name(word: &str) -> bool {
+    let is_marked = word.bytes().skip(1).any(|byte| matches!(byte, b'_' | b'.' | b'A'..=b'Z'));
+    is_option(word)
+        || word.len() > 2 && !matches!(word, "e.g" | "i.e") && (is_marked || word.starts_with(['/', '.', '$', '~']))
 }

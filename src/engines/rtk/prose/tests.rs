@@ -46,7 +46,7 @@ fn long_help() -> String {
             "    --mode-{n} <WHEN>
             Choose when step {n} is run. The history of this choice is a long one,
             and it is told here in full for the sake of curious readers. The default
-            is 'auto'. It was once set through PACK_MODE_{n}, which some still use.
+            is 'auto'. It was once set through PACK_MODE_{n}, and by 'legacy'.
 
             The possible values are:
 
@@ -90,6 +90,19 @@ fn code_in_a_manual_keeps_its_lines_and_indentation() {
 }
 
 #[test]
+fn a_signature_over_two_lines_is_not_taken_for_a_term() {
+    let signature = "       int pack_add(struct pack *archive,\n                    const char name, int mode);";
+    assert_holds(&help(&format!("{SHORT_HELP}\nSYNOPSIS\n{signature}\n")).text, signature);
+}
+
+#[test]
+fn python_help_loses_its_bars() {
+    let text =
+        help("Help on class Pack:\n\nclass Pack(object)\n |  An archive of files.\n |  \n |  add(self, a | b)\n").text;
+    assert_holds(&text, "An archive of files.\n    add(self, a | b)");
+}
+
+#[test]
 fn a_group_of_commands_stays_apart_from_its_title() {
     let text = help("start a new archive (see also: pack help new)\n   create     Make an empty archive\n   add        Put files in it\n").text;
     assert_holds(&text, "(see also: pack help new)\ncreate  Make an empty archive\nadd  Put files in it");
@@ -111,8 +124,9 @@ fn a_long_help_keeps_options_defaults_values_obligations_and_names() {
     assert_eq!(folded.loss, Loss::Cut);
     assert_holds(&folded.text, "[…] stands for omitted sentences");
     for n in 0..30 {
+        let value = if n == 0 { " legacy" } else { "" };
         let expected = format!(
-            "--mode-{n} <WHEN> Choose when step {n} is run. […] The default is 'auto'. [… PACK_MODE_{n}]
+            "--mode-{n} <WHEN> Choose when step {n} is run. […] The default is 'auto'. [… PACK_MODE_{n}{value}]
  The possible values are:
  never  Skip the step every time.
  always  Run the step every time.
