@@ -1,12 +1,62 @@
-//! tokenwring makes an LLM agent's requests smaller.
+//! tokenwring makes an LLM agent's requests smaller, and keeps what it cuts.
+//!
+//! A [`Compressor`] is the whole job. It reads a provider's [`request`], makes a [`block`] of each new text, and runs
+//! the blocks through a [`graph`] of actors, each of which applies one of the [`engines`]. What was cut and what was
+//! sent go to the store in [`ccr`]. [`server`] and [`cli`] put that behind a socket and a command.
+//!
+//! ```
+//! use tokenwring::ccr::{Hash, Query};
+//! use tokenwring::{Compressor, Options};
+//!
+//! # #[tokio::main] async fn main() -> anyhow::Result<()> {
+//! # let state = tempfile::tempdir()?;
+//! let rows: Vec<_> = (0..1000).map(|id| serde_json::json!({ "id": id, "state": "open" })).collect();
+//! let rows = serde_json::to_string(&rows)?;
+//! let request = serde_json::json!({ "messages": [{ "role": "tool", "tool_call_id": "1", "content": rows }] });
+//!
+//! let compressor = Compressor::open(state.path())?;
+//! let options = Options::default();
+//! let reply = compressor.compress(&request.to_string(), &options).await?;
+//! assert!(reply.body.contains("kept 200/1000 rows"));
+//!
+//! let hash = Hash::found_in(&reply.body).next().expect("a cut has a marker");
+//! assert_eq!(compressor.retrieve(&options.principal, hash, &Query::default()).await?, rows);
+//! # Ok(()) }
+//! ```
 
+mod actor;
 pub mod block;
 pub mod ccr;
+pub mod cli;
+pub mod compress;
 pub mod engines;
+pub mod graph;
 pub mod json;
 pub mod request;
 mod rows;
+pub mod server;
+pub mod telemetry;
 pub mod tokens;
+
+pub use compress::{Caller, Compressed, Compressor, Error, Options, Stats, TextRequest};
+
+/// Reads options into their type. An error names the key.
+fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, String> {
+    serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().len() {
+        0 => error.inner().to_string(),
+        _ => format!("`{}`: {}", error.path(), error.inner()),
+    })
+}
+
+/// Runs work on `bytes` bytes. Large work gets a thread of its own, since it would stall the tasks that share this one.
+async fn aside<T: Send + 'static>(bytes: usize, work: impl Future<Output = T> + Send + 'static) -> T {
+    if bytes <= graph::BULK_BYTES {
+        return work.await;
+    }
+    let runtime = tokio::runtime::Handle::current();
+    let finished = tokio::task::spawn_blocking(move || runtime.block_on(work)).await;
+    finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

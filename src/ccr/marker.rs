@@ -17,6 +17,14 @@ impl Hash {
         let digest = Sha256::new().chain_update(principal).chain_update([0]).chain_update(original).finalize();
         Self(*digest.first_chunk().expect("SHA-256 has 32 bytes"))
     }
+
+    /// The hashes of what look like markers in a text.
+    pub fn found_in(text: &str) -> impl Iterator<Item = Self> {
+        memchr::memmem::find_iter(text.as_bytes(), "hash=").filter_map(|at| {
+            let (digits, rest) = text[at + "hash=".len()..].split_at_checked(24)?;
+            digits.parse().ok().filter(|_| rest.starts_with(" chars="))
+        })
+    }
 }
 
 impl fmt::Display for Hash {

@@ -1,7 +1,20 @@
 //! Compress, cache, retrieve: what was cut, and what was sent.
+//!
+//! An [`Original`] is a text that was cut, and a [`Record`] is how a block was sent. Both are written through the
+//! [`Ccr`] actor to a [`Store`] before a reply leaves.
 
+mod fifo;
+mod keeper;
 mod marker;
+mod principal;
 mod query;
+mod record;
+pub mod store;
 
+pub(crate) use fifo::Fifo;
+pub use keeper::Ccr;
 pub use marker::{Hash, NotAHash, Original};
+pub use principal::{NotAPrincipal, Principal};
 pub use query::{Query, QueryError};
+pub use record::{Key, Record, Row, Saving};
+pub use store::{Store, StoreError};

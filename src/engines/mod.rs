@@ -8,14 +8,17 @@ pub mod caveman;
 mod conversation;
 pub mod dedup;
 pub mod headroom;
+pub mod offload;
 mod outline;
+mod registry;
 pub mod rtk;
 
 use std::sync::Arc;
 
 pub use conversation::{Conversation, Entry, Shown};
+pub use registry::{CCR, Definition, Registry};
 
-use crate::block::Block;
+use crate::block::{Block, Kind, Role};
 use crate::ccr::Original;
 
 /// An engine that sees one block at a time.
@@ -30,6 +33,11 @@ pub trait BlockEngine: Send + Sync {
 
 /// An engine that sees a whole request, in order.
 pub trait RequestEngine: Send + Sync {
+    /// Whether the engine may have work to do on the block. It must be cheap.
+    fn wants(&self, block: &Block) -> bool {
+        block.origin.role == Role::Tool
+    }
+
     /// Shorter forms of the entries that are [`open`](Entry::open), by index.
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
 }
@@ -39,6 +47,24 @@ pub trait RequestEngine: Send + Sync {
 pub enum Engine {
     Block(Arc<dyn BlockEngine>),
     Request(Arc<dyn RequestEngine>),
+}
+
+impl Engine {
+    pub fn block<E: BlockEngine + 'static>(engine: E) -> Self {
+        Self::Block(Arc::new(engine))
+    }
+
+    pub fn request<E: RequestEngine + 'static>(engine: E) -> Self {
+        Self::Request(Arc::new(engine))
+    }
+
+    pub fn wants(&self, block: &Block) -> bool {
+        block.kind != Kind::Verbatim
+            && match self {
+                Self::Block(engine) => engine.wants(block),
+                Self::Request(engine) => engine.wants(block),
+            }
+    }
 }
 
 /// What a [`BlockEngine`] knows besides the text.

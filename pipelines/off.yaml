@@ -1,0 +1,3 @@
+description: Sends again what was sent before, and changes nothing new.
+stages: {}
+output: [input]

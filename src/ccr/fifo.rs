@@ -1,0 +1,71 @@
+//! A concurrent cache that forgets its oldest entries first.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use dashmap::DashMap;
+
+use crate::telemetry::CacheMetrics;
+
+/// It only ever holds what the store has too, or what can be worked out again, so eviction loses nothing.
+pub(crate) struct Fifo<K, V> {
+    entries: DashMap<K, V, foldhash::fast::RandomState>,
+    order: Mutex<Order<K>>,
+    max_entries: usize,
+    max_bytes: usize,
+    metrics: CacheMetrics,
+}
+
+struct Order<K> {
+    queue: VecDeque<(K, usize)>,
+    bytes: usize,
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Fifo<K, V> {
+    pub fn new(name: &'static str, max_entries: usize, max_bytes: usize) -> Self {
+        let order = Mutex::new(Order { queue: VecDeque::new(), bytes: 0 });
+        Self { entries: DashMap::default(), order, max_entries, max_bytes, metrics: CacheMetrics::new(name) }
+    }
+
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.entries.get(key).map(|entry| entry.clone())
+    }
+
+    /// An entry that is there already stays. One that would push out most of the others is not kept.
+    pub fn insert(&self, key: K, value: V, bytes: usize) {
+        let mut order = self.order();
+        if bytes > self.max_bytes / 2 || self.entries.contains_key(&key) {
+            return;
+        }
+        self.entries.insert(key.clone(), value);
+        order.queue.push_back((key, bytes));
+        order.bytes += bytes;
+        while (order.queue.len() > self.max_entries || order.bytes > self.max_bytes)
+            && let Some((oldest, bytes)) = order.queue.pop_front()
+        {
+            self.entries.remove(&oldest);
+            order.bytes -= bytes;
+            self.metrics.evictions.increment(1);
+        }
+        self.metrics.holds(order.queue.len(), order.bytes);
+    }
+
+    fn order(&self) -> MutexGuard<'_, Order<K>> {
+        self.order.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_entry_goes_first_by_count_and_by_bytes() {
+        let cache = Fifo::new("test", 3, 100);
+        (1..=4).for_each(|key| cache.insert(key, (), 20));
+        assert_eq!((1..=4).filter(|key| cache.get(key).is_some()).collect::<Vec<_>>(), [2, 3, 4]);
+        (5..=6).for_each(|key| cache.insert(key, (), 50));
+        assert_eq!((1..=6).filter(|key| cache.get(key).is_some()).collect::<Vec<_>>(), [5, 6]);
+    }
+}

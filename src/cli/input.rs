@@ -1,0 +1,48 @@
+//! A command's input: a file, or standard input.
+
+use std::io::{IsTerminal, Read};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use crate::json::Document;
+use crate::request::Request;
+use crate::server::MAX_BODY_BYTES;
+
+/// Standard input when there is no file, or the file is `-`.
+pub fn open(file: Option<&Path>) -> anyhow::Result<Box<dyn Read>> {
+    match file.filter(|path| path.as_os_str() != "-") {
+        Some(path) => {
+            Ok(Box::new(std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
+        }
+        None => {
+            ensure!(!std::io::stdin().is_terminal(), "there is no input: name a file, or pipe text in");
+            Ok(Box::new(std::io::stdin()))
+        }
+    }
+}
+
+/// Reads up to one byte past the limit, and leaves the rest in `input`.
+pub fn read(input: &mut dyn Read) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut bytes).context("cannot read the input")?;
+    Ok(bytes)
+}
+
+pub fn text(bytes: &[u8]) -> anyhow::Result<&str> {
+    ensure!(bytes.len() <= MAX_BODY_BYTES, "the input is over the limit of {} MiB", MAX_BODY_BYTES >> 20);
+    str::from_utf8(bytes).context("the input is not UTF-8")
+}
+
+/// The JSON of a text that is a provider's request.
+pub fn as_request(text: &str) -> Option<&str> {
+    let json = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let document = Document::parse(json).ok()?;
+    // Much data has a `messages` or `input` key, but only a request also has a model, or texts with roles.
+    let is_request = Request::read(document.root()).is_ok_and(|request| {
+        document.root().get("model").is_some()
+            || request.turns > 0
+            || request.items.iter().any(|item| item.part.is_result())
+    });
+    is_request.then_some(json)
+}

@@ -1,0 +1,65 @@
+//! The flags that every command shares, and what they open.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use crate::Compressor;
+use crate::ccr::store::Sqlite;
+use crate::ccr::{Principal, Store};
+use crate::engines::Registry;
+use crate::graph::{Pipelines, Source};
+
+#[derive(Debug, Clone, clap::Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Settings {
+    /// The sidecar's Unix socket [default: wring.sock in the state directory]
+    #[arg(long, global = true, env = "WRING_SOCKET", value_name = "PATH")]
+    pub socket: Option<PathBuf>,
+    /// Where the store is [default: $XDG_STATE_HOME/tokenwring, or ~/.local/state/tokenwring]
+    #[arg(long, global = true, env = "WRING_STATE_DIR", value_name = "DIR")]
+    pub state_dir: Option<PathBuf>,
+    /// A built-in pipeline, a YAML file, or engines with commas between them [default: default]
+    #[arg(long, global = true, env = "WRING_PIPELINE", value_name = "NAME|FILE")]
+    pub pipeline: Option<String>,
+    /// Whose originals these are
+    #[arg(long, global = true, env = "WRING_PRINCIPAL", value_name = "NAME", default_value = "local")]
+    pub principal: Principal,
+    /// What to log on standard error: off, error, warn, info or debug
+    #[arg(long, global = true, env = "WRING_LOG", value_name = "LEVEL", default_value = "info")]
+    pub log: tracing::level_filters::LevelFilter,
+}
+
+impl Settings {
+    pub fn state_dir(&self) -> anyhow::Result<PathBuf> {
+        let xdg = || std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let base = || xdg().or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+        let default = || Some(base()?.join("tokenwring"));
+        self.state_dir.clone().or_else(default).context("there is no home directory: give --state-dir")
+    }
+
+    pub fn socket(&self) -> anyhow::Result<PathBuf> {
+        self.socket.clone().map_or_else(|| Ok(self.state_dir()?.join("wring.sock")), Ok)
+    }
+
+    pub fn source(&self) -> Source {
+        self.pipeline.as_deref().map(Source::parse).unwrap_or_default()
+    }
+
+    pub fn registry(&self) -> anyhow::Result<Registry> {
+        Ok(Registry::default())
+    }
+
+    pub fn store(&self) -> anyhow::Result<Box<dyn Store>> {
+        Ok(Box::new(Sqlite::open(&self.state_dir()?)?))
+    }
+
+    pub fn compressor(&self) -> anyhow::Result<Compressor> {
+        Ok(Compressor::new(Pipelines::new(self.source(), self.registry()?)?, self.store()?))
+    }
+
+    /// Whether the user asked for something that a running sidecar does not have.
+    pub fn needs_own_engines(&self) -> bool {
+        self.pipeline.is_some()
+    }
+}

@@ -1,0 +1,75 @@
+//! The JSON that `/v1/compress`, `/v1/stream` and the CLI exchange.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Caller, Compressor, Error, Options};
+use crate::ccr::Principal;
+use crate::graph::Invalid;
+use crate::json::{self, Type, Value};
+
+const TEXT_KEYS: [&str; 5] = ["text", "command", "tool", "arguments", "exitCode"];
+
+/// One tool's output, by itself.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextRequest {
+    pub text: String,
+    /// The shell command that printed it.
+    pub command: Option<String>,
+    /// For other tools than a shell: the name and the arguments of the call.
+    pub tool: Option<String>,
+    pub arguments: Option<serde_json::Value>,
+    pub exit_code: Option<i32>,
+}
+
+impl Compressor {
+    /// Answers `{body | text, id?, pipeline?, config?}` with `{id?, body | text, compressed, stats}`.
+    pub async fn answer(&self, envelope: Value<'_>, principal: Principal) -> Result<String, Error> {
+        let is_text = check_keys(envelope)?;
+        let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
+        let options = Options { principal, pipeline, config, caller: Caller::Api };
+        let (key, reply) = match envelope.get("body").filter(|_| !is_text) {
+            Some(body) => ("body", self.compress_value(body, &options).await?),
+            None => {
+                let mut reply = self.compress_text(&parse(envelope).map_err(Invalid)?, &options).await?;
+                reply.body = json::quote(&reply.body);
+                ("text", reply)
+            }
+        };
+        let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
+        let stats = serde_json::to_string(&reply.stats).expect("stats always serialise");
+        let compressed = if reply.compressed { "true" } else { "false" };
+        Ok(["{", &id, "\"", key, "\":", &reply.body, r#","compressed":"#, compressed, r#","stats":"#, &stats, "}"]
+            .concat())
+    }
+}
+
+/// Says whether the envelope holds a text, and not a body.
+fn check_keys(envelope: Value<'_>) -> Result<bool, Invalid> {
+    let is_text = match (envelope.get("body"), envelope.get("text")) {
+        (Some(_), _) => false,
+        (None, Some(text)) if text.kind() == Type::String => true,
+        _ => {
+            return Err(Invalid(
+                r#"expected {"body": <a provider's request>} or {"text": "<a tool's output>"}"#.into(),
+            ));
+        }
+    };
+    let own: &[&str] = if is_text { &TEXT_KEYS } else { &["body"] };
+    let known = || own.iter().chain(&["id", "pipeline", "config"]).copied();
+    match envelope.members().find(|(key, _)| !known().any(|name| key.is(name))) {
+        Some((key, _)) => {
+            Err(Invalid(format!("unknown field {}: expected {}", key.raw(), known().collect::<Vec<_>>().join(", "))))
+        }
+        None => Ok(is_text),
+    }
+}
+
+fn member<T: DeserializeOwned>(envelope: Value<'_>, key: &str) -> Result<Option<T>, Invalid> {
+    envelope.get(key).map_or(Ok(None), parse).map_err(|cause| Invalid(format!("{key}: {cause}")))
+}
+
+fn parse<T: DeserializeOwned>(value: Value<'_>) -> Result<T, String> {
+    crate::typed(serde_json::from_str(value.raw()).map_err(|error| error.to_string())?)
+}

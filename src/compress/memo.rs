@@ -1,0 +1,72 @@
+//! What is remembered of each item from one turn to the next.
+//!
+//! An agent resends its whole history, and decoding and digesting it again would be most of a turn's work. So items
+//! are found here by a fast hash of their raw bytes and of all that came before them. Its secret is random and never
+//! leaves the process, so no text can be written to collide with another.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex};
+
+use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
+
+use crate::ccr::{Fifo, Key, Record};
+use crate::engines::Shown;
+
+const MAX_ENTRIES: usize = 500_000;
+const MAX_BYTES: usize = 192 << 20;
+/// What an entry takes besides its texts.
+const ENTRY_BYTES: usize = 600;
+
+/// An item whose form is decided.
+#[derive(Debug)]
+pub(super) struct Settled {
+    /// The chain of calls and original results, up to and including this item.
+    pub chain: Key,
+    /// Names it as the model sees it, wherever it is in a history.
+    pub identity: Key,
+    pub record: Record,
+    /// `None` for what someone said, which whole-request stages do not read.
+    pub shown: Option<Arc<Shown>>,
+    /// A fingerprint of a result's call and original body.
+    pub output: u64,
+    /// The store's rows that it rests on.
+    pub rows: Vec<Key>,
+    /// The day on which the store last heard that it is in use.
+    pub kept_on: AtomicU32,
+    /// Rows that the store could not take when it was sent.
+    pub unsaved: Mutex<Vec<(Key, Vec<u8>)>>,
+}
+
+pub(super) struct Memo {
+    secret: [u8; DEFAULT_SECRET_LENGTH],
+    settled: Fifo<u128, Arc<Settled>>,
+}
+
+impl Memo {
+    pub fn new() -> Self {
+        let mut secret = [0; DEFAULT_SECRET_LENGTH];
+        getrandom::fill(&mut secret).expect("the system has random numbers");
+        Self { secret, settled: Fifo::new("record", MAX_ENTRIES, MAX_BYTES) }
+    }
+
+    /// The address of an item with these fields, after the one at `previous`.
+    pub fn address(&self, previous: u128, fields: [&[u8]; 4]) -> u128 {
+        let hash = |bytes: &[u8]| Hasher::oneshot_with_secret(&self.secret, bytes).expect("the secret is long enough");
+        let [a, b, c, d] = fields.map(hash);
+        hash([previous, a, b, c, d].map(u128::to_le_bytes).as_flattened())
+    }
+
+    pub fn get(&self, address: u128) -> Option<Arc<Settled>> {
+        self.settled.get(&address)
+    }
+
+    pub fn insert(&self, address: u128, settled: Arc<Settled>) {
+        let shown = settled.shown.as_ref().map_or(0, |shown| match shown.kind {
+            Some(_) => shown.text.len(),
+            None => shown.origin.arguments.len() * 2,
+        });
+        // Engines keep about half as much again with what is shown.
+        let bytes = ENTRY_BYTES + settled.record.literal.as_ref().map_or(0, String::len) + shown * 3 / 2;
+        self.settled.insert(address, settled, bytes);
+    }
+}

@@ -1,0 +1,237 @@
+//! The main job: a request goes in, and the same request with shorter tool results comes out.
+//!
+//! A turn walks the request and finds most of it in memory (`history`), looks the rest up in the record (`recall`),
+//! sends what is new through the graph (`decide`), commits once, and splices.
+
+mod decide;
+mod envelope;
+mod history;
+mod memo;
+mod recall;
+mod stats;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use envelope::TextRequest;
+pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
+
+use self::history::History;
+use self::memo::Memo;
+use crate::block::{Block, Origin, Outcome};
+use crate::ccr::store::{Batch, Race, Sqlite};
+use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Store, StoreError};
+use crate::engines::Registry;
+use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
+use crate::json::{self, Document};
+use crate::request::{self, Request, UnknownFormat};
+use crate::telemetry;
+
+/// The most texts, calls and results in one request. Anthropic takes 100,000 messages.
+pub const MAX_BLOCKS: usize = 200_000;
+/// Each lost race settles at least one more block, and a second in a row is already rare.
+const RACES: usize = 16;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the request is not JSON: {0}")]
+    Json(#[from] json::Error),
+    #[error(transparent)]
+    Format(#[from] UnknownFormat),
+    #[error(transparent)]
+    Invalid(#[from] Invalid),
+    #[error("the request has {0} blocks, and the limit is {MAX_BLOCKS}")]
+    TooManyBlocks(usize),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error("no original has hash {0}: check the marker's 24 digits, the principal and the store")]
+    UnknownHash(Hash),
+    /// Without the record there is no telling what was sent before, and a guess could break the history.
+    #[error("the store cannot be read, so try again: {0}")]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Stopped(#[from] Stopped),
+}
+
+/// What a caller chooses for one request.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub principal: Principal,
+    /// `None` is the compressor's own pipeline.
+    pub pipeline: Option<Selection>,
+    pub config: Config,
+    pub caller: Caller,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Caller {
+    /// It can retrieve, and may bring a whole transcript, of which every result is compressed.
+    #[default]
+    Api,
+    /// A model's client. A result that the model has answered and that has no record went upstream raw, and stays raw.
+    /// Text is cut only if the request offers `ccrRetrieve`, or the client is known to reach it without listing it.
+    Proxy { reaches_retrieval: bool },
+}
+
+#[derive(Debug, Clone)]
+pub struct Compressed {
+    /// The request's JSON, or the text.
+    pub body: String,
+    /// Whether anything changed.
+    pub compressed: bool,
+    pub stats: Stats,
+}
+
+/// A pipeline over a store. Share one between requests: it remembers what it has sent.
+pub struct Compressor {
+    pub pipelines: Pipelines,
+    pub ccr: Ccr,
+    pub totals: Totals,
+    memo: Memo,
+}
+
+/// A request's choices, resolved.
+struct Run<'a> {
+    options: &'a Options,
+    graph: Arc<Graph>,
+    settings: Arc<Settings>,
+    may_cut: bool,
+    started: Instant,
+}
+
+impl Compressor {
+    pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
+        Self { pipelines, ccr: Ccr::start(store), totals: Totals::default(), memo: Memo::new() }
+    }
+
+    /// The default pipeline, over the store in a directory.
+    pub fn open(state_dir: &Path) -> Result<Self, Error> {
+        Ok(Self::new(Pipelines::new(Source::default(), Registry::default())?, Box::new(Sqlite::open(state_dir)?)))
+    }
+
+    /// Compresses a provider's request. Bytes outside the changed strings stay as they are.
+    pub async fn compress(&self, body: &str, options: &Options) -> Result<Compressed, Error> {
+        let document = Document::parse(body)?;
+        let span = document.root().span();
+        let mut compressed = self.compress_value(document.root(), options).await?;
+        compressed.body.insert_str(0, &body[..span.start]);
+        compressed.body.push_str(&body[span.end..]);
+        Ok(compressed)
+    }
+
+    async fn compress_value(&self, body: json::Value<'_>, options: &Options) -> Result<Compressed, Error> {
+        let mut run = self.begin(options)?;
+        let request = Request::read(body)?;
+        if request.items.len() > MAX_BLOCKS {
+            return Err(Error::TooManyBlocks(request.items.len()));
+        }
+        run.may_cut = request.offers_retrieval || options.caller != Caller::Proxy { reaches_retrieval: false };
+        let (history, durations) = self.settle(&request, &run).await?;
+
+        let replacements: Vec<_> = history.replacements().collect();
+        let mut stats = Stats::of(history.records(), &run.graph.plan, &durations);
+        let (compressed, body) = (!replacements.is_empty(), request::splice(body, replacements));
+        self.finish(&run, &mut stats);
+        Ok(Compressed { body, compressed, stats })
+    }
+
+    /// Gives every item of the request the form in which it is sent, and makes sure that the store agrees.
+    async fn settle<'a>(&self, request: &'a Request<'a>, run: &Run<'_>) -> Result<(History<'a>, Vec<Duration>), Error> {
+        let scope = scope(run.options);
+        for _ in 0..RACES {
+            let mut history = History::walk(request, scope, &self.memo);
+            let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
+            recall::recall(&mut history, &self.ccr, &mut batch).await?;
+            let durations = decide::decide(&mut history, run, &mut batch).await?;
+            history.keep_alive(&mut batch);
+            match if batch.is_empty() { Ok(Race::Won) } else { self.ccr.commit(batch).await } {
+                Ok(Race::Lost) => continue,
+                Ok(Race::Won) => history.committed(),
+                Err(error) => {
+                    tracing::warn!("the store cannot be written, so new text passes unchanged: {error}");
+                    history.withdraw();
+                }
+            }
+            history.remember(&self.memo);
+            return Ok((history, durations));
+        }
+        Err(StoreError("other writers keep deciding this conversation first".into()).into())
+    }
+
+    /// Compresses one text that is not part of a request. What it cuts is stored, but nothing is recorded.
+    pub async fn compress_text(&self, request: &TextRequest, options: &Options) -> Result<Compressed, Error> {
+        let run = self.begin(options)?;
+        let (mut draft, durations) = self.draft(&run, request.block(), &request.text).await?;
+        let originals = draft.originals().cloned().collect();
+        let batch = Batch { principal: options.principal.clone(), originals, ..Batch::default() };
+        if !batch.is_empty()
+            && let Err(error) = self.ccr.commit(batch).await
+        {
+            tracing::warn!("the store cannot be written, so the text passes unchanged: {error}");
+            draft = Draft::new(&request.block(), request.text.as_str().into());
+        }
+        let record = decide::record(&draft, &run.graph.plan);
+        let mut stats = Stats::of([&record], &run.graph.plan, &durations);
+        self.finish(&run, &mut stats);
+        Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats })
+    }
+
+    /// Sends one block through the graph, by itself.
+    async fn draft(&self, run: &Run<'_>, block: Block, text: &str) -> Result<(Draft, Vec<Duration>), Error> {
+        let draft = Draft::new(&block, text.into());
+        let job = run.job(vec![Arc::new(block)], vec![Place { work: Work::New(0), turn: 0, stable: true }]);
+        let (mut drafts, durations) = run.graph.run(job, vec![draft]).await?;
+        Ok((drafts.remove(0), durations))
+    }
+
+    /// An original, or the part of it that a query asks for.
+    pub async fn retrieve(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
+        let original = self.ccr.original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
+        let query = query.clone();
+        Ok(crate::aside(original.len(), async move { query.apply(&original).map(String::from) }).await?)
+    }
+
+    fn begin<'a>(&self, options: &'a Options) -> Result<Run<'a>, Invalid> {
+        let started = Instant::now();
+        let graph = self.pipelines.get(options.pipeline.as_ref())?;
+        let settings = graph.settings(&options.config, &self.pipelines.registry)?;
+        Ok(Run { options, graph, settings, may_cut: true, started })
+    }
+
+    fn finish(&self, run: &Run<'_>, stats: &mut Stats) {
+        let time = run.started.elapsed();
+        stats.total.took(time);
+        self.totals.add(&stats.total);
+        telemetry::compressed(stats.total.original_tokens, stats.total.compressed_tokens, time);
+    }
+}
+
+impl Run<'_> {
+    fn job(&self, blocks: Vec<Arc<Block>>, places: Vec<Place>) -> Job {
+        let principal = self.options.principal.clone();
+        Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, places }
+    }
+}
+
+impl TextRequest {
+    fn block(&self) -> Block {
+        let origin = match (&self.tool, &self.command) {
+            (Some(tool), _) => {
+                Origin::call(tool, &self.arguments.as_ref().map(ToString::to_string).unwrap_or_default())
+            }
+            (None, command) => Origin::shell(command.as_deref().unwrap_or_default()),
+        };
+        let outcome = Outcome { exit_code: self.exit_code, failed: self.exit_code.is_some_and(|code| code != 0) };
+        Block::new(Arc::new(origin), outcome, &self.text)
+    }
+}
+
+/// Whose record a request reads. Its own `pipeline` and `config` are part of that, but the sidecar's are not, so the
+/// record outlives them. `off` exists to repeat the sidecar's record, and has none of its own.
+fn scope(options: &Options) -> Key {
+    let pipeline = options.pipeline.as_ref().filter(|it| !matches!(it, Selection::Named(name) if name == "off"));
+    let mut choices = serde_json::json!([pipeline, options.config]);
+    choices.sort_all_objects();
+    Key::of([options.principal.as_bytes(), choices.to_string().as_bytes()])
+}

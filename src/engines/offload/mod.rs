@@ -1,0 +1,46 @@
+//! The `ccr` stage. Its presence lets the stages before it cut, and it replaces a block that is still enormous with a
+//! preview.
+
+mod preview;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Conversation, Loss, RequestEngine, Rewrite};
+use crate::block::{Block, Kind, Role};
+
+/// The options of `ccr`.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Offload {
+    /// A tool's output that still has more tokens than this becomes a preview. Files and diffs never do.
+    pub offload_tokens: usize,
+}
+
+impl Default for Offload {
+    fn default() -> Self {
+        Self { offload_tokens: 32_000 }
+    }
+}
+
+impl RequestEngine for Offload {
+    fn wants(&self, block: &Block) -> bool {
+        // A token is at least one byte.
+        block.body.len() > self.offload_tokens
+            && block.origin.role == Role::Tool
+            && !matches!(block.kind, Kind::Source | Kind::Diff | Kind::Verbatim)
+    }
+
+    fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>> {
+        let enormous = conversation.entries.iter().enumerate().filter(|(_, entry)| {
+            // A reference needs its target, and a sample's marker says which rows are here.
+            conversation.may_cut
+                && entry.open
+                && entry.shown.tokens > self.offload_tokens
+                && !entry.is_target
+                && !entry.shown.text.contains("[ionizer: kept ")
+        });
+        let offload = |text| Rewrite::new(preview::of(text), Loss::Cut, "offload");
+        Ok(enormous.map(|(index, entry)| (index, offload(&entry.shown.text))).collect())
+    }
+}

@@ -1,0 +1,89 @@
+//! The engines by name. The graph knows them only through this.
+
+use std::sync::Arc;
+
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Engine, caveman, dedup, headroom, offload, rtk};
+
+/// The name of the engine that makes cuts recoverable.
+pub const CCR: &str = "ccr";
+
+type Build = dyn Fn(Value) -> Result<Engine, String> + Send + Sync;
+
+/// An engine before its options are set.
+pub struct Definition {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Its place in the `priority` pipeline, lowest first.
+    pub stack_priority: u32,
+    /// The JSON Schema of its options.
+    pub schema: fn() -> Schema,
+    build: Box<Build>,
+}
+
+impl Definition {
+    /// An engine that `build` makes from options of type `O`.
+    pub fn new<O: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        stack_priority: u32,
+        summary: &'static str,
+        build: impl Fn(O) -> Engine + Send + Sync + 'static,
+    ) -> Self {
+        let build = Box::new(move |options| crate::typed(options).map(&build));
+        Self { name, summary, stack_priority, schema: || schemars::schema_for!(O), build }
+    }
+
+    /// The engine with these options, or what is wrong with them.
+    pub fn build(&self, options: Value) -> Result<Engine, String> {
+        (self.build)(options)
+    }
+}
+
+/// The engines that pipelines may name.
+#[derive(Clone)]
+pub struct Registry(Vec<Arc<Definition>>);
+
+impl Default for Registry {
+    fn default() -> Self {
+        let definitions = [
+            Definition::new("rtk", 10, "Removes the noise from tool output", |options| {
+                Engine::Block(Arc::new(rtk::Rtk::new(options)))
+            }),
+            Definition::new(
+                "headroom",
+                15,
+                "Tabulates and samples JSON and tables",
+                Engine::block::<headroom::Headroom>,
+            ),
+            Definition::new("caveman", 20, "Drops filler from prose", Engine::block::<caveman::Caveman>),
+            Definition::new("dedup", 30, "Refers to lines that are visible earlier", Engine::request::<dedup::Dedup>),
+            Definition::new(
+                CCR,
+                4,
+                "Makes cuts recoverable, and offloads enormous blocks",
+                Engine::request::<offload::Offload>,
+            ),
+        ];
+        Self(definitions.map(Arc::new).into())
+    }
+}
+
+impl Registry {
+    /// Adds an engine of your own, in place of any with its name.
+    pub fn with(mut self, definition: Definition) -> Self {
+        self.0.retain(|other| other.name != definition.name);
+        self.0.push(Arc::new(definition));
+        self
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<Definition>> {
+        self.0.iter().find(|definition| definition.name == name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Definition> + Clone {
+        self.0.iter().map(AsRef::as_ref)
+    }
+}

@@ -1,0 +1,77 @@
+//! A plan's engines with their options: the file's own, and over them a request's.
+
+use serde_json::{Map, Value};
+
+use super::plan::unknown_engine;
+use super::{Plan, Stage};
+use crate::block::Block;
+use crate::engines::{CCR, Definition, Engine, Registry};
+
+/// A request's options, by engine or by stage.
+pub type Config = Map<String, Value>;
+
+/// It travels with a request's blocks, so requests with different options share one graph.
+pub struct Settings(Vec<Setting>);
+
+pub(super) struct Setting {
+    /// `None` when it is switched off.
+    pub engine: Option<Engine>,
+    /// What it cuts is sure to be stored.
+    pub may_cut: bool,
+    /// What it passes on is what the model will see, but for blocks that `ccr` offloads.
+    pub has_last_word: bool,
+}
+
+impl Settings {
+    pub(super) fn new(plan: &Plan, config: &Config, registry: &Registry) -> Result<Self, String> {
+        for (name, options) in config {
+            let staged = plan.stages.iter().find(|stage| stage.name == *name).map(|stage| &stage.engine);
+            let engine = staged.or(registry.get(name)).ok_or_else(|| unknown_engine(name, registry))?;
+            let options = options.as_object().ok_or_else(|| format!("`{name}` must be an object of options"))?;
+            build(engine, options.clone()).map_err(|cause| format!("`{name}`: {cause}"))?;
+        }
+        let engines = plan.stages.iter().map(|stage| {
+            build(&stage.engine, merged(stage, config))
+                .map_err(|cause| format!("stage `{}`: config: {cause}", stage.name))
+        });
+        let engines = engines.collect::<Result<Vec<_>, _>>()?;
+
+        let is_ccr = |at: usize| plan.stages[at].engine.name == CCR;
+        let stores = |at: usize| is_ccr(at) && engines[at].is_some() && plan.stages[at].spec.when.is_always();
+        let setting = |at: usize| Setting {
+            engine: engines[at].clone(),
+            may_cut: is_ccr(at) || !plan.escapes(Some(at), stores),
+            // When every path passes through a stage, all that are placed after it follow it.
+            has_last_word: !plan.escapes(None, |other| other == at)
+                && (at + 1..engines.len()).all(|later| is_ccr(later) || engines[later].is_none()),
+        };
+        Ok(Self((0..engines.len()).map(setting).collect()))
+    }
+
+    pub(super) fn of(&self, stage: usize) -> &Setting {
+        &self.0[stage]
+    }
+
+    /// Whether a stage would work on a block.
+    pub(super) fn picks(&self, plan: &Plan, stage: usize, block: &Block) -> bool {
+        self.0[stage].engine.as_ref().is_some_and(|engine| engine.wants(block))
+            && plan.stages[stage].spec.when.picks(block)
+    }
+}
+
+fn merged(stage: &Stage, config: &Config) -> Map<String, Value> {
+    let mut options = stage.spec.config.clone();
+    for name in [stage.engine.name, &stage.name] {
+        options.extend(config.get(name).and_then(Value::as_object).cloned().unwrap_or_default());
+    }
+    options
+}
+
+fn build(engine: &Definition, mut options: Map<String, Value>) -> Result<Option<Engine>, String> {
+    let enabled = match options.remove("enabled") {
+        None => true,
+        Some(Value::Bool(enabled)) => enabled,
+        Some(other) => return Err(format!("`enabled` is {other}, and must be true or false")),
+    };
+    Ok(Some(engine.build(options.into())?).filter(|_| enabled))
+}

@@ -1,0 +1,160 @@
+//! A pipeline file, as it is written.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::block::{Block, Kind, Role};
+
+/// The name by which a stage reads the request's own blocks.
+pub(super) const INPUT: &str = "input";
+
+/// What is wrong with a pipeline or its options: the place, the cause and the way out.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+/// A tokenwring pipeline: a graph of stages with no cycle.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Spec {
+    /// What the pipeline is for.
+    #[serde(default)]
+    pub description: String,
+    /// The stages, by name.
+    #[schemars(with = "BTreeMap<String, StageSpec>")]
+    pub stages: Map<String, Value>,
+    /// The stages whose text is sent. Of several, the one with the fewest tokens is.
+    pub output: Vec<String>,
+}
+
+/// One engine at one place in the graph.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StageSpec {
+    /// The engine that it runs.
+    pub engine: String,
+    /// The stages that it reads from, or `input`. Of several, it takes the version with the fewest tokens.
+    pub inputs: Vec<String>,
+    /// The blocks that it works on. The others pass through unchanged.
+    #[serde(default)]
+    pub when: When,
+    /// How many blocks may wait for each worker before senders must wait.
+    #[serde(default = "default_capacity")]
+    #[schemars(range(min = 1, max = MAX_CAPACITY))]
+    pub capacity: usize,
+    /// How many threads run it.
+    #[serde(default = "one")]
+    #[schemars(range(min = 1, max = MAX_WORKERS))]
+    pub workers: usize,
+    /// The engine's options.
+    #[serde(default)]
+    pub config: Map<String, Value>,
+}
+
+pub(super) const MAX_CAPACITY: usize = 65_536;
+pub(super) const MAX_WORKERS: usize = 64;
+
+fn default_capacity() -> usize {
+    64
+}
+
+fn one() -> usize {
+    1
+}
+
+/// Conditions on a block. All that are given must hold.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct When {
+    /// It is of one of these kinds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kind: Vec<Kind>,
+    /// It is from one of these roles.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub role: Vec<Role>,
+    /// It is the result of one of these tools, in any letter case. A final `*` matches any ending.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tool: Vec<String>,
+    /// It has at least this many bytes, before any stage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_bytes: Option<usize>,
+    /// It has at most this many bytes, before any stage.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_bytes: Option<usize>,
+}
+
+impl When {
+    pub fn is_always(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn picks(&self, block: &Block) -> bool {
+        let tool = block.origin.tool.as_str();
+        let is_named = |pattern: &String| match pattern.strip_suffix('*') {
+            Some(prefix) => tool.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)),
+            None => tool.eq_ignore_ascii_case(pattern),
+        };
+        (self.kind.is_empty() || self.kind.contains(&block.kind))
+            && (self.role.is_empty() || self.role.contains(&block.origin.role))
+            && (self.tool.is_empty() || self.tool.iter().any(is_named))
+            && (self.min_bytes.unwrap_or(0)..=self.max_bytes.unwrap_or(usize::MAX)).contains(&block.body.len())
+    }
+}
+
+impl Spec {
+    pub(super) fn from_yaml(yaml: &str) -> Result<Self, String> {
+        let mut value: Value = serde_saphyr::from_str(yaml).map_err(|error| error.to_string())?;
+        if !value.is_object() {
+            return Err("expected the keys `stages` and `output`".into());
+        }
+        enlist(value.get_mut("output"));
+        crate::typed(value)
+    }
+
+    /// The engines one after another. An engine's second stage is `name-2`.
+    pub(super) fn chain(engines: &[impl AsRef<str>]) -> Self {
+        let mut stages = Map::new();
+        let mut last = INPUT.to_owned();
+        for (at, engine) in engines.iter().map(AsRef::as_ref).enumerate() {
+            let name = match engines[..at].iter().filter(|earlier| earlier.as_ref() == engine).count() {
+                0 => engine.to_owned(),
+                earlier => format!("{engine}-{}", earlier + 1),
+            };
+            stages.insert(name.clone(), serde_json::json!({ "engine": engine, "inputs": [last] }));
+            last = name;
+        }
+        Self { description: String::new(), stages, output: vec![last] }
+    }
+}
+
+impl StageSpec {
+    pub(super) fn from_value(mut value: Value) -> Result<Self, String> {
+        for list in ["/inputs", "/when/kind", "/when/role", "/when/tool"] {
+            enlist(value.pointer_mut(list));
+        }
+        // `config:` with nothing after it says nothing.
+        if let Some(fields) = value.as_object_mut() {
+            fields.retain(|_, field| !field.is_null());
+        }
+        crate::typed(value)
+    }
+}
+
+/// A list of one may be written as its element.
+fn enlist(value: Option<&mut Value>) {
+    if let Some(one @ Value::String(_)) = value {
+        *one = Value::Array(vec![one.take()]);
+    }
+}
+
+/// " (did you mean `x`?)" for a near miss, and otherwise the choices.
+pub(super) fn suggest<'a>(wrong: &str, choices: impl Iterator<Item = &'a str> + Clone) -> String {
+    let distance = |choice: &&str| strsim::damerau_levenshtein(&wrong.to_lowercase(), choice);
+    match choices.clone().filter(|choice| choice.len().abs_diff(wrong.len()) <= 2).min_by_key(distance) {
+        Some(near) if distance(&near) <= 2 => format!("(did you mean `{near}`?)"),
+        _ => format!("(choose from {})", choices.collect::<Vec<_>>().join(", ")),
+    }
+}
