@@ -79,6 +79,11 @@ impl<'a> Document<'a> {
         Ok(Self { text, nodes: scanner.nodes })
     }
 
+    /// The text that was read, up to the end of the value.
+    pub fn text(&self) -> &'a str {
+        &self.text[..self.root().span().end]
+    }
+
     pub fn root(&self) -> Value<'_> {
         Value { text: self.text, nodes: &self.nodes }
     }
@@ -100,6 +105,11 @@ impl<'a> Value<'a> {
     /// Where the value is in the document's text.
     pub fn span(self) -> Range<usize> {
         self.nodes[0].start as usize..self.nodes[0].end as usize
+    }
+
+    /// How many values this is, with all that is nested in it, keys too.
+    pub fn size(self) -> usize {
+        self.nodes.len()
     }
 
     /// The value as it was written, with a string's quotes and escapes.

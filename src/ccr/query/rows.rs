@@ -18,27 +18,20 @@ enum Form<'a> {
 
 impl<'a> Rows<'a> {
     pub fn of(original: &'a str) -> Option<Self> {
-        let text = original.trim_start_matches('\u{feff}');
-        if let Ok(document) = Document::parse(text) {
-            return Self::of_array(text, document.root());
-        }
-        let texts: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        if texts.iter().all(|line| Document::parse(line).is_ok()) {
-            return Some(Self { texts, form: Form::JsonLines });
-        }
-        let table = Table::parse(text)?;
-        Some(Self { texts: table.rows.clone(), form: Form::Table(table) })
+        let Some(documents) = rows::documents(original) else {
+            let table = Table::parse(original)?;
+            return Some(Self { texts: table.rows.clone(), form: Form::Table(table) });
+        };
+        let [document] = &documents[..] else {
+            return Some(Self { texts: documents.iter().map(Document::text).collect(), form: Form::JsonLines });
+        };
+        let texts = rows::main_array(document.root())?.elements().map(|row| &document.text()[row.span()]).collect();
+        Some(Self { texts, form: Form::Array })
     }
 
     /// The rows of a text that is one line of JSON.
     pub fn on_one_line(original: &'a str) -> Option<Self> {
-        let text = Some(original.trim_start_matches('\u{feff}').trim()).filter(|text| !text.contains('\n'))?;
-        Self::of_array(text, Document::parse(text).ok()?.root())
-    }
-
-    fn of_array(text: &'a str, root: Value<'_>) -> Option<Self> {
-        let texts = rows::main_array(root)?.elements().map(|row| &text[row.span()]).collect();
-        Some(Self { texts, form: Form::Array })
+        if original.trim().contains('\n') { None } else { Self::of(original) }
     }
 
     /// Those of `rows` whose `field` has `value`.
@@ -51,9 +44,10 @@ impl<'a> Rows<'a> {
         let unknown =
             |names: Vec<String>| QueryError::UnknownField { field: field.to_owned(), known: names.join(", ") };
         if let Form::Table(table) = &self.form {
-            let names: Vec<_> = table.cells(table.header).map(|name| rows::unquote(name).into_owned()).collect();
+            let names: Vec<_> =
+                table.cells(table.header).into_iter().map(|name| rows::unquote(name).into_owned()).collect();
             let column = names.iter().position(|name| name == field).ok_or_else(|| unknown(names))?;
-            rows.retain(|(_, row)| table.cells(row).nth(column).is_some_and(|cell| rows::unquote(cell) == value));
+            rows.retain(|(_, row)| table.cells(row).get(column).is_some_and(|cell| rows::unquote(cell) == value));
             return Ok(rows);
         }
         let mut seen = false;

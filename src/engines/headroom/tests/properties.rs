@@ -1,0 +1,95 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::ccr::Query;
+use crate::json::Type;
+
+/// Documents with runs of like objects, awkward strings and repeats.
+fn document() -> impl Strategy<Value = Value> {
+    let text = prop_oneof![r#"[a1 ,="\\\n東$.\-\[]{0,4}"#, "null|true|1.0|-", "/home/dev/projects/shop/[ab]{1,2}"];
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<bool>().prop_map(Value::from),
+        (0..3).prop_map(Value::from),
+        text.prop_map(Value::from)
+    ];
+    leaf.prop_recursive(3, 120, 12, |inner| {
+        let object = prop::collection::vec(("[abc]|a.b", inner.clone()), 0..5).prop_map(Value::from_iter);
+        prop_oneof![
+            prop::collection::vec(inner, 0..4).prop_map(Value::from),
+            prop::collection::vec(object.clone(), 2..12).prop_map(Value::from),
+            (object.clone(), object.clone(), 2..12_usize).prop_map(|(usual, odd, count)| array(count, |n| if n == 1 {
+                odd.clone()
+            } else {
+                usual.clone()
+            })),
+            prop::collection::vec(("[k-z]", object.clone()), 1..12).prop_map(Value::from_iter),
+            object,
+        ]
+    })
+}
+
+fn lay_out(value: &Value) -> String {
+    let text = value.to_string();
+    super::super::layout::write(&text, &[Document::parse(&text).unwrap()], None).text
+}
+
+/// The values that hold no others.
+fn leaves(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Array(items) => items.iter_mut().flat_map(leaves).collect(),
+        Value::Object(members) => members.values_mut().flat_map(leaves).collect(),
+        leaf => vec![leaf],
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(200))]
+
+    #[test]
+    fn the_layout_keeps_every_word(value in document()) {
+        let (text, out) = (value.to_string(), lay_out(&value));
+        let shown: Vec<_> = words(&out).collect();
+        prop_assert_eq!(words(&text).find(|word| !shown.contains(word)), None, "{}", out);
+    }
+
+    #[test]
+    fn changing_any_value_or_its_type_changes_the_layout(value in document(), pick: prop::sample::Index) {
+        let mut changed = value.clone();
+        let mut leaves = leaves(&mut changed);
+        prop_assume!(!leaves.is_empty());
+        let leaf = pick.get_mut(&mut leaves);
+        **leaf = match leaf.as_str() {
+            Some(text) => serde_json::from_str(text).unwrap_or(json!(format!("{text} "))),
+            None => json!(leaf.to_string()),
+        };
+        prop_assert_ne!(lay_out(&value), lay_out(&changed));
+    }
+
+    #[test]
+    fn every_marker_stands_for_an_exact_array(value in document(), sample_rows in 0..3_usize) {
+        let text = pretty(&value);
+        let Some(rewrite) = run(&Headroom { sample_rows }, Kind::Json, &text, true) else { return Ok(()) };
+        let document = Document::parse(&text).unwrap();
+        prop_assert_eq!(rewrite.text.contains("ionizer"), rewrite.loss != Loss::None);
+        for part in parts(&rewrite) {
+            let array = document.root().descendants().find(|value| value.kind() == Type::Array && value.raw() == part);
+            let hash = Original::new("local", part.into()).hash;
+            let marker = format!("/{} rows; full → CCR retrieve hash={hash}", array.unwrap().elements().count());
+            prop_assert!(rewrite.text.contains(&marker));
+        }
+    }
+
+    #[test]
+    fn any_text_is_survived_and_a_table_keeps_its_words(text in r#"(a,b|a \| b|a  b|│a│b│)\n(--  --\n|--\+--\n)?([a1東 ,|│"\t\r-]{0,9}\n){0,14}"#) {
+        run(&Headroom { sample_rows: 1 }, Kind::Table, &text, true);
+        let _ = Query { field: Some("b".into()), value: Some("1".into()), ..Query::default() }.apply(&text);
+        if let Some(rewrite) = run(&Headroom::default(), Kind::Table, &text, false) {
+            prop_assert_eq!(words(&rewrite.text).collect::<Vec<_>>(), words(&text).collect::<Vec<_>>());
+        }
+    }
+}

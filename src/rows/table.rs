@@ -1,0 +1,173 @@
+//! Rows under a header: CSV, TSV, or a SQL client's table.
+//!
+//! Rows and cells are slices of the text, with their quotes, since they are handed on as they were written.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use unicode_width::UnicodeWidthChar;
+
+#[derive(Debug)]
+pub struct Table<'a> {
+    pub header: &'a str,
+    /// Without their line ends.
+    pub rows: Vec<&'a str>,
+    /// All that follows the rows, such as `(12 rows)`.
+    pub footer: &'a str,
+    style: Style,
+}
+
+#[derive(Debug)]
+enum Style {
+    /// Cells that hold the delimiter are quoted.
+    Delimited(char),
+    /// Padded cells between bars, and perhaps a frame around them.
+    Drawn { bar: char, framed: bool },
+    /// Padded cells under runs of dashes. These are the screen columns between the runs.
+    Aligned(Vec<Range<usize>>),
+}
+
+impl<'a> Table<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let text = text.trim_start_matches(['\u{feff}', '\r', '\n']);
+        let text = text.split_once('\n').filter(|(top, _)| is_ruler(top.trim_end())).map_or(text, |(_, rest)| rest);
+        let mut lines = text.lines();
+        let (header, second) = (lines.next()?, lines.next()?);
+        let style = Style::of(header, second)?;
+        let (mut rows, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            let (row, later) = style.first_row(rest);
+            // Further down, a line of dashes with spaces between them is a row of placeholders.
+            let is_drawing = is_ruler(row) && (rows.len() < 2 || !row.contains(' '));
+            if matches!(style, Style::Delimited(_)) || !is_drawing {
+                // A stray line among delimited rows is a damaged row. Elsewhere it ends the table.
+                let is_damaged = || matches!(style, Style::Delimited(_)) && style.holds(style.first_row(later).0);
+                if !style.holds(row) && (row.is_empty() || !is_damaged()) {
+                    break;
+                }
+                rows.push(row);
+            }
+            rest = later;
+        }
+        (rows.len() > 1).then(|| Self { header: rows.remove(0), rows, footer: rest, style })
+    }
+
+    /// What parts the cells of CSV and its like. `None` for a padded table.
+    pub fn delimiter(&self) -> Option<char> {
+        match self.style {
+            Style::Delimited(delimiter) => Some(delimiter),
+            _ => None,
+        }
+    }
+
+    /// A row's cells, with their quotes and without padding.
+    pub fn cells(&self, row: &'a str) -> Vec<&'a str> {
+        let mut cells = Vec::new();
+        self.read_cells(row, &mut cells);
+        cells
+    }
+
+    /// [`cells`](Self::cells), into a buffer that serves row after row.
+    pub fn read_cells(&self, row: &'a str, cells: &mut Vec<&'a str>) {
+        cells.clear();
+        match &self.style {
+            &Style::Delimited(delimiter) => {
+                let mut rest = row;
+                while let Some(end) = find_unquoted(rest, delimiter as u8, delimiter as u8) {
+                    cells.push(&rest[..end]);
+                    rest = &rest[end + 1..];
+                }
+                cells.push(rest);
+            }
+            &Style::Drawn { bar, framed } => {
+                let inside = row.trim().strip_prefix(bar).and_then(|row| row.strip_suffix(bar)).filter(|_| framed);
+                cells.extend(inside.unwrap_or(row).split(bar).map(|cell| cell.trim_matches(' ')));
+            }
+            Style::Aligned(gaps) => read_aligned(row, gaps, cells),
+        }
+    }
+}
+
+impl Style {
+    fn of(header: &str, second: &str) -> Option<Self> {
+        let marks = [';', ',', '|', '│', '\t'].into_iter().filter(|&mark| header.contains(mark));
+        let commonest = marks.max_by_key(|&mark| header.matches(mark).count());
+        if is_ruler(second) && second.trim_matches(['-', ' ']).is_empty() {
+            let mut gaps: Vec<Range<usize>> = Vec::new();
+            for (at, _) in second.trim_end().match_indices(' ') {
+                match gaps.last_mut() {
+                    Some(gap) if gap.end == at => gap.end += 1,
+                    _ => gaps.push(at..at + 1),
+                }
+            }
+            gaps.retain(|gap| gap.start > 0);
+            return Some(gaps).filter(|gaps| !gaps.is_empty()).map(Self::Aligned);
+        }
+        match ['│', '|'].into_iter().find(|&bar| is_ruler(second) && header.contains(bar)).or(commonest)? {
+            '|' if !is_ruler(second) && !header.contains(" |") => Some(Self::Delimited('|')),
+            bar @ ('|' | '│') => Some(Self::Drawn { bar, framed: header.starts_with(bar) }),
+            delimiter => Some(Self::Delimited(delimiter)),
+        }
+    }
+
+    fn holds(&self, row: &str) -> bool {
+        match *self {
+            Self::Delimited(mark) | Self::Drawn { bar: mark, .. } => row.contains(mark),
+            Self::Aligned(_) => !row.is_empty(),
+        }
+    }
+
+    fn first_row<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+        let end = match (self, memchr::memchr2(b'\n', b'"', text.as_bytes())) {
+            (_, Some(end)) if text.as_bytes()[end] == b'\n' => Some(end),
+            (&Self::Delimited(delimiter), _) => find_unquoted(text, b'\n', delimiter as u8),
+            _ => text.find('\n'),
+        };
+        let (row, later) = end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]));
+        (row.trim_end_matches('\r'), later)
+    }
+}
+
+/// The first `mark` outside a quoted cell. A quote in the middle of a cell, as in `5" disk`, opens nothing.
+fn find_unquoted(text: &str, mark: u8, delimiter: u8) -> Option<usize> {
+    let (mut inside, mut may_open) = (false, true);
+    text.bytes().position(|byte| {
+        let is_quote = byte == b'"' && (inside || may_open);
+        inside ^= is_quote;
+        may_open = is_quote || byte == delimiter;
+        byte == mark && !inside
+    })
+}
+
+/// A row with text in a gap does not line up, and is given as one cell rather than guessed at.
+fn read_aligned<'a>(row: &'a str, gaps: &[Range<usize>], cells: &mut Vec<&'a str>) {
+    let (mut column, mut start) = (0, 0);
+    for (at, character) in row.char_indices() {
+        let Some(gap) = gaps.get(cells.len()) else { break };
+        let next = column + character.width().unwrap_or(1);
+        if next > gap.start && character != ' ' {
+            cells.clear();
+            return cells.push(row);
+        }
+        column = next;
+        if column == gap.end {
+            cells.push(row[start..at].trim_matches(' '));
+            start = at;
+        }
+    }
+    cells.push(row[start..].trim_matches(' '));
+    cells.resize(gaps.len() + 1, "");
+}
+
+/// A cell's text, without CSV's quotes.
+pub fn unquote(cell: &str) -> Cow<'_, str> {
+    match cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')) {
+        Some(inner) => inner.replace("\"\"", "\"").into(),
+        None => cell.into(),
+    }
+}
+
+fn is_ruler(line: &str) -> bool {
+    let is_stroke = |mark| matches!(mark, '-' | '+' | '=' | '|' | ':' | ' ' | '\u{2500}'..='\u{257f}');
+    line.chars().all(is_stroke) && ["--", "==", "──", "══"].iter().any(|run| line.contains(run))
+}
