@@ -1,7 +1,7 @@
 //! Finds program source among a program's output.
 
 use super::sheet::{Line, Role};
-use super::signs;
+use super::{blame, signs};
 
 /// Marks source and patches as [`Role::Code`], and the notes of earlier steps as [`Role::Settled`].
 pub fn mark(lines: &mut [Line<'_>]) {
@@ -33,17 +33,13 @@ pub fn split_number(text: &str) -> Option<(&str, &str)> {
 
 /// Whether the line starts as `cat -n`, `grep -n` or `git blame` start one.
 fn is_numbered(text: &str) -> bool {
-    let hash = text.bytes().take_while(|byte| byte.is_ascii_hexdigit() || *byte == b'^').count();
-    let blamed = || {
-        let note = text[hash..].split_once(')').map_or("", |(note, _)| note);
-        note.contains(" (") && note.contains(':') && note.rsplit(' ').next().is_some_and(|n| n.parse::<u32>().is_ok())
-    };
     let gutter = |(number, rest): (&str, &str)| {
         let listed = rest.starts_with('\t') && (number.starts_with(' ') || !rest.contains('/'));
         let found = !number.starts_with(' ') && rest.strip_prefix(':').is_some_and(|rest| split_number(rest).is_none());
-        listed || found || rest.starts_with('→')
+        let suggested = rest.starts_with(" + ") || rest.starts_with(" - ");
+        listed || found || suggested && rest[3..].starts_with(' ') || rest.starts_with('→')
     };
-    hash >= 7 && blamed() || split_number(text).is_some_and(gutter)
+    blame::parse(text).is_some() || split_number(text).is_some_and(gutter)
 }
 
 fn is_statement(text: &str) -> bool {

@@ -1,15 +1,20 @@
 //! States once the words that neighbouring lines share, and lists what differs.
 
-use super::cost::cost;
 use super::sheet::{Edit, Line, Role};
 use super::{Limits, signs};
+use crate::tokens::count;
 
 const HOLE: &str = "{}";
 /// Only a line's first words are compared.
 const MOST_WORDS: usize = 40;
-const FEWEST_LINES: usize = 5;
-/// Tokens that each line must save: a row is harder to read than the line that it stands for.
+const FEWEST_LINES: usize = 3;
+/// Tokens that each line must save, and all together: a row is harder to read than the line that it stands for.
 const LEAST_SAVING: usize = 3;
+const LEAST_TOTAL: usize = 30;
+/// What a heading costs besides the shared words.
+const HEADING_COST: usize = 14;
+/// Fewer errors than this are read with care, and stay whole.
+const FEWEST_ALARMS: usize = 10;
 /// How many lines past the best end so far a longer run is looked for.
 const PATIENCE: usize = 24;
 
@@ -31,19 +36,19 @@ struct Pattern<'a> {
     shared: Vec<(&'a str, bool)>,
     /// Whether the lines go on differently after these words.
     ragged: bool,
-    saving: usize,
 }
 
 impl<'a> Pattern<'a> {
     fn start(&mut self, text: &'a str) {
         self.shared.clear();
         self.shared.extend(words(text).take(MOST_WORDS).map(|word| (word, true)));
-        (self.ragged, self.saving) = (self.shared.len() == MOST_WORDS, usize::MAX);
+        self.ragged = self.shared.len() == MOST_WORDS;
     }
 
-    fn admit(&mut self, text: &str) {
+    /// Narrows the pattern to fit one more line, and says whether it had to.
+    fn admit(&mut self, text: &str) -> bool {
         let mut others = words(text);
-        let mut changed = self.saving == usize::MAX;
+        let mut changed = false;
         for place in 0..self.shared.len() {
             let Some(other) = others.next() else {
                 self.shared.truncate(place);
@@ -51,18 +56,23 @@ impl<'a> Pattern<'a> {
                 break;
             };
             let (part, whole) = &mut self.shared[place];
-            if if *whole { other != *part } else { !other.starts_with(*part) } {
+            let fits = if *whole {
+                other == *part || part.strip_suffix(' ') == Some(other)
+            } else {
+                other.trim_ascii_end().len() > part.len() && other.starts_with(*part)
+            };
+            if !fits {
                 (*part, *whole, changed) = (stem(part, other), false, true);
             }
         }
         self.ragged |= others.next().is_some();
-        if changed {
-            self.saving = self
-                .shared
-                .iter()
-                .map(|(part, whole)| cost(part) + usize::from(*whole && part.starts_with(|c: char| c.is_ascii_digit())))
-                .sum();
-        }
+        changed
+    }
+
+    /// The tokens that the pattern takes out of each line.
+    fn saving(&self) -> usize {
+        let parts = self.shared.iter().filter(|(part, _)| !part.is_empty());
+        count(&parts.flat_map(|(part, _)| [" ", part.trim_ascii_end()]).collect::<String>())
     }
 
     /// The words up to the last that is shared, and whether anything follows them.
@@ -82,7 +92,7 @@ impl<'a> Pattern<'a> {
         let mut row = String::new();
         let mut used = 0;
         for (word, (part, _)) in words(text).zip(self.fixed().0) {
-            row.push_str(&word[part.len()..]);
+            row.push_str(word.get(part.len()..).unwrap_or_default());
             used += word.len();
         }
         row.push_str(&text[used..]);
@@ -93,48 +103,66 @@ impl<'a> Pattern<'a> {
 
 /// The directory, module or date that two words start with.
 fn stem<'a>(word: &'a str, other: &str) -> &'a str {
-    let same = word.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
-    let ends_stem = |end: &usize| match word.as_bytes()[..*end] {
-        [.., b'a'..=b'z' | b'A'..=b'Z', b'/'] | [.., b':', b':'] | [.., b'-', _, b'0'..=b'9', b'T'] => {
-            other.len() > end + 1
-        }
-        _ => false,
+    // Each word keeps something of its own, and its quotes and brackets.
+    let longest = word.trim_ascii_end().len().min(other.trim_ascii_end().len()).saturating_sub(1);
+    let same =
+        word.bytes().zip(other.bytes()).take(longest).take_while(|(a, b)| a == b && !b"\"'([".contains(a)).count();
+    let ends_stem = |end: &usize| {
+        matches!(word.as_bytes()[..*end], [.., b'0'..=b'z', b'/'] | [.., b':', b':'] | [.., b'-', _, b'0'..=b'9', b'T'])
     };
     &word[..(1..=same).rev().find(ends_stem).unwrap_or(0)]
 }
 
+/// How many of `lines`, from the first, are best written with one pattern, which is left in `best`.
+fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pattern<'a>) -> usize {
+    let eligible = |line: &&Line<'_>| line.is_plain() && !line.text.is_empty() && !line.text.contains(HOLE);
+    let (mut length, mut most, mut saving) = (0, LEAST_TOTAL - 1, usize::MAX);
+    for (before, line) in lines.iter().take_while(eligible).enumerate() {
+        if before == 0 {
+            pattern.start(&line.text);
+            continue;
+        }
+        let changed = pattern.admit(&line.text);
+        if pattern.fixed().0.is_empty() || before > length + PATIENCE {
+            break;
+        }
+        if before + 1 < FEWEST_LINES {
+            continue;
+        }
+        if changed || saving == usize::MAX {
+            let narrowed = pattern.saving();
+            // A new heading costs less than giving up what the lines so far share.
+            let ends_here = length > 0 && before * saving.saturating_sub(narrowed) > HEADING_COST + narrowed;
+            if narrowed < LEAST_SAVING || ends_here {
+                break;
+            }
+            saving = narrowed;
+        }
+        if before * saving > most {
+            (length, most) = (before + 1, before * saving);
+            best.shared.clone_from(&pattern.shared);
+            best.ragged = pattern.ragged;
+        }
+    }
+    length
+}
+
 pub fn factor(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
     let mut edits = Vec::new();
-    let eligible = |line: &&Line<'_>| line.is_plain() && !line.text.is_empty() && !line.text.contains(HOLE);
     let (mut pattern, mut best) = (Pattern::default(), Pattern::default());
     let mut at = 0;
     while at + FEWEST_LINES <= lines.len() {
-        let (mut count, mut most) = (0, 0);
-        for (before, line) in lines[at..].iter().take_while(eligible).enumerate() {
-            if before == 0 {
-                pattern.start(&line.text);
-                continue;
-            }
-            pattern.admit(&line.text);
-            if pattern.saving < LEAST_SAVING || before > count + PATIENCE {
-                break;
-            }
-            if before + 1 >= FEWEST_LINES && before * pattern.saving > most {
-                (count, most) = (before + 1, before * pattern.saving);
-                best.shared.clone_from(&pattern.shared);
-                best.ragged = pattern.ragged;
-            }
-        }
-        let run = &lines[at..at + count];
-        // A few errors are read with care, and stay whole.
-        if most < 30 || count < 2 * FEWEST_LINES && run.iter().any(|line| signs::is_alarm(&line.text)) {
+        let run = &lines[at..][..best_run(&lines[at..], &mut pattern, &mut best)];
+        if run.is_empty() || run.len() < FEWEST_ALARMS && run.iter().any(|line| signs::is_alarm(&line.text)) {
             at += 1;
             continue;
         }
-        let rows = run.iter().map(|line| best.row(&line.text));
-        let lines = [best.heading(count)].into_iter().chain(rows).map(|text| Line::new(text, Role::Settled)).collect();
-        edits.push(Edit { range: at..at + count, lines });
-        at += count;
+        let texts = [best.heading(run.len())].into_iter().chain(run.iter().map(|line| best.row(&line.text)));
+        edits.push(Edit {
+            range: at..at + run.len(),
+            lines: texts.map(|text| Line::new(text, Role::Settled)).collect(),
+        });
+        at += run.len();
     }
     edits
 }

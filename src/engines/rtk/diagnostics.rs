@@ -3,8 +3,7 @@
 use super::Limits;
 use super::code::split_number;
 use super::hits::is_path;
-use super::sheet::{Edit, Line, Role, runs, total_cost};
-use super::templates::group;
+use super::sheet::{Edit, Line, Role, group, runs, total_cost};
 
 #[derive(Clone, Copy)]
 struct Diagnostic<'a> {
@@ -93,21 +92,4 @@ fn by_message(all: &[Diagnostic<'_>]) -> Vec<Line<'static>> {
         Line::new(format!("{}: {}", locations.join(", "), same[0].message), Role::Settled)
     };
     same_message(all).iter().map(row).collect()
-}
-
-/// Refers back to a long message that the last located line had too, as when one fault fails many tests.
-pub fn dittos(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    let mut last = "";
-    for (index, line) in lines.iter().enumerate() {
-        let Some((location, message)) = line.text.split_once(": ") else { continue };
-        if super::hits::numbered_path(line.text.trim_ascii_start()).is_none() {
-            continue;
-        }
-        if message == last && message.len() >= 48 && line.is_plain() {
-            edits.push(Edit::change(index, format!("{location}: [same message]"), Role::Settled));
-        }
-        last = message;
-    }
-    edits
 }

@@ -1,7 +1,7 @@
 //! Patches. Hunks stay exact; what goes is in the headers, and the hunks of lock files.
 
 use super::Limits;
-use super::sheet::{Edit, Line, Role};
+use super::sheet::{Edit, Line, Role, noted};
 
 /// Each file's first line and path, where both sides have the same path, and the line after its header.
 fn files<'a>(lines: &'a [Line<'_>]) -> impl Iterator<Item = (usize, &'a str, usize)> {
@@ -28,11 +28,10 @@ pub fn headers(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
 pub fn generated(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut edits = Vec::new();
     let has_source = files(lines).any(|(_, path, _)| !is_lock_file(path));
-    let mut has_ids = false;
+
     for (start, path, end) in files(lines) {
         if let Some(at) = (start..end).find(|&at| lines[at].text.starts_with("index ")) {
             edits.push(Edit::remove(at..at + 1));
-            has_ids = true;
         }
         if !has_source || !is_lock_file(path) {
             continue;
@@ -45,10 +44,7 @@ pub fn generated(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             edits.push(Edit::replace(end..end + length, note));
         }
     }
-    if has_ids {
-        edits.push(Edit::replace(lines.len()..lines.len(), Line::omission("`index` headers")));
-    }
-    edits
+    noted(edits, lines, "`index` headers")
 }
 
 fn is_lock_file(path: &str) -> bool {

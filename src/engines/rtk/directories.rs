@@ -5,8 +5,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 
 use super::Limits;
-use super::cost::cost;
-use super::sheet::{Edit, Line, Role};
+
+use super::sheet::{Edit, Line, Role, group};
+use crate::tokens::count;
 
 const MOST_NAMES: usize = 6;
 /// Only this many of a text's paths are looked at to choose the directories.
@@ -39,16 +40,17 @@ fn is_inside(path: &str, directory: &str) -> bool {
 /// The directory whose name would save the most.
 fn best<'a>(paths: &[(&'a str, usize)]) -> Option<&'a str> {
     let mut uses = HashMap::<&str, usize>::new();
-    for &(path, count) in paths {
+    for &(path, times) in paths {
         for end in memchr::memchr_iter(b'/', path.as_bytes()).chain([path.len()]).filter(|end| *end >= 16) {
-            *uses.entry(&path[..end]).or_default() += count;
+            *uses.entry(&path[..end]).or_default() += times;
         }
     }
     let saving = |(directory, uses): (&'a str, usize)| {
-        (((uses - 1) * cost(directory)).saturating_sub(uses * NAME_COST), directory)
+        let cost = count(directory);
+        (cost >= 2 * NAME_COST).then(|| (((uses - 1) * cost).saturating_sub(uses * NAME_COST), directory))
     };
-    let candidates = uses.into_iter().filter(|(directory, uses)| *uses >= 3 && cost(directory) >= 2 * NAME_COST);
-    candidates.map(saving).max().filter(|(saving, _)| *saving >= LEAST_SAVING).map(|(_, directory)| directory)
+    let candidates = uses.into_iter().filter(|(_, uses)| *uses >= 3).filter_map(saving);
+    candidates.max().filter(|(saving, _)| *saving >= LEAST_SAVING).map(|(_, directory)| directory)
 }
 
 /// A name from the directory's own last word, so that it is the same from one output to the next.
@@ -73,8 +75,7 @@ pub fn abbreviate_headings(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
 fn abbreviate_in(lines: &[Line<'_>], may_change: fn(&Line<'_>) -> bool) -> Vec<Edit> {
     let open = || lines.iter().enumerate().filter(|(_, line)| may_change(line) && !line.text.starts_with("[…"));
     let found = open().flat_map(|(_, line)| directories(&line.text).map(|range| &line.text[range])).take(SAMPLE);
-    let mut paths: Vec<_> =
-        super::templates::group(found.map(|path| (path, path))).iter().map(|same| (same[0], same.len())).collect();
+    let mut paths: Vec<_> = group(found.map(|path| (path, path))).iter().map(|same| (same[0], same.len())).collect();
     let mut names: Vec<(&str, String)> = Vec::new();
     while let Some(directory) = best(&paths).filter(|_| names.len() < MOST_NAMES) {
         paths.retain(|(path, _)| !is_inside(path, directory));

@@ -28,7 +28,7 @@ fn frame(lines: &[Line<'_>], at: usize) -> Option<(usize, Raiser)> {
         return Some((1 + lines[at + 1..].iter().take(8).take_while(quoted).count(), Raiser::Last));
     }
     let is_jvm_or_js = line.indent() > 0 && text.starts_with("at ") && text.contains([':', '(']);
-    if is_jvm_or_js || line.indent() > 0 && text.starts_with("from ") && text.contains(":in ") {
+    if is_jvm_or_js || line.indent() > 0 && text.contains(":in ") && text.contains(".rb:") {
         return Some((1, Raiser::First));
     }
     if next.starts_with('\t') && next.contains(".go:") && (text.ends_with(')') || text.starts_with("created by ")) {
@@ -94,6 +94,19 @@ pub fn library_frames(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     edits
 }
 
+/// Keeps the ends of a long stretch of one-line frames at the same place.
+pub fn recursion(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let place = |index: usize| lines[index].text.rsplit(' ').next().filter(|place| place.contains(':'));
+    let recurs = |index: usize| {
+        index > 0 && lines[index].role == Role::Trace && place(index).is_some() && place(index) == place(index - 1)
+    };
+    let fold = |run: Range<usize>| {
+        let note = Line::omission(format_args!("{} more frames at the same place", run.len() - 1));
+        Edit::replace(run.start..run.end - 1, note)
+    };
+    runs(lines.len(), recurs).filter(|run| run.len() > 2 * limits.frames).map(fold).collect()
+}
+
 /// Folds a C or C++ compiler's notes on system headers, with their excerpts. Errors there stay.
 pub fn library_notes(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut in_note = false;
@@ -107,7 +120,10 @@ pub fn library_notes(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             let is_note =
                 ["note:", "required ", "recursively ", "In "].iter().any(|s| message.trim_start().starts_with(s));
             let is_error = !message.starts_with("note:") && is_alarm(message);
-            in_note = (included && (in_note || is_library(text))) || is_note && is_library(place) && !is_error;
+            // An indented note says why the candidate before it was turned down, wherever it points.
+            let goes_on = in_note && text.contains(": note:   ");
+            in_note =
+                goes_on || (included && (in_note || is_library(text))) || is_note && is_library(place) && !is_error;
         }
         in_note
     };

@@ -1,12 +1,18 @@
 //! The general methods, and the order in which they run for each kind of text.
 
-use super::sheet::{Edit, Line, Sheet, total_cost};
+use super::sheet::{Edit, Line, Sheet};
 use super::{
-    Intensity, bulk, columns, cost, diagnostics, diff, directories, frames, hits, layout, listing, repeats, templates,
-    tree,
+    Intensity, blame, bulk, chores, columns, diagnostics, diff, digits, directories, excerpts, frames, hits, layout,
+    listing, repeats, templates, tree,
 };
 use crate::block::{Block, Kind};
 use crate::engines::{Loss, Rewrite};
+use crate::tokens::count;
+
+/// The tokens of the marker that closes a text with cuts, and a margin.
+const MARKER_COST: usize = 45;
+/// Cuts of more bytes than this are sure to pay for the marker.
+const LARGE_CUT: usize = 4000;
 
 /// Where the methods draw their lines.
 #[derive(Debug, Clone, Copy)]
@@ -33,7 +39,7 @@ impl Limits {
     pub fn new(intensity: Intensity, block: &Block) -> Self {
         let (logged_repeats, plain_repeats, frames, context, entries, blob, bytes) = match intensity {
             Intensity::Minimal => (20, 100, 5, 3, 4000, 4000, 200_000),
-            Intensity::Standard => (5, 24, 2, 1, 1000, 1000, 48_000),
+            Intensity::Standard => (5, 30, 2, 1, 1000, 1000, 48_000),
             Intensity::Aggressive => (3, 12, 2, 0, 300, 300, 12_000),
         };
         let mut programs = block.origin.command.iter().flat_map(|command| &command.invocations);
@@ -58,27 +64,32 @@ const LOG: &[Method] = &[
     ("blobs", Cuts, bulk::wrapped_blobs),
     ("blobs", Cuts, bulk::long_lines),
     ("library-frames", Cuts, frames::library_frames),
+    ("recursion", Cuts, frames::recursion),
     ("library-notes", Cuts, frames::library_notes),
     ("listing-summary", Cuts, listing::summarise),
     ("listing-summary", Cuts, tree::prune),
     ("tree", Keeps, tree::indent),
-    ("carets", Keeps, layout::carets),
-    ("routine-steps", Cuts, templates::chores),
+    ("excerpts", Cuts, excerpts::context),
+    ("carets", Keeps, excerpts::carets),
+    ("routine-steps", Cuts, chores::fold),
     ("diagnostics", Keeps, diagnostics::regroup),
     ("search-hits", Keeps, hits::embedded),
     ("listing", Keeps, listing::by_directory),
     ("log-templates", Cuts, templates::fold),
     ("repeats", Keeps, repeats::cycles),
+    ("timestamps", Cuts, digits::timestamps),
     ("truncation", Cuts, bulk::truncate),
     ("padding", Keeps, layout::padding),
+    ("addresses", Cuts, digits::addresses),
     ("repeats", Keeps, repeats::groups),
-    ("repeats", Keeps, diagnostics::dittos),
     ("shared-columns", Keeps, columns::factor),
+    ("repeats", Keeps, repeats::messages),
     ("directories", Keeps, directories::abbreviate),
 ];
 const SEARCH: &[Method] = &[
     ("search-hits", Keeps, hits::numbered),
     ("search-hits", Keeps, hits::unnumbered),
+    ("blame", Keeps, blame::by_commit),
     ("listing", Keeps, listing::by_directory),
     ("directories", Keeps, directories::abbreviate_headings),
 ];
@@ -94,9 +105,9 @@ pub fn apply(mut draft: Rewrite, kind: Kind, limits: &Limits, may_cut: bool) -> 
     };
     let (mut sheet, mut cut_bytes) = run(&draft.text, methods, limits, may_cut);
     // Small cuts may not pay for the marker that they bring.
-    if draft.loss == Loss::None && cut_bytes.is_some_and(|bytes| bytes < 40 * cost::MARKER) {
+    if draft.loss == Loss::None && cut_bytes.is_some_and(|bytes| bytes < LARGE_CUT) {
         let (whole, _) = run(&draft.text, methods, limits, false);
-        if total_cost(&whole.lines) < total_cost(&sheet.lines) + cost::MARKER {
+        if !repays_marker(&sheet.text(), &whole.text()) {
             (sheet, cut_bytes) = (whole, None);
         }
     }
@@ -106,6 +117,11 @@ pub fn apply(mut draft: Rewrite, kind: Kind, limits: &Limits, may_cut: bool) -> 
         draft.loss = Loss::Cut;
     }
     draft
+}
+
+/// Whether a text with cuts is still clearly the shorter once its marker is added.
+pub fn repays_marker(cut: &str, whole: &str) -> bool {
+    count(cut) + MARKER_COST < count(whole)
 }
 
 /// The edited lines, and how many bytes cuts saved if there were any.

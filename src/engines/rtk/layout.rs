@@ -1,47 +1,12 @@
-//! Takes out what only arranges text for the eye: rulers, boxes, carets and padding.
+//! Takes out what only arranges text for the eye: rulers, boxes and padding.
 
 use super::Limits;
 use super::code::split_number;
 use super::sheet::{Edit, Line, Role};
+use super::signs::leading_clock;
 
 fn is_box(c: char) -> bool {
     ('\u{2500}'..='\u{259f}').contains(&c)
-}
-
-fn is_bar(c: char) -> bool {
-    matches!(c, '|' | '│' | '┃' | '║')
-}
-
-/// Drops the underlines and empty gutters of compilers' and interpreters' excerpts, and keeps their labels.
-pub fn carets(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    // Only lines beside a numbered excerpt have a gutter: elsewhere a bar may be a table's or the program's own.
-    let numbered = |index: usize| {
-        let rest = lines.get(index).and_then(|line| split_number(line.text.trim_start_matches(['>', ' '])));
-        rest.is_some_and(|(_, rest)| rest.strip_prefix(' ').is_some_and(|rest| rest.starts_with(is_bar)))
-    };
-    let mut in_excerpt = false;
-    for (index, line) in lines.iter().enumerate() {
-        let text = line.text.trim_ascii();
-        let gutter = text.strip_prefix(is_bar).filter(|_| line.indent() > 0);
-        let after_help = gutter == Some("") && index > 0 && lines[index - 1].text.starts_with("help: ");
-        in_excerpt = numbered(index) || gutter.is_some() && (in_excerpt || after_help || numbered(index + 1));
-        if let Some(marks) = gutter.filter(|_| in_excerpt) {
-            let label =
-                marks.split_at(marks.len() - marks.trim_start_matches([' ', '^', '~', '-', '+', '|', '_']).len());
-            // A label may start with one of the marks, as `->` and `--flag` do.
-            let start = label.0.rfind(' ').map_or(0, |space| space + 1);
-            edits.push(match label.1 {
-                "" => Edit::remove(index..index + 1),
-                _ => Edit::change(index, format!("^ {}", &marks[start..]), Role::Code),
-            });
-        } else if in_excerpt {
-            edits.push(Edit::change(index, line.text.trim_ascii_start().to_owned(), Role::Code));
-        } else if text.len() > 1 && line.indent() > 0 && text.bytes().all(|byte| matches!(byte, b'^' | b'~')) {
-            edits.push(Edit::remove(index..index + 1));
-        }
-    }
-    edits
 }
 
 /// Shortens rulers, drops borders and closes up columns.
@@ -111,7 +76,12 @@ fn tighten(text: &str, start: usize, header: &str, tight: &mut String) -> bool {
         let short = match c {
             ' ' => {
                 had_columns = true;
-                Some(" ").filter(|_| !spans_a_heading(header, at, end) && !is_comparison(text))
+                // After a bar or a timestamp may come a line of another program, or a tree's entry, with its own indentation.
+                let after_time =
+                    || leading_clock(text).is_some_and(|clock| clock < at && !text[clock..at].contains(' '));
+                let indents = (text[..at].ends_with('|') || at < 48 && after_time())
+                    && !text[end..].starts_with(|c: char| c.is_ascii_digit() || c == '|');
+                Some(" ").filter(|_| !indents && !spans_a_heading(header, at, end) && !is_comparison(text))
             }
             '│' | '┃' | '║' => Some("|"),
             '─' | '━' | '═' | '⎯' if count > 1 => Some("--"),

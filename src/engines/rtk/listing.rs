@@ -4,14 +4,17 @@ use std::ops::Range;
 
 use super::Limits;
 use super::hits::is_path;
-use super::sheet::{Edit, Line, Role, runs};
-use super::templates::group;
+use super::sheet::{Edit, Line, Role, group, runs};
 
 /// A line that is only a path or a test's id, as its directory and its name.
 fn entry<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
     let text = &*line.text;
     let is_name = || !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if !line.is_plain() || text.ends_with(':') || text.contains(' ') || !is_path(text) && !is_name() {
+    if !line.is_plain()
+        || text.contains(':') && !text.contains("::")
+        || text.contains(' ')
+        || !is_path(text) && !is_name()
+    {
         return None;
     }
     let stem = text.split('[').next().filter(|_| text.contains("::")).unwrap_or(text).trim_end_matches('/');

@@ -3,13 +3,16 @@
 //! A text is first shown as a terminal would show it, then offered to the catalogue's filters, and then goes through
 //! the general methods for its kind.
 
+mod blame;
 mod bulk;
+mod chores;
 mod code;
 mod columns;
-mod cost;
 mod diagnostics;
 mod diff;
+mod digits;
 mod directories;
+mod excerpts;
 mod frames;
 mod general;
 mod gutter;
@@ -23,12 +26,13 @@ mod sheet;
 mod signs;
 mod templates;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::cost::cost;
 use self::general::Limits;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind, Role};
@@ -91,7 +95,7 @@ fn clean(text: &str, context: &Context<'_>) -> Rewrite {
         _ => text.into(),
     };
     if kind == Kind::Log && context.may_cut {
-        let screen = screen::play(text).filter(|screen| cost(screen) + cost::MARKER < cost(&shown));
+        let screen = screen::play(text).filter(|screen| general::repays_marker(screen, &shown));
         if let Some(screen) = screen {
             return Rewrite::new(screen, Loss::Cut, "terminal");
         }

@@ -3,13 +3,15 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::Limits;
-use super::sheet::{Edit, Line, Role};
+use super::sheet::{Edit, Line, Role, group};
+use crate::tokens::count;
 
 /// The longest group of lines that is looked for again right after itself.
 const LONGEST_CYCLE: usize = 8;
 /// A reference to earlier lines makes the reader look back, so it must stand for at least this much.
 const FEWEST_LINES: usize = 3;
-const FEWEST_BYTES: usize = 200;
+const FEWEST_BYTES: usize = 120;
+const FEWEST_TOKENS: usize = 9;
 
 /// A line, or a group of lines, that follows itself.
 pub fn cycles(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
@@ -53,9 +55,49 @@ pub fn groups(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
             && lines[rest.clone()].iter().map(|line| line.text.len()).sum::<usize>() >= FEWEST_BYTES
         {
             hidden[rest.clone()].fill(true);
-            let note = format!("[then the same {} lines as after its first occurrence above]", rest.len());
+            let note = format!("[next {} lines: same as the first time above]", rest.len());
             edits.push(Edit::replace(rest, Line::new(note, Role::Settled)));
         }
     }
     edits
+}
+
+/// A long message that came earlier, on a line of its own or after another location. Its first words stay, provided
+/// that no other message starts with them.
+pub fn messages(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let parts: Vec<_> = lines.iter().enumerate().filter_map(|(index, line)| Some((index, message(line)?))).collect();
+    let mut edits = Vec::new();
+    for same in group(parts.iter().map(|part| (part.1.lead, part))) {
+        let (_, first) = same[0];
+        if same.len() < 3 || same.iter().any(|(_, other)| other.rest != first.rest) || count(first.rest) < FEWEST_TOKENS
+        {
+            continue;
+        }
+        edits.extend(same[1..].iter().map(|(index, Message { rest, .. })| {
+            let text = &lines[*index].text;
+            Edit::change(*index, format!("{} [as above]", &text[..text.len() - rest.len()]), Role::Settled)
+        }));
+    }
+    edits.sort_by_key(|edit| edit.range.start);
+    edits
+}
+
+struct Message<'a> {
+    lead: &'a str,
+    rest: &'a str,
+}
+
+fn message<'a>(line: &'a Line<'_>) -> Option<Message<'a>> {
+    if !line.is_plain() || line.text.len() < 40 {
+        return None;
+    }
+    let mut text = line.text.trim_ascii_start();
+    // Locations, such as `a.go:12:` and `12:5`, come before the message.
+    while let Some((word, rest)) = text.split_once(' ')
+        && word.trim_end_matches(':').rsplit(':').next().is_some_and(|end| end.parse::<u32>().is_ok())
+    {
+        text = rest;
+    }
+    let (lead, rest) = text.split_at(memchr::memchr_iter(b' ', text.as_bytes()).nth(2)?);
+    Some(Message { lead, rest })
 }

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{code, cost::cost};
+use foldhash::{HashMap, HashMapExt};
+
+use super::code;
+use crate::tokens::count;
 
 /// What a line is, which decides the methods that may touch it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,14 +70,36 @@ impl Edit {
         let new = total_cost(&self.lines);
         let mut old = 0;
         lines[self.range.clone()].iter().any(|line| {
-            old += cost(&line.text) + 1;
+            old += count(&line.text) + 1;
             old > new + 2
         })
     }
 }
 
 pub fn total_cost(lines: &[Line<'_>]) -> usize {
-    lines.iter().map(|line| cost(&line.text) + 1).sum()
+    lines.iter().map(|line| count(&line.text) + 1).sum()
+}
+
+/// Closes edits that are too many and too small for a note each with one note for all.
+pub fn noted(mut edits: Vec<Edit>, lines: &[Line<'_>], what: &str) -> Vec<Edit> {
+    if !edits.is_empty() {
+        edits.push(Edit::replace(lines.len()..lines.len(), Line::omission(what)));
+    }
+    edits
+}
+
+/// The items under each key, in the order in which the keys first come.
+pub fn group<K: std::hash::Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let mut places = HashMap::new();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for (key, item) in items {
+        let place = *places.entry(key).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
 }
 
 /// The longest ranges of `0..count` whose indices all pass `test`.

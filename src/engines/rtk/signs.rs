@@ -42,46 +42,38 @@ pub fn is_alarm(text: &str) -> bool {
     free_words(text).any(alarming) || !text.is_ascii() && text.contains(['✗', '✘', '✕', '✖', '❌', '⚠'])
 }
 
-/// Whether the line is a log's entry: it has a time of day or a level near its start.
-pub fn is_logged(text: &str) -> bool {
-    let head = &text[..text.floor_char_boundary(72)];
-    let timed = memchr::memchr_iter(b':', head.as_bytes()).any(|colon| {
+/// Where the first time of day in the start of a line is.
+fn clock(text: &str) -> Option<usize> {
+    let head = &text.as_bytes()[..text.len().min(80)];
+    memchr::memchr_iter(b':', head).filter_map(|colon| colon.checked_sub(2)).find(|&start| {
         matches!(
-            head.as_bytes()[colon.saturating_sub(2)..],
+            head[start..],
             [b'0'..=b'2', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', ..]
         )
-    });
-    timed || has_level(head)
+    })
+}
+
+/// Where the time of day is, in a line that starts with a timestamp.
+pub fn leading_clock(text: &str) -> Option<usize> {
+    clock(text).filter(|&start| {
+        let date = &text[..start];
+        start <= 20 && date.bytes().filter(u8::is_ascii_alphabetic).count() <= 4 && !date.contains([':', '"'])
+    })
+}
+
+/// Whether the line is a log's entry: it has a time of day or a level near its start.
+pub fn is_logged(text: &str) -> bool {
+    // `Modified: 2024-01-06 18:08:08` is a record's field.
+    let is_field =
+        || text.split_ascii_whitespace().next().is_some_and(|word| word.ends_with(':') && !word.contains('"'));
+    clock(text).is_some() && !is_field() || has_level(text)
 }
 
 /// Whether one of the line's first words is a log level or a request's method.
 pub fn has_level(text: &str) -> bool {
-    free_words(text).take(12).any(|word| {
+    free_words(&text[..text.floor_char_boundary(80)]).any(|word| {
         matches!(word, "INFO" | "DEBUG" | "TRACE" | "NOTICE" | "WARN" | "LOG" | "info" | "debug" | "GET" | "POST")
     })
-}
-
-/// The word by which a line reports a check that passed or a step of a build or an install, if that is all it does.
-pub fn chore(text: &str) -> Option<&str> {
-    // Counters such as `[ 42%]` and `(3/80)` come before or after the words.
-    let counter = |c: char| c.is_ascii_digit() || " \t[]()%/#".contains(c);
-    let text = text.trim_start_matches(counter);
-    let first = text.split_ascii_whitespace().next()?;
-    if matches!(first, "✓" | "✔" | "√" | "PASS" | "PASSED") || text.starts_with("--- PASS: ") {
-        return Some(if first == "---" { "PASS" } else { first });
-    }
-    let last = text.trim_end_matches(counter).rsplit([' ', '\t', '.']).next()?;
-    if last == "PASSED" || matches!(last, "ok" | "OK") && text.contains("...") {
-        return Some(last);
-    }
-    #[rustfmt::skip]
-    let step = matches!(
-        first.trim_end_matches(':'),
-        "Compiling" | "Building" | "Checking" | "Downloading" | "Downloaded" | "Fetching" | "Collecting" | "Unpacking"
-            | "Extracting" | "Preparing" | "Selecting" | "Resolving" | "Installing" | "Generating" | "Copying"
-            | "copying" | "creating" | "adding" | "inflating" | "extracting" | "compiling" | "CC" | "CXX"
-    );
-    (step && !is_alarm(text)).then_some(first)
 }
 
 /// Whether a frame or a location is in a runtime, the system or an installed package.

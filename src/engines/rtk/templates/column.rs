@@ -6,6 +6,8 @@ use foldhash::{HashMap, HashMapExt};
 const MOST_VALUES: usize = 48;
 /// How many lines are kept for one rare value, or for a column's extremes.
 const EXAMPLES: usize = 3;
+/// How many bytes of names a summary lists.
+const LONGEST_NAMES: usize = 800;
 
 pub struct Column<'a> {
     values: &'a [&'a str],
@@ -41,7 +43,7 @@ impl<'a> Column<'a> {
         }
         let total = self.values.len();
         let commonest = self.counts.iter().map(|(_, count)| *count).max().unwrap_or(0);
-        let rare = || self.counts.iter().filter(|(_, count)| count * 8 <= commonest && *count <= 1 + total / 20);
+        let rare = || self.counts.iter().filter(|(_, count)| count * 8 <= commonest);
         // Where rare values are many, none is a surprise.
         if rare().count() <= 8 {
             for (value, _) in rare() {
@@ -52,6 +54,14 @@ impl<'a> Column<'a> {
             rows.extend(outliers(numbers));
         }
         rows
+    }
+
+    /// The values if they are a few short names, which a reader may look for.
+    fn names(&self) -> Option<String> {
+        let names: Vec<_> = self.counts.iter().map(|(name, _)| *name).collect();
+        let is_name = |name: &&str| name.bytes().filter(u8::is_ascii_digit).count() * 3 < name.len();
+        let names = (!names.is_empty() && names.iter().all(is_name)).then(|| names.join(" "))?;
+        (names.len() <= LONGEST_NAMES).then(|| format!("{{{names}}}"))
     }
 
     /// The values in short, or nothing if they are ids.
@@ -68,6 +78,8 @@ impl<'a> Column<'a> {
                 _ => format!("{} ×{count}", inner(value)),
             };
             self.counts.iter().map(tally).collect::<Vec<_>>().join(", ")
+        } else if self.numbers.is_none() {
+            return self.names();
         } else {
             let rows = self.numbers.as_ref()?.2.iter().zip(self.values);
             let order = |a: &(&f64, _), b: &(&f64, _)| a.0.total_cmp(b.0);

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use column::Column;
 use learn::Template;
-pub use learn::group;
 
 use super::sheet::{Edit, Line, Role, runs};
 use super::{Limits, signs};
@@ -26,7 +25,7 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut summaries = Vec::new();
     for (id, template) in templates.iter().enumerate() {
         let (oddities, summary) = examine(lines, template);
-        let last = template.lines.len() - usize::from(!template.logged && !summary.is_empty());
+        let last = template.lines.len() - usize::from(!template.logged && !template.constant);
         template.lines[1..last].iter().for_each(|&index| routine[index] = Some(id));
         oddities.into_iter().for_each(|row| routine[template.lines[row]] = None);
         summaries.push(summary);
@@ -35,7 +34,9 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
 
     // Common lines scattered among others are the fields of records, and each belongs to its neighbours.
     let is_stretch = |gap: &Range<usize>| {
-        let logged = routine[gap.clone()].iter().flatten().any(|&id| templates[id].logged);
+        let mut members = routine[gap.clone()].iter().flatten().map(|&id| &templates[id]);
+        let logged = members.clone().any(|template| template.logged)
+            && members.all(|template| template.logged || template.constant);
         gap.len() >= if logged { 2 } else { limits.plain_repeats / 2 }
     };
     let gaps: Vec<_> = runs(lines.len(), |index| routine[index].is_some()).filter(is_stretch).collect();
@@ -51,10 +52,10 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     };
     for record in examples.chunk_by(together) {
         let last = &templates[record[record.len() - 1]].lines;
-        let subject = if record.len() == 1 { "this line".to_owned() } else { format!("these {} lines", record.len()) };
+        let subject = if record.len() == 1 { "the line".to_owned() } else { format!("the {} lines", record.len()) };
         let values: String = record.iter().map(|&id| &*summaries[id]).collect();
         let note =
-            format!("[{} in all like {subject}{}{values}]", last.len(), if values.is_empty() { "" } else { ":" });
+            format!("[{} in all like {subject} above{}{values}]", last.len(), if values.is_empty() { "" } else { ":" });
         edits.push(Edit::replace(last[0] + 1..last[0] + 1, Line::new(note, Role::Settled)));
     }
     edits.extend(
@@ -77,9 +78,12 @@ fn examine(lines: &[Line<'_>], template: &Template) -> (Vec<usize>, String) {
     for (place, column) in columns.iter().enumerate().filter_map(|(place, values)| Some((place, Column::new(values)?)))
     {
         oddities.extend(column.oddities());
-        let Some(values) = column.summary(if template.alarm { 40 } else { 4 }) else { continue };
+        let Some(values) = column.summary(if template.alarm { 40 } else { 6 }) else { continue };
         // A bare number is known by the word before it.
-        let label = place.checked_sub(1).map(|before| first[before]);
+        let label = place
+            .checked_sub(1)
+            .filter(|&before| columns[before].iter().all(|word| *word == first[before]))
+            .map(|before| first[before]);
         if let Some(label) =
             label.filter(|label| values.starts_with('{') && !label.contains(|c: char| c.is_ascii_digit()))
         {
@@ -98,24 +102,4 @@ fn keep_context(lines: &[Line<'_>], routine: &mut [Option<usize>], limits: &Limi
         }
     }
     routine[lines.len() - 1] = None;
-}
-
-/// Folds the lines that only report a passed check or a step of a build, when they are many.
-pub fn chores(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
-    let words: Vec<_> = lines.iter().map(|line| signs::chore(&line.text).filter(|_| line.is_plain())).collect();
-    if words.iter().flatten().count() < limits.plain_repeats / 2 {
-        return Vec::new();
-    }
-    let fold = |mut run: Range<usize>| {
-        // The last step may be the one that hung, or that the next line complains of.
-        let is_pass = |word: &str| !word.trim_end_matches(':').ends_with("ing") && !word.starts_with('C');
-        if words[run.end - 1].is_some_and(|word| !is_pass(word)) {
-            run.end -= 1;
-        }
-        let tallies = group(words[run.clone()].iter().flatten().map(|word| (word, word)));
-        let tallies: Vec<_> = tallies.iter().map(|same| format!("{} \"{}\"", same.len(), same[0])).collect();
-        (run.len() >= limits.frames)
-            .then(|| Edit::replace(run, Line::omission(format_args!("{} lines", tallies.join(", ")))))
-    };
-    runs(lines.len(), |index| words[index].is_some()).filter_map(fold).filter(|edit| edit.pays(lines)).collect()
 }

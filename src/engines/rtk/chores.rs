@@ -1,0 +1,92 @@
+//! Folds the lines that only report a passed check or a routine step, when they are many.
+
+use std::ops::Range;
+
+use super::Limits;
+use super::sheet::{Edit, Line, group, runs};
+use super::signs::{is_alarm, is_library};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Chore<'a> {
+    /// A check that passed, by the word that says so.
+    Pass(&'a str),
+    /// A step of a build or an install, by its verb.
+    Step(&'a str),
+    Progress,
+    /// A traced system call that concerns only the runtime's own files.
+    SystemCall,
+}
+
+impl<'a> Chore<'a> {
+    fn of(line: &'a str) -> Option<Self> {
+        // Counters such as `[ 42%]` and `(3/80)` come before or after the words.
+        let counter = |c: char| c.is_ascii_digit() || matches!(c, ' ' | '\t' | '[' | ']' | '(' | ')' | '%' | '/' | '#');
+        let text = line.trim_start_matches(counter);
+        let (first, rest) = text.split_once(' ')?;
+        if matches!(first, "✓" | "✔" | "√" | "PASS" | "PASS:" | "PASSED") || text.starts_with("--- PASS: ") {
+            return Some(Self::Pass(if first == "---" { "PASS" } else { first }));
+        }
+        if first == "ok" && rest.starts_with(|c: char| c.is_ascii_digit()) && !rest.contains('#') {
+            return Some(Self::Pass(first));
+        }
+        let last = text.trim_end_matches(counter).rsplit([' ', '\t', '.']).next()?;
+        if last == "PASSED" || matches!(last, "ok" | "OK" | "yes") && text.contains("...") {
+            return Some(Self::Pass(last));
+        }
+        if (first.starts_with(['━', '█', '╸']) || line.contains("% ")) && rest.contains("B/s") && !is_alarm(text)
+        {
+            return Some(Self::Progress);
+        }
+        if is_routine_call(text) {
+            return Some(Self::SystemCall);
+        }
+        #[rustfmt::skip]
+        let is_step = matches!(
+            first.trim_end_matches(':'),
+            "Compiling" | "Building" | "Checking" | "Downloading" | "Downloaded" | "Fetching" | "Collecting"
+                | "Unpacking" | "Extracting" | "Preparing" | "Selecting" | "Resolving" | "Installing" | "Generating"
+                | "Copying" | "copying" | "creating" | "adding" | "inflating" | "extracting" | "compiling" | "CC" | "CXX"
+        );
+        // What follows a colon or an ellipsis is the step's result.
+        (is_step && !rest.contains(": ") && !rest.contains("... ") && !is_alarm(text)).then_some(Self::Step(first))
+    }
+
+    fn tally(self, count: usize) -> String {
+        match self {
+            Self::Pass(word) | Self::Step(word) => format!("{count} \"{word}\""),
+            Self::Progress => format!("{count} progress"),
+            Self::SystemCall => format!("{count} routine system call"),
+        }
+    }
+}
+
+/// Whether a line of a system call trace shows only the runtime finding its own files and memory.
+fn is_routine_call(text: &str) -> bool {
+    #[rustfmt::skip]
+    const CALLS: [&str; 20] = [
+        "openat", "newfstatat", "stat", "fstat", "lstat", "statx", "access", "readlink", "getdents64", "close", "lseek",
+        "fcntl", "ioctl", "mmap", "munmap", "mprotect", "brk", "futex", "rt_sigaction", "rt_sigprocmask",
+    ];
+    let name = text.bytes().take(16).position(|byte| byte == b'(').map(|end| &text[..end]);
+    let parts = name.filter(|name| CALLS.contains(name)).and_then(|_| text.rsplit_once(" = "));
+    parts.is_some_and(|(call, result)| {
+        let names_nothing = call.contains("\"\"") || !call.contains('"');
+        (!result.starts_with('-') || result.starts_with("-1 ENOENT")) && (names_nothing || is_library(call))
+    })
+}
+
+pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let chores: Vec<_> = lines.iter().map(|line| line.is_plain().then(|| Chore::of(&line.text)).flatten()).collect();
+    if chores.iter().flatten().count() < limits.plain_repeats / 2 {
+        return Vec::new();
+    }
+    let fold = |mut run: Range<usize>| {
+        // The last step may be the one that hung, or that the next line complains of.
+        run.end -= usize::from(matches!(chores[run.end - 1], Some(Chore::Step(_))));
+        let kinds = group(chores[run.clone()].iter().flatten().map(|chore| (chore, chore)));
+        let tallies: Vec<_> = kinds.iter().map(|same| same[0].tally(same.len())).collect();
+        let note = Line::omission(format_args!("{} lines", tallies.join(", ")));
+        (run.len() >= limits.frames).then(|| Edit::replace(run, note))
+    };
+    runs(lines.len(), |index| chores[index].is_some()).filter_map(fold).filter(|edit| edit.pays(lines)).collect()
+}
