@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::{env, fs};
 
+mod filters;
 #[path = "../src/tokens/layout.rs"]
 mod layout;
 mod unicode;
@@ -10,6 +11,7 @@ mod vocabulary;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
+    filters::generate();
     unicode::generate();
     vocabulary::generate();
 }

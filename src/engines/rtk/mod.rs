@@ -13,6 +13,7 @@ mod diff;
 mod digits;
 mod directories;
 mod excerpts;
+mod filter;
 mod frames;
 mod general;
 mod gutter;
@@ -30,9 +31,12 @@ mod terminal;
 mod tests;
 mod tree;
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::filter::{Catalogue, Summary, Trial};
 use self::general::Limits;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind, Role};
@@ -61,11 +65,23 @@ pub struct Options {
 /// The engine for command output.
 pub struct Rtk {
     options: Options,
+    catalogue: Arc<Catalogue>,
 }
 
 impl Rtk {
-    pub fn new(options: Options) -> Self {
-        Self { options }
+    pub fn new(options: Options, catalogue: Arc<Catalogue>) -> Self {
+        Self { options, catalogue }
+    }
+
+    fn filter(&self, mut draft: Rewrite, context: &Context<'_>) -> Rewrite {
+        if let Some(filtered) = self.catalogue.apply(&draft.text, context, self.options.intensity) {
+            draft.text = filtered.text;
+            draft.techniques.extend(filtered.techniques);
+            if filtered.loss == Loss::Cut {
+                draft.loss = Loss::Cut;
+            }
+        }
+        draft
     }
 }
 
@@ -76,7 +92,10 @@ impl BlockEngine for Rtk {
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         let (block, intensity) = (context.block, self.options.intensity);
-        let draft = prose::apply(clean(text, context), context, intensity);
+        if self.catalogue.is_raw(text, block) {
+            return Ok(None);
+        }
+        let draft = prose::apply(self.filter(clean(text, context), context), context, intensity);
         let mut rewrite = general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut);
         if block.wrapper.has_bookkeeping() {
             rewrite.techniques.push("wrapper".to_owned());

@@ -1,0 +1,196 @@
+filters:
+  - name: tsc
+    description: Drops the closing table of `--pretty`, which repeats the errors' files
+    commands: [tsc, tsgo, vue-tsc]
+    detect: '^Found {int} error{s|} in {*}'
+    rules:
+      - drop: '^Errors Files'
+        while: '{int} {word}:{int}'
+        as: table(s) of error counts by file
+        from: aggressive
+      - drop: '^ {[~]}'
+    examples:
+      - command: tsc --pretty --noEmit --skipLibCheck --lib es5 --typeRoots none t.ts
+        captured: true
+        input: |
+          t.ts:1:7 - error TS2322: Type 'string' is not assignable to type 'number'.
+
+          1 const n: number = "x";
+                  ~
+
+
+          Found 1 error in t.ts:1
+        keep: ['t.ts:1:7 - error TS2322', 'const n: number', Found 1 error]
+        gone: '~'
+
+  - name: webpack
+    description: Folds built modules and the resolver's trace under a missing module
+    commands: webpack
+    detect: ['^webpack {num} compiled {*}', "^Module not found: Error: Can't resolve {*}"]
+    rules:
+      - drop: "^resolve '{*}' in '{*}'"
+        while:
+          - '^ {using description file:|Field|aliased|Parsed request|looking for modules in|single file module} {*}'
+          - '^ {no extension|as directory|resolve as module|single file module|Parsed request is a module}'
+          - "^ {*} doesn't exist{ or is not a directory|}"
+          - '^ {existing directory|Failed to alias|using path:|No description file found} {*}'
+          - '^ .{word}'
+        as: resolver trace(s)
+      - keep: '{*} [{int} {error|warning}{*}'
+      - drop:
+          - '{*} {bytes|KiB|MiB} {*}[built]{*}'
+          - '{runtime|cacheable|orphan|javascript|asset|json} modules {num} {bytes|KiB|MiB}{*}'
+          - 'modules by {path|layer} {*}'
+          - '+ {int} module{s|}'
+        as: module line(s)
+    examples:
+      - command: webpack --mode production
+        captured: true
+        input: |
+          assets by status 272 bytes [cached] 1 asset
+          ./src/index.js 40 bytes [built] [code generated]
+          ./src/cart.js 36 bytes [built] [code generated]
+
+          ERROR[ERR_WEBPACK_MODULE_NOT_FOUND] in ./src/index.js 1:20-39
+          Module not found: Error: Can't resolve './gone.js' in '/home/dev/shop/src'
+          resolve './gone.js' in '/home/dev/shop/src'
+            using description file: /home/dev/shop/package.json (relative path: ./src)
+              Field 'browser' doesn't contain a valid alias configuration
+              aliased from extension alias with mapping '.js' to '.js'
+                using description file: /home/dev/shop/package.json (relative path: ./src/gone.js)
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js doesn't exist
+              Failed to alias from extension alias with mapping '.js' to '.js' for './gone.js': undefined
+              aliased from extension alias with mapping '.js' to '.ts'
+                using description file: /home/dev/shop/package.json (relative path: ./src/gone.ts)
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.ts doesn't exist
+              using description file: /home/dev/shop/package.json (relative path: ./src/gone.js)
+                no extension
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js doesn't exist
+                .ts
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.ts doesn't exist
+                .js
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.js doesn't exist
+                .json
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.json doesn't exist
+                .wasm
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.wasm doesn't exist
+                .html
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.html doesn't exist
+                .css
+                  Field 'browser' doesn't contain a valid alias configuration
+                  /home/dev/shop/src/gone.js.css doesn't exist
+                as directory
+                  /home/dev/shop/src/gone.js doesn't exist
+
+          webpack 5.114.5 compiled with 1 error in 414 ms
+        keep: ["Can't resolve './gone.js'", './src/index.js 1:20-39', compiled with 1 error]
+        gone: [alias configuration, code generated]
+
+  - name: vite
+    description: Folds build steps, and at aggressive intensity the list of assets
+    commands: vite build
+    detect: '^vite v{num} building {*}'
+    rules:
+      - drop: ['^{transforming|rendering chunks|computing gzip size}...', '^transforming ({int}) {*}']
+        as: progress line(s)
+      - drop: '^{word} {num} kB{*}'
+        as: emitted file(s)
+        from: aggressive
+      - rewrite: '^{path=word} {size=num} kB │ gzip: {*}'
+        to: '{path} {size} kB'
+        omits: gzip and map sizes
+    examples:
+      - command: vite build
+        captured: true
+        input: |
+          vite v6.4.6 building for production...
+          transforming...
+          ✓ 3 modules transformed.
+          rendering chunks...
+          computing gzip size...
+          dist/index.html                0.08 kB │ gzip: 0.09 kB
+          dist/assets/index-Bzko_MCv.js  0.72 kB │ gzip: 0.40 kB
+          ✓ built in 123ms
+        keep: [3 modules transformed, dist/index.html 0.08 kB, built in]
+        gone: [rendering chunks, 0.09 kB]
+
+  - name: next
+    description: Folds build steps, the telemetry notice and the source around an error
+    commands: next build
+    detect: '▲ Next.js {num}{*}'
+    rules:
+      - drop:
+          - '{Creating an optimized production build|Collecting page data|Collecting build traces} ...'
+          - 'Finalizing page optimization ...'
+          - 'Generating static pages ({int}/{int}){*}'
+        as: progress line(s)
+      - drop:
+          - 'Attention: Next.js now collects {*}'
+          - "This information is used to shape Next.js' roadmap {*}"
+          - "You can learn more, including how to opt-out {*}"
+        as: hint(s)
+      - use: pointed-excerpt
+    examples:
+      - command: npm run build
+        captured: false
+        input: |2
+             ▲ Next.js 15.1.0
+             Creating an optimized production build ...
+          Failed to compile.
+          ./app/page.tsx:4:9
+          Type error: Type 'string' is not assignable to type 'number'.
+            3 | export default function Page() {
+          > 4 |   const n: number = "x";
+              |         ^
+            5 |   return n;
+        keep: [Failed to compile, './app/page.tsx:4:9', '> 4 |']
+        gone: [optimized production, return n]
+
+  - name: turbo
+    description: Folds cache notices, and lets other filters see past each task's prefix
+    commands: turbo
+    detect: '• Packages in scope: {*}'
+    prefix: '^{word}:{build|test|lint|typecheck|check|check-types}:{ |}{line=*}'
+    rules:
+      - drop: ['cache {hit,|miss,|bypass,} {*} {hex}', '• Remote caching {enabled|disabled}']
+        as: cache notice(s)
+    examples:
+      - command: turbo run test
+        captured: false
+        input: |
+          • Packages in scope: cart, web
+          cart:test: cache miss, executing 5f1a2b3c4d5e6f70
+          cart:test:     ✔ adds
+          cart:test:   1 passing (4ms)
+          web:test: ERROR: command finished with error: exit status 1
+           Tasks:    1 successful, 2 total
+        keep: ['cart:test:   1 passing', 'web:test: ERROR', '1 successful, 2 total']
+        gone: [cache miss, adds]
+
+  - name: nx
+    description: Folds tasks that came from the cache
+    commands: nx
+    detect: 'NX Running target{*}'
+    rules:
+      - drop: '✔ nx run {word}{*}'
+        as: successful task(s)
+      - drop: 'Nx read the output from the cache instead of running {*}'
+        as: cache notice(s)
+    examples:
+      - command: npx nx run-many -t build
+        captured: false
+        input: |2
+           NX   Running target build for 2 projects:
+             ✔  nx run cart:build  [local cache]
+             ✖  nx run web:build
+           NX   Ran target build for 2 projects (3s)
+        keep: nx run web:build
+        gone: cart:build

@@ -1,0 +1,332 @@
+filters:
+  - name: jest
+    description: Folds passing tests and suites, and the source around a failing line
+    commands: jest
+    detect: ['^Test Suites: {*} total', '● {*} › {*}', 'PASS {word}.{test|spec}.{*}']
+    rules:
+      - drop: 'PASS {word}.{js|jsx|ts|tsx|mjs|cjs}{*}'
+        before: ['{PASS|FAIL} {*}', '', '{✓|√} {*}']
+        as: passing suite(s)
+      - use: ticked-tests
+      - use: pointed-excerpt
+    examples:
+      - command: npm test
+        captured: true
+        input: |
+          > shop@1.0.0 test
+          > jest --verbose a.test b.test
+
+            console.log
+              drawer open
+
+                at Object.log (a.test.js:3:32)
+
+          FAIL ./a.test.js
+            cart
+              ✓ adds (6 ms)
+              ✓ logs (26 ms)
+              ✕ totals (7 ms)
+
+            ● cart › totals
+
+              expect(received).toBe(expected) // Object.is equality
+
+              Expected: 3
+              Received: 2
+
+                3 |   test("logs", () => { console.log("drawer open"); });
+                4 |   test("totals", () => {
+              > 5 |     expect(2).toBe(3);
+                  |               ^
+                6 |   });
+                7 | });
+                8 |
+
+                at Object.toBe (a.test.js:5:15)
+
+          PASS ./b.test.js
+            ✓ slugs
+
+          Test Suites: 1 failed, 1 passed, 2 total
+          Tests:       1 failed, 3 passed, 4 total
+          Snapshots:   0 total
+          Time:        0.928 s
+          Ran all test suites matching /a.test|b.test/i.
+        keep: [drawer open, ✕ totals, 'Expected: 3', '> 5 |     expect(2).toBe(3);', 'a.test.js:5:15', '1 failed, 3 passed']
+        gone: [✓ adds, b.test.js, '4 |   test("totals"']
+
+  - name: vitest
+    description: Folds passing tests and files, and the source around a failing line
+    commands: vitest
+    detect: ['RUN v{num} {*}', 'Test Files {int} {*})']
+    rules:
+      - drop: '✓ {*} ({int} test{s|}){*}'
+        as: passing file(s)
+      - keep: '✓ {*} ({int} tests | {*}'
+      - use: ticked-tests
+      - section: '❯ {*}:{int}:{int}'
+        while: ['{int}|{*}', '| {[^]}']
+        rules:
+          - use: underlined-excerpt
+    examples:
+      - command: vitest run --globals a.test b.test
+        captured: true
+        input: |2
+           RUN  v3.2.7 /home/dev/shop
+
+          stdout | a.test.js > cart > logs
+          drawer open
+
+           ❯ a.test.js (3 tests | 1 failed) 11ms
+             ✓ cart > adds 1ms
+             ✓ cart > logs 1ms
+             × cart > totals 8ms
+               → expected 2 to be 3 // Object.is equality
+           ✓ b.test.js (1 test) 2ms
+
+          ⎯⎯⎯⎯⎯⎯⎯ Failed Tests 1 ⎯⎯⎯⎯⎯⎯⎯
+
+           FAIL  a.test.js > cart > totals
+          AssertionError: expected 2 to be 3 // Object.is equality
+
+          - Expected
+          + Received
+
+          - 3
+          + 2
+
+           ❯ a.test.js:5:15
+                3|   test("logs", () => { console.log("drawer open"); });
+                4|   test("totals", () => {
+                5|     expect(2).toBe(3);
+                 |               ^
+                6|   });
+                7| });
+
+          ⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯[1/1]⎯
+
+
+           Test Files  1 failed | 1 passed (2)
+                Tests  1 failed | 3 passed (4)
+             Start at  22:55:54
+             Duration  630ms (transform 38ms, setup 0ms, collect 13ms, tests 13ms, environment 0ms, prepare 175ms)
+        keep: [drawer open, × cart > totals, 'a.test.js:5:15', '5|     expect(2).toBe(3);', 1 failed | 3 passed]
+        gone: [cart > adds, b.test.js, '4|   test("totals"']
+
+  - name: mocha
+    description: Folds passing tests
+    commands: mocha
+    detect: '{int} passing ({int}{ms|s|m})'
+    rules:
+      - use: ticked-tests
+    examples:
+      - command: mocha m.js
+        captured: true
+        input: |2
+            cart
+              ✔ adds
+              ✔ removes
+              1) totals
+
+
+            2 passing (7ms)
+            1 failing
+
+            1) cart
+                 totals:
+
+                AssertionError [ERR_ASSERTION]: 2 == 3
+                + expected - actual
+
+                -2
+                +3
+
+                at Context.<anonymous> (m.js:1:105)
+                at process.processImmediate (node:internal/timers:483:21)
+        keep: [2 passing, 1 failing, 2 == 3, 'm.js:1:105']
+        gone: removes
+
+  - name: tap
+    description: Folds the passes of `node --test` and other TAP producers
+    commands: [node --test, bats, prove, tap, tape]
+    detect: ['^TAP version {int}', '# Subtest: {*}', '^1..{int}']
+    rules:
+      - keep: 'ok {int} {*}# {SKIP|TODO|skip|todo}{*}'
+      - drop: 'ok {int} {*}'
+        while: ['---', 'duration_ms: {num}', "type: '{test|suite}'", '...']
+        as: ok result(s)
+      - drop: '# Subtest: {*}'
+        before: '{ok|not ok} {int} - {*}'
+        as: test heading(s)
+      - drop: ['^ duration_ms: {num}', "^ failureType: 'testCodeFailure'", "^ type: 'test'"]
+        as: line(s) of timing and type
+      - drop: '{Test|Suite|async Test|TestHook|async Suite}.{word} (node:{word})'
+        as: frame(s) of the test runner
+    examples:
+      - command: node --test n.js
+        captured: true
+        input: |
+          TAP version 13
+          # Subtest: cart
+              # Subtest: adds
+              ok 1 - adds
+                ---
+                duration_ms: 0.889228
+                ...
+              # Subtest: later
+              ok 2 - later # SKIP
+                ---
+                duration_ms: 0.204864
+                ...
+              1..2
+          ok 1 - cart
+            ---
+            duration_ms: 2.31902
+            type: 'suite'
+            ...
+          # Subtest: totals
+          not ok 2 - totals
+            ---
+            duration_ms: 1.111094
+            location: '/home/dev/shop/n.js:1:134'
+            failureType: 'testCodeFailure'
+            error: '2 == 3'
+            code: 'ERR_ASSERTION'
+            name: 'AssertionError'
+            expected: 3
+            actual: 2
+            operator: '=='
+            stack: |-
+              TestContext.<anonymous> (/home/dev/shop/n.js:1:152)
+              Test.runInAsyncScope (node:async_hooks:206:9)
+              Test.run (node:internal/test_runner/test:796:25)
+              Test.processPendingSubtests (node:internal/test_runner/test:526:18)
+              Suite.postRun (node:internal/test_runner/test:889:19)
+              Suite.run (node:internal/test_runner/test:1150:10)
+              async Test.processPendingSubtests (node:internal/test_runner/test:526:7)
+            ...
+          1..2
+          # tests 3
+          # suites 1
+          # pass 1
+          # fail 1
+          # cancelled 0
+          # skipped 1
+          # todo 0
+          # duration_ms 122.21614
+        keep: ['later # SKIP', not ok 2 - totals, "error: '2 == 3'", 'n.js:1:152', '# fail 1']
+        gone: [adds, Suite.postRun]
+
+  - name: node-test
+    description: Folds the passes of the `spec` reporter of `node --test`
+    detect: ['ℹ tests {int}', '✔ {*} ({num}ms)']
+    rules:
+      - drop: '✔ {*} ({num}ms)'
+        as: passing test(s) or suite(s)
+    examples:
+      - command: node --test --test-reporter=spec n.js
+        captured: true
+        input: |
+          ▶ cart
+            ✔ adds (0.928381ms)
+            ﹣ later (0.190077ms) # SKIP
+          ✔ cart (2.363433ms)
+          ✖ totals (1.182629ms)
+            AssertionError [ERR_ASSERTION]: 2 == 3
+                at TestContext.<anonymous> (/home/dev/shop/n.js:1:152)
+          ℹ tests 3
+          ℹ suites 1
+          ℹ pass 1
+          ℹ fail 1
+          ℹ cancelled 0
+          ℹ skipped 1
+          ℹ todo 0
+          ℹ duration_ms 126.51812
+        keep: ['later (', ✖ totals, ℹ fail 1]
+        gone: adds
+
+  - name: playwright
+    description: Folds passing tests and the source around a failing line
+    commands: playwright test
+    detect: '^Running {int} test{s|} using {int} worker{*}'
+    rules:
+      - use: ticked-tests
+      - drop: '^[{int}/{int}] {*} › {*}'
+        spare: 1
+        as: test start(s)
+      - use: pointed-excerpt
+    examples:
+      - command: playwright test e2e --reporter=list
+        captured: true
+        input: |
+          Running 3 tests using 1 worker
+
+            ✓  1 e2e/c.spec.js:1:49 › adds (4ms)
+            ✓  2 e2e/c.spec.js:1:69 › removes (0ms)
+            ✘  3 e2e/c.spec.js:1:92 › totals (10ms)
+
+
+            1) e2e/c.spec.js:1:92 › totals ───────────────────────────────────────────────────────────────────
+
+              Error: expect(received).toBe(expected) // Object.is equality
+
+              Expected: 3
+              Received: 2
+
+              > 1 | const {test,expect}=require("@playwright/test");test("adds",()=>{});test("removes",()=>{});test("totals",()=>{expect(2).toBe(3)})
+                  |                                                                                                                         ^
+                2 |
+                  at /home/dev/shop/e2e/c.spec.js:1:121
+
+              Error Context: test-results/e2e-c-totals/error-context.md
+
+            1 failed
+              e2e/c.spec.js:1:92 › totals ────────────────────────────────────────────────────────────────────
+            2 passed (1.1s)
+        keep: [✘  3, 'Expected: 3', 1 failed, 2 passed]
+        gone: › adds
+
+  - name: bun-test
+    description: Folds passing tests and the source above a failing line
+    commands: bun test
+    detect: '^bun test v{*}'
+    rules:
+      - drop: '^{(pass)|✓} {*}'
+        as: passing test(s)
+      - drop: '{int} |{*}'
+        before: '{[^]}'
+        spare: 1
+        as: line(s) of surrounding source
+    examples:
+      - command: bun test ./a.test.js ./b.test.js
+        captured: true
+        input: |
+          bun test v1.5.0 (9749a871a)
+
+          a.test.js:
+          (pass) cart > adds
+          drawer open
+          (pass) cart > logs [0.47ms]
+          1 | describe("cart", () => {
+          2 |   test("adds", () => {});
+          3 |   test("logs", () => { console.log("drawer open"); });
+          4 |   test("totals", () => {
+          5 |     expect(2).toBe(3);
+                            ^
+          error: expect(received).toBe(expected)
+
+          Expected: 3
+          Received: 2
+
+                at <anonymous> (/home/dev/shop/a.test.js:5:15)
+          (fail) cart > totals [2.33ms]
+
+          b.test.js:
+          (pass) slugs
+
+           3 pass
+           1 fail
+           1 expect() calls
+          Ran 4 tests across 2 files. [37.00ms]
+        keep: [drawer open, '5 |     expect(2).toBe(3);', (fail) cart > totals, 1 fail]
+        gone: [cart > adds, 'test("adds"']

@@ -1,0 +1,178 @@
+filters:
+  - name: maven
+    description: Folds downloads, plugin steps, passing test classes and the standing advice under an error
+    commands: [mvn, mvnw]
+    detect: ['[INFO] Scanning for projects...', '[INFO] BUILD {SUCCESS|FAILURE}', '[INFO] Tests run: {*}']
+    rules:
+      - drop:
+          - '{[INFO] |}{Downloading|Downloaded} from {word} {*}'
+          - 'Progress ({int}): {*}'
+        as: download line(s)
+      - drop: '[INFO] Running {word}'
+        then: '[INFO] Tests run: {int}, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: {*}'
+        as: passing test class run(s)
+      - drop:
+          - '[{INFO|ERROR|WARNING}]'
+          - '[INFO] {[-]}'
+          - '[INFO] {[-]}{<|[} {word} {>|]}{[-]}'
+          - '[INFO] {Scanning for projects...|T E S T S|Results:}'
+          - '[INFO] {Copying|skip non existing resourceDirectory|Nothing to compile|Changes detected|Finished at:} {*}'
+          - "[INFO] Using {'UTF-8' encoding|auto detected provider} {*}"
+          - '[INFO] Recompiling the module because {*}'
+          - '[INFO] --- {*} @ {word} ---'
+        as: routine line(s)
+      - drop:
+          - '[ERROR] {To see the full stack trace|Re-run Maven using the -X switch|For more information about the} {*}'
+          - '[ERROR] [Help {int}] http{word}'
+          - '[ERROR] Please refer to dump files (if any exist) {*}'
+        as: hint(s)
+    examples:
+      - command: mvn -B -o nonsense
+        captured: true
+        input: |
+          [INFO] Scanning for projects...
+          [INFO]
+          [INFO] --------------------------< com.example:till >--------------------------
+          [INFO] Building till 1.0
+          [INFO] --------------------------------[ jar ]---------------------------------
+          [INFO] ------------------------------------------------------------------------
+          [INFO] BUILD FAILURE
+          [INFO] ------------------------------------------------------------------------
+          [INFO] Total time:  0.143 s
+          [INFO] Finished at: 2026-12-31T22:56:10Z
+          [INFO] ------------------------------------------------------------------------
+          [ERROR] Unknown lifecycle phase "nonsense". You must specify a valid lifecycle phase or a goal in the format <plugin-prefix>:<goal> or <plugin-group-id>:<plugin-artifact-id>[:<plugin-version>]:<goal>. Available lifecycle phases are: validate, initialize, generate-sources, process-sources, generate-resources, process-resources, compile, process-classes, generate-test-sources, process-test-sources, generate-test-resources, process-test-resources, test-compile, process-test-classes, test, prepare-package, package, pre-integration-test, integration-test, post-integration-test, verify, install, deploy, pre-clean, clean, post-clean, pre-site, site, post-site, site-deploy. -> [Help 1]
+          [ERROR]
+          [ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.
+          [ERROR] Re-run Maven using the -X switch to enable full debug logging.
+          [ERROR]
+          [ERROR] For more information about the errors and possible solutions, please read the following articles:
+          [ERROR] [Help 1] http://cwiki.apache.org/confluence/display/MAVEN/LifecyclePhaseNotFoundException
+        keep: [BUILD FAILURE, Unknown lifecycle phase "nonsense"]
+        gone: [Re-run Maven, Scanning for projects]
+      - command: mvn test
+        captured: false
+        input: |
+          [INFO] Running com.example.CartTest
+          [INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.04 s -- in com.example.CartTest
+          [INFO] Running com.example.TaxTest
+          [ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 0.01 s <<< FAILURE! -- in com.example.TaxTest
+          [ERROR]   TaxTest.rounds:14 expected: <3> but was: <2>
+          [ERROR] Tests run: 6, Failures: 1, Errors: 0, Skipped: 0
+        keep: ['TaxTest.rounds:14', 'Tests run: 6, Failures: 1']
+        gone: CartTest
+
+  - name: gradle
+    description: Folds tasks that printed nothing, passing tests and the standing advice under a failure
+    commands: [gradle, gradlew]
+    detect: ['^> Task :{*}', '^BUILD {SUCCESSFUL|FAILED} in {*}']
+    rules:
+      - drop: '^> Task {word} {UP-TO-DATE|NO-SOURCE|SKIPPED|FROM-CACHE}'
+        as: task(s) with nothing to do
+      - drop: '^> Task {word}'
+        before: ['^> Task {*}', '']
+        as: task(s) that printed nothing
+      - drop: '^{word} > {*} PASSED'
+        as: passing test(s)
+      - drop:
+          - '^* {Try:|Get more help at}{*}'
+          - '{> |}{Run with --stacktrace|Run with --info|Run with --scan|Get more help at} {*}'
+          - "^You can use '--warning-mode all' {*}"
+          - '^For more on this, please refer to {*}'
+        as: hint(s)
+      - drop: '^Download{ing|} https://{word}{*}'
+        as: download line(s)
+    examples:
+      - command: ./gradlew test
+        captured: false
+        input: |
+          > Task :compileJava UP-TO-DATE
+          > Task :compileTestJava
+          > Task :test FAILED
+
+          CartTest > adds() PASSED
+
+          CartTest > totals() FAILED
+              org.opentest4j.AssertionFailedError at CartTest.java:14
+
+          * Try:
+          > Run with --scan to get full insights.
+
+          BUILD FAILED in 3s
+        keep: [':test FAILED', totals() FAILED, 'CartTest.java:14', BUILD FAILED]
+        gone: [compileJava, adds(), --scan]
+
+  - name: javac
+    description: Joins a missing symbol to its place
+    commands: javac
+    detect: '{word}.java:{int}: error: cannot find symbol'
+    rules:
+      - rewrite: '^ symbol: {symbol=*}'
+        then: '^ location: {location=*}'
+        to: ' symbol: {symbol}; location: {location}'
+    examples:
+      - command: javac A.java
+        captured: true
+        input: |
+          A.java:1: error: cannot find symbol
+          class A { void f() { foo(); int x = "s"; } }
+                               ^
+            symbol:   method foo()
+            location: class A
+          A.java:1: error: incompatible types: String cannot be converted to int
+          class A { void f() { foo(); int x = "s"; } }
+                                              ^
+          2 errors
+        keep: ['A.java:1: error: cannot find symbol', 'symbol: method foo(); location: class A', 2 errors]
+        gone: 'symbol:   method'
+
+  - name: sbt
+    description: Folds project loading and downloads
+    commands: sbt
+    detect: '[info] welcome to sbt {*}'
+    rules:
+      - drop:
+          - '[info] {welcome to sbt|loading settings|loading project|loading global|set current project} {*}'
+          - '[info] {Resolving|Fetching|Fetched|downloading} {*}'
+          - '[info] done compiling'
+        as: progress line(s)
+    examples:
+      - command: sbt compile
+        captured: false
+        input: |
+          [info] welcome to sbt 1.10.2 (Java 17.0.15)
+          [info] loading project definition from /home/dev/till/project
+          [error] /home/dev/till/src/main/scala/Cart.scala:9:5: not found: value total
+          [error] one error found
+        keep: 'Cart.scala:9:5'
+        gone: loading project
+
+  - name: dotnet
+    description: Folds restores, banners and passing tests, and drops the project path after each diagnostic
+    commands: [dotnet, msbuild]
+    detect: ['Determining projects to restore...', '^Starting test execution, please wait...']
+    rules:
+      - drop:
+          - '{Determining projects to restore...|All projects are up-to-date for restore.}'
+          - 'Restored {*}proj (in {*}).'
+          - '{MSBuild version|VSTest version|Microsoft (R)|Copyright (c) Microsoft|Copyright (C) Microsoft} {*}'
+          - 'Starting test execution, please wait...'
+          - 'A total of {int} test files matched the specified pattern.'
+          - '[xUnit.net {word}] {Discovering|Discovered|Starting|Finished}: {word}'
+        as: progress line(s)
+      - drop: '^  Passed {*} [{*}s]'
+        as: passing test(s)
+      - rewrite: '{place=*}): {level=error|warning} {message=*} [{*}proj]'
+        to: '{place}): {level} {message}'
+        omits: project paths
+    examples:
+      - command: dotnet test
+        captured: false
+        input: |2
+            Determining projects to restore...
+          /home/dev/Till/Cart.cs(9,13): warning CS0168: The variable 'e' is declared but never used [/home/dev/Till/Till.csproj]
+            Passed CartTests.Adds [2 ms]
+            Failed CartTests.Totals [4 ms]
+          Failed!  - Failed:     1, Passed:     1, Skipped:     0, Total:     2, Duration: 9 ms
+        keep: ['Cart.cs(9,13): warning CS0168', Failed CartTests.Totals, 'Total:     2']
+        gone: [Till.csproj, CartTests.Adds]

@@ -1,0 +1,116 @@
+//! A filter in the catalogue: enough to choose it, and its rules once it has been chosen.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use super::pattern::{Line, Pattern};
+use super::rule::Filter;
+use super::spec::{FilterSpec, RuleSpec, Shapes};
+use crate::block::{Command, Invocation};
+
+/// A built-in filter, as the build script lays it out.
+struct Builtin {
+    name: &'static str,
+    commands: &'static [&'static str],
+    detect: &'static [&'static str],
+    raw: bool,
+    /// The whole [`FilterSpec`] but for its examples.
+    json: &'static str,
+}
+
+// `FILTERS`, `SHAPES` (a name and its rules as JSON) and `FILES` (a name and its YAML).
+include!(concat!(env!("OUT_DIR"), "/filters.rs"));
+
+const CHECKED: &str = "the tests load every built-in filter";
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: Cow<'static, str>,
+    /// The user's file that it came from.
+    pub file: Option<String>,
+    pub commands: Vec<Cow<'static, str>>,
+    pub signs: Vec<Sign>,
+    pub raw: bool,
+    json: &'static str,
+    filter: OnceLock<Filter>,
+}
+
+/// A `detect` pattern, parsed when a line first comes close to it.
+#[derive(Debug)]
+pub struct Sign {
+    pub source: Cow<'static, str>,
+    pattern: OnceLock<Pattern>,
+}
+
+impl Sign {
+    pub fn matches(&self, line: Line<'_>) -> bool {
+        self.pattern.get_or_init(|| Pattern::parse(&self.source).expect(CHECKED)).matches(line)
+    }
+}
+
+impl Entry {
+    pub fn builtins() -> Vec<Self> {
+        let sign = |source: &&'static str| Sign { source: Cow::Borrowed(source), pattern: OnceLock::new() };
+        let entry = |builtin: &Builtin| Self {
+            name: builtin.name.into(),
+            file: None,
+            commands: builtin.commands.iter().copied().map(Cow::Borrowed).collect(),
+            signs: builtin.detect.iter().map(sign).collect(),
+            raw: builtin.raw,
+            json: builtin.json,
+            filter: OnceLock::new(),
+        };
+        FILTERS.iter().map(entry).collect()
+    }
+
+    /// A user's filter, checked in full. Its file's own `shapes` come before the built-in ones.
+    pub fn new(file: &str, spec: &FilterSpec, shapes: &Shapes) -> anyhow::Result<Self> {
+        let sign =
+            |source: &String| Ok(Sign { source: source.clone().into(), pattern: Pattern::parse(source)?.into() });
+        let filter = Filter::new(spec, &|name| shapes.get(name).map(Vec::as_slice).or_else(|| builtin_shape(name)))?;
+        Ok(Self {
+            name: spec.name.clone().into(),
+            file: Some(file.into()),
+            commands: spec.commands.iter().cloned().map(Cow::Owned).collect(),
+            signs: spec.detect.iter().map(sign).collect::<anyhow::Result<_>>()?,
+            raw: spec.raw,
+            json: "",
+            filter: filter.into(),
+        })
+    }
+
+    pub fn filter(&self) -> &Filter {
+        self.filter.get_or_init(|| {
+            Filter::new(&serde_json::from_str(self.json).expect(CHECKED), &builtin_shape).expect(CHECKED)
+        })
+    }
+
+    pub fn is_named_by(&self, command: &Command) -> bool {
+        self.commands.iter().any(|words| command.invocations.iter().any(|invocation| runs(invocation, words)))
+    }
+
+    /// Whether `command` has an argument that turns this filter off.
+    pub fn is_declined_by(&self, command: &Command) -> bool {
+        let unless = &self.filter().unless;
+        command.invocations.iter().any(|invocation| unless.iter().any(|word| has_argument(invocation, word)))
+    }
+}
+
+/// Whether `invocation` runs the first of `words` with all the others among its arguments.
+fn runs(invocation: &Invocation, words: &str) -> bool {
+    let mut words = words.split_ascii_whitespace();
+    let program = words.next().map(|path| path.rsplit('/').next().unwrap_or(path));
+    program == Some(&invocation.program) && words.all(|word| has_argument(invocation, word))
+}
+
+fn has_argument(invocation: &Invocation, word: &str) -> bool {
+    let is_word =
+        |argument: &String| argument.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('='));
+    invocation.arguments.iter().any(is_word)
+}
+
+fn builtin_shape<'a>(name: &str) -> Option<&'a [RuleSpec]> {
+    static READ: [OnceLock<Vec<RuleSpec>>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+    let index = SHAPES.iter().position(|(own, _)| *own == name)?;
+    Some(READ[index].get_or_init(|| serde_json::from_str(SHAPES[index].1).expect(CHECKED)))
+}

@@ -1,0 +1,170 @@
+//! Declarative filters: what it takes knowledge of a tool to remove.
+//!
+//! A [`Catalogue`] holds the built-in filters of `filters/` and the user's own. It chooses those that the command names
+//! or the text betrays (`entry`, `detect`), runs their rules (`rule`, `run`) over the text's lines, and writes what is
+//! left with a note for each omission (`sheet`). A line that no rule knows stays.
+
+mod detect;
+mod entry;
+mod example;
+mod pattern;
+mod rule;
+mod run;
+mod sheet;
+mod spec;
+mod template;
+#[cfg(test)]
+mod tests;
+
+use anyhow::Context as _;
+
+use self::detect::Detector;
+use self::entry::Entry;
+pub use self::example::Trial;
+use self::pattern::Line;
+use self::run::Run;
+use self::sheet::{Sheet, Worth};
+use super::Intensity;
+use crate::block::{Block, Command, Invocation, Kind};
+use crate::engines::{Context, Loss, Rewrite};
+
+/// The fewest characters, blanks aside, that a cut must save: about one and a half times the closing marker.
+const LEAST_CUT: usize = 150;
+
+/// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
+const LEAST_MINIMAL_COUNT: usize = 20;
+
+/// A set of filters.
+#[derive(Debug)]
+pub struct Catalogue {
+    /// In the order that they run: the user's first.
+    entries: Vec<Entry>,
+    detector: Detector,
+}
+
+/// What [`Catalogue::list`] says of a filter.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Summary<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    pub commands: Vec<&'a str>,
+    /// The user's file, or nothing for a built-in filter.
+    pub file: Option<&'a str>,
+}
+
+impl Catalogue {
+    /// The embedded filters. None of their rules is read until a text needs it.
+    pub fn builtin() -> Self {
+        let entries = Entry::builtins();
+        Self { detector: Detector::new(&entries), entries }
+    }
+
+    /// The embedded filters' files: each one's name and YAML.
+    pub fn builtin_files() -> &'static [(&'static str, &'static str)] {
+        entry::FILES
+    }
+
+    /// Adds the filters of one file, in place of any that have the same names.
+    ///
+    /// # Errors
+    /// If the YAML is not a valid filter file. The error names `file`, the filter and the cause, and nothing is added.
+    pub fn add(&mut self, file: &str, yaml: &str) -> anyhow::Result<()> {
+        let parsed = spec::File::parse(yaml).context(file.to_owned())?;
+        let entry =
+            |spec| Entry::new(file, spec, &parsed.shapes).with_context(|| format!("{file}: filter `{}`", spec.name));
+        let added = parsed.filters.iter().map(entry).collect::<anyhow::Result<Vec<_>>>()?;
+        self.entries.retain(|old| added.iter().all(|new| new.name != old.name));
+        self.entries.splice(..0, added);
+        self.detector = Detector::new(&self.entries);
+        Ok(())
+    }
+
+    /// Every filter, by name.
+    pub fn list(&self) -> Vec<Summary<'_>> {
+        let summaries = self.entries.iter().map(|entry| Summary {
+            name: &entry.name,
+            description: &entry.filter().description,
+            commands: entry.commands.iter().map(AsRef::as_ref).collect(),
+            file: entry.file.as_deref(),
+        });
+        let mut summaries: Vec<_> = summaries.collect();
+        summaries.sort_by_key(|summary| summary.name);
+        summaries
+    }
+
+    /// Whether a `raw` filter claims the text, so that RTK must leave all of it exact.
+    pub fn is_raw(&self, text: &str, block: &Block) -> bool {
+        let command = block.origin.command.as_ref();
+        self.entries.iter().filter(|entry| entry.raw).any(|entry| {
+            let is_detected = || entry.signs.iter().any(|sign| text.lines().any(|line| sign.matches(Line::new(line))));
+            (command.is_some_and(|command| entry.is_named_by(command)) || is_detected())
+                && !command.is_some_and(|command| entry.is_declined_by(command))
+        })
+    }
+
+    /// `text` after every filter that knows it, or nothing if none has anything worth doing.
+    pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
+        let least_count = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
+        let run = |may_cut| self.run(text, context.block, intensity, may_cut, Worth { least_count, must_pay: true });
+        let mut rewrite = run(context.may_cut)?;
+        if rewrite.loss == Loss::Cut && !pays_for_a_marker(text, &rewrite.text) {
+            rewrite = run(false)?;
+        }
+        (rewrite.text.len() < text.len()).then_some(rewrite)
+    }
+
+    fn run(&self, text: &str, block: &Block, intensity: Intensity, may_cut: bool, worth: Worth) -> Option<Rewrite> {
+        let command = block.origin.command.as_ref();
+        if !matches!(block.kind, Kind::Log | Kind::Diff) || command.is_some_and(picks_its_lines) {
+            return None;
+        }
+        let mut chosen: Vec<_> =
+            self.entries.iter().map(|entry| command.is_some_and(|c| entry.is_named_by(c))).collect();
+        self.detector.choose(&self.entries, text.lines().map(Line::new), &mut chosen);
+        let mut entries = self.admitted(&chosen, command);
+        if entries.is_empty() {
+            return None;
+        }
+
+        let mut sheet = Sheet::new(text, block.kind == Kind::Diff);
+        let prefixes: Vec<_> = entries.iter().map(|entry| &entry.filter().prefix).filter(|p| !p.is_empty()).collect();
+        if !prefixes.is_empty() {
+            prefixes.into_iter().for_each(|prefix| sheet.look_past(prefix));
+            self.detector.choose(&self.entries, (0..sheet.len()).map(|at| sheet.line(at)), &mut chosen);
+            entries = self.admitted(&chosen, command);
+        }
+        let mut techniques = Vec::new();
+        for entry in entries {
+            if Run::over(&mut sheet, &entry.filter().rules, intensity, may_cut) {
+                techniques.push(format!("filter:{}", entry.name));
+            }
+        }
+        if techniques.is_empty() {
+            return None;
+        }
+        let (text, is_cut) = sheet.render(worth);
+        Some(Rewrite { text, loss: if is_cut { Loss::Cut } else { Loss::None }, techniques, targets: Vec::new() })
+    }
+
+    /// The `chosen` entries that `command` does not turn off.
+    fn admitted(&self, chosen: &[bool], command: Option<&Command>) -> Vec<&Entry> {
+        let chosen = self.entries.iter().zip(chosen).filter_map(|(entry, chosen)| chosen.then_some(entry));
+        chosen.filter(|entry| !command.is_some_and(|command| entry.is_declined_by(command))).collect()
+    }
+}
+
+/// Whether the agent asked for particular lines, as in `pytest -v | grep PASSED`. None of those is noise.
+fn picks_its_lines(command: &Command) -> bool {
+    let is_search = |step: &Invocation| {
+        let inverts = |flag: &String| {
+            flag == "--invert-match" || flag.starts_with('-') && !flag.starts_with("--") && flag.contains('v')
+        };
+        matches!(step.program.as_str(), "grep" | "egrep" | "fgrep" | "rg") && !step.arguments.iter().any(inverts)
+    };
+    command.invocations.iter().any(|invocation| is_search(invocation) || invocation.pipes.iter().any(is_search))
+}
+
+fn pays_for_a_marker(before: &str, after: &str) -> bool {
+    let ink = |text: &str| text.bytes().filter(|byte| *byte > b' ').count();
+    ink(before) >= ink(after) + LEAST_CUT
+}

@@ -1,0 +1,203 @@
+//! Filters and rules, checked and ready to run.
+
+use anyhow::{Context as _, bail, ensure};
+
+use super::pattern::{Captures, Line, Pattern};
+use super::spec::{FilterSpec, RuleSpec, Strings};
+use super::template::Template;
+use crate::engines::rtk::Intensity;
+
+/// How deep sections and shapes may nest. A shape that uses itself ends here.
+const MAX_DEPTH: usize = 8;
+
+/// Finds a shape's rules by its name.
+pub type FindShape<'a> = &'a dyn Fn(&str) -> Option<&'a [RuleSpec]>;
+
+#[derive(Debug)]
+pub struct Filter {
+    pub description: String,
+    pub unless: Vec<String>,
+    pub prefix: Patterns,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// The line that sets the rule off.
+    pub first: Patterns,
+    /// The lines that must follow it, one for each pattern.
+    pub then: Patterns,
+    /// The lines after those that belong with them.
+    pub trailing: Patterns,
+    pub from: Intensity,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Keep,
+    Drop { note: Option<Note>, before: Patterns, spare: usize },
+    Fold { note: Note },
+    Rewrite { to: Template, omits: Option<Note> },
+    Group { under: Template, to: Template, separator: String, omits: Option<Note> },
+    Section { until: Patterns, rules: Vec<Rule> },
+}
+
+/// What a rule says of the text that it removes.
+#[derive(Debug)]
+pub struct Note {
+    pub label: String,
+    /// Whether the label names whole lines or records, which are counted, or parts of lines.
+    pub counted: bool,
+    /// Whether each run of lines gets a note of its own.
+    pub each: bool,
+}
+
+#[derive(Debug)]
+pub struct Patterns(pub Vec<Pattern>);
+
+impl Patterns {
+    fn parse(sources: Option<&Strings>) -> anyhow::Result<Self> {
+        let sources = sources.into_iter().flat_map(|sources| sources.iter());
+        sources.map(|source| Pattern::parse(source)).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn matches(&self, line: Line<'_>) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(line))
+    }
+
+    pub fn capture<'a>(&'a self, line: Line<'a>, captures: &mut Captures<'a>) -> bool {
+        self.0.iter().any(|pattern| pattern.capture(line, captures))
+    }
+
+    /// The captures that are there whichever pattern matches.
+    fn shared_names(&self) -> Vec<&str> {
+        let mut names = self.0.first().map(Pattern::names).unwrap_or_default();
+        names.retain(|name| self.0.iter().all(|pattern| pattern.names().contains(name)));
+        names
+    }
+}
+
+impl Filter {
+    pub fn new(spec: &FilterSpec, shapes: FindShape<'_>) -> anyhow::Result<Self> {
+        let prefix = Patterns::parse(Some(&spec.prefix))?;
+        ensure!(prefix.is_empty() || prefix.shared_names().contains(&"line"), "`prefix` must end in `{{line=*}}`");
+        let rules = rules(&spec.rules, shapes, 0)?;
+        Ok(Self { description: spec.description.clone(), unless: spec.unless.to_vec(), prefix, rules })
+    }
+}
+
+fn rules(specs: &[RuleSpec], shapes: FindShape<'_>, depth: usize) -> anyhow::Result<Vec<Rule>> {
+    ensure!(depth <= MAX_DEPTH, "rules nest more than {MAX_DEPTH} deep: does a shape use itself?");
+    let mut all = Vec::new();
+    for (index, spec) in specs.iter().enumerate() {
+        all.extend(expand(spec, shapes, depth).with_context(|| format!("rule {}", index + 1))?);
+    }
+    Ok(all)
+}
+
+/// The rule, or the rules of the shape that it uses.
+fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Result<Vec<Rule>> {
+    let from = spec.from.unwrap_or(Intensity::Minimal);
+    let verbs = [
+        ("keep", spec.keep.as_ref(), &["then", "while"][..]),
+        ("drop", spec.drop.as_ref(), &["as", "then", "while", "before", "spare", "each"]),
+        ("fold", spec.fold.as_ref(), &["as", "while", "each"]),
+        ("rewrite", spec.rewrite.as_ref(), &["to", "then", "omits"]),
+        ("group", spec.group.as_ref(), &["under", "to", "separator", "omits"]),
+        ("section", spec.section.as_ref(), &["while", "until", "rules"]),
+    ];
+    let mut given = verbs.into_iter().filter_map(|(verb, first, options)| Some((verb, first?, options)));
+    match (given.next(), given.next(), &spec.r#use) {
+        (Some((verb, first, options)), None, None) => {
+            refuse_other_options(spec, verb, options)?;
+            let first = Patterns::parse(Some(first))?;
+            let then = Patterns::parse(spec.then.as_ref())?;
+            let action = action(verb, spec, (&first, &then), shapes, depth)?;
+            Ok(vec![Rule { first, then, trailing: Patterns::parse(spec.r#while.as_ref())?, from, action }])
+        }
+        (None, _, Some(name)) => {
+            refuse_other_options(spec, "use", &[])?;
+            let shape = shapes(name).with_context(|| format!("there is no shape `{name}`: add it under `shapes:`"))?;
+            let used = rules(shape, shapes, depth + 1).with_context(|| format!("shape `{name}`"))?;
+            Ok(used.into_iter().map(|rule| Rule { from: rule.from.max(from), ..rule }).collect())
+        }
+        _ => bail!("a rule has exactly one of keep, drop, fold, rewrite, group, section and use"),
+    }
+}
+
+fn refuse_other_options(spec: &RuleSpec, verb: &str, allowed: &[&str]) -> anyhow::Result<()> {
+    let options = [
+        ("as", spec.r#as.is_some()),
+        ("then", spec.then.is_some()),
+        ("while", spec.r#while.is_some()),
+        ("until", spec.until.is_some()),
+        ("before", spec.before.is_some()),
+        ("spare", spec.spare.is_some()),
+        ("each", spec.each.is_some()),
+        ("to", spec.to.is_some()),
+        ("under", spec.under.is_some()),
+        ("separator", spec.separator.is_some()),
+        ("omits", spec.omits.is_some()),
+        ("rules", spec.rules.is_some()),
+    ];
+    match options.iter().find(|(key, given)| *given && !allowed.contains(key)) {
+        Some((key, _)) => bail!("`{key}` does not go with `{verb}`: remove it"),
+        None => Ok(()),
+    }
+}
+
+fn action(
+    verb: &str,
+    spec: &RuleSpec,
+    (first, then): (&Patterns, &Patterns),
+    shapes: FindShape<'_>,
+    depth: usize,
+) -> anyhow::Result<Action> {
+    let note = || {
+        let label = spec.r#as.clone().with_context(|| format!("`{verb}` needs `as`, which says what is left out"))?;
+        anyhow::Ok(Note { label, counted: true, each: spec.each.unwrap_or(false) })
+    };
+    let template = |key: &str, source: &Option<String>| {
+        let mut names = first.shared_names();
+        names.extend(then.0.iter().flat_map(Pattern::names));
+        Template::parse(source.as_ref().with_context(|| format!("`{verb}` needs `{key}`"))?, &names)
+    };
+    let omits = |templates: &[&Template]| {
+        let is_lossless = || first.0.iter().chain(&then.0).all(|pattern| Template::keep_all_of(templates, pattern));
+        ensure!(spec.omits.is_some() || is_lossless(), "it may leave out words or numbers: say which in `omits`");
+        Ok(spec.omits.clone().map(|label| Note { label, counted: false, each: false }))
+    };
+    Ok(match verb {
+        "keep" => Action::Keep,
+        "drop" => {
+            let before = Patterns::parse(spec.before.as_ref())?;
+            let has_no_words =
+                || spec.r#while.is_none() && then.is_empty() && first.0.iter().all(|p| Template::keep_all_of(&[], p));
+            let note = if spec.r#as.is_none() && has_no_words() { None } else { Some(note()?) };
+            Action::Drop { note, before, spare: spec.spare.unwrap_or(0) }
+        }
+        "fold" => {
+            ensure!(spec.r#while.is_some(), "`fold` needs `while`, the lines to fold under the heading");
+            Action::Fold { note: note()? }
+        }
+        "rewrite" => {
+            let to = template("to", &spec.to)?;
+            Action::Rewrite { omits: omits(&[&to])?, to }
+        }
+        "group" => {
+            let (under, to) = (template("under", &spec.under)?, template("to", &spec.to)?);
+            let separator = spec.separator.clone().unwrap_or_else(|| ", ".into());
+            Action::Group { omits: omits(&[&under, &to])?, under, to, separator }
+        }
+        _ => {
+            ensure!(spec.until.is_some() != spec.r#while.is_some(), "`section` needs either `until` or `while`");
+            let inner = spec.rules.as_ref().context("`section` needs `rules`")?;
+            Action::Section { until: Patterns::parse(spec.until.as_ref())?, rules: rules(inner, shapes, depth + 1)? }
+        }
+    })
+}

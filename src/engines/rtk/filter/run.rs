@@ -1,0 +1,169 @@
+//! Runs one filter's rules over a sheet. For each line, the first rule that fits decides.
+
+use std::ops::Range;
+
+use super::pattern::Captures;
+use super::rule::{Action, Note, Patterns, Rule};
+use super::sheet::Sheet;
+use super::template::Template;
+use crate::engines::rtk::Intensity;
+
+pub struct Run<'a, 's> {
+    sheet: &'s mut Sheet<'a>,
+    intensity: Intensity,
+    may_cut: bool,
+    changed: bool,
+    captures: Captures<'a>,
+    text: String,
+}
+
+/// Where a rule's last look ahead ended, and whether it found its line there. It keeps a long run linear.
+#[derive(Clone, Copy, Default)]
+struct Lookahead {
+    end: usize,
+    found: bool,
+}
+
+impl<'a, 's> Run<'a, 's> {
+    /// Whether `rules` changed anything.
+    pub fn over(sheet: &'s mut Sheet<'a>, rules: &'a [Rule], intensity: Intensity, may_cut: bool) -> bool {
+        let lines = 0..sheet.len();
+        let mut run = Self { sheet, intensity, may_cut, changed: false, captures: Vec::new(), text: String::new() };
+        run.rules(rules, lines);
+        run.changed
+    }
+
+    fn rules(&mut self, rules: &'a [Rule], lines: Range<usize>) {
+        let mut active: Vec<_> =
+            rules.iter().filter(|rule| self.allows(rule)).map(|rule| (rule, Lookahead::default())).collect();
+        let mut at = lines.start;
+        while at < lines.end {
+            let next = active.iter_mut().find_map(|(rule, ahead)| self.rule(rule, at..lines.end, ahead));
+            at = next.unwrap_or(at + 1);
+        }
+    }
+
+    fn allows(&self, rule: &Rule) -> bool {
+        let cuts = match &rule.action {
+            Action::Keep | Action::Section { .. } => false,
+            Action::Fold { .. } => true,
+            Action::Drop { note, .. } => note.is_some(),
+            Action::Rewrite { omits, .. } | Action::Group { omits, .. } => omits.is_some(),
+        };
+        rule.from <= self.intensity && (self.may_cut || !cuts)
+    }
+
+    /// Tries `rule` on the first of `lines`. If it fits, gives the line to go on from.
+    fn rule(&mut self, rule: &'a Rule, lines: Range<usize>, ahead: &mut Lookahead) -> Option<usize> {
+        let Range { start, end } = lines;
+        // A section may open at a line that another filter has taken.
+        let is_free = self.sheet.is_open(start) || matches!(rule.action, Action::Section { .. });
+        self.captures.clear();
+        if !is_free || !rule.first.capture(self.sheet.line(start), &mut self.captures) {
+            return None;
+        }
+        let mut next = start + 1;
+        for pattern in &rule.then.0 {
+            if next == end || !self.sheet.is_open(next) || !pattern.capture(self.sheet.line(next), &mut self.captures) {
+                return None;
+            }
+            next += 1;
+        }
+        match &rule.action {
+            Action::Keep => next = self.end_of_run(&rule.trailing, next..end),
+            Action::Drop { note, before, spare } => {
+                if (!before.is_empty() || *spare > 0)
+                    && self.lines_until(before, &rule.first, next..end, ahead)? < *spare
+                {
+                    return None;
+                }
+                next = self.end_of_run(&rule.trailing, next..end);
+                self.remove(start..next, note.as_ref());
+            }
+            Action::Fold { note } => {
+                next = self.end_of_run(&rule.trailing, next..end);
+                (start + 1..next).for_each(|at| self.remove(at..at + 1, Some(note)));
+            }
+            Action::Rewrite { .. } | Action::Group { .. } if self.sheet.has_prefix(start) => return None,
+            Action::Rewrite { to, omits } => {
+                self.text.clear();
+                to.write(&self.captures, &mut self.text);
+                self.replace(start..next, omits.as_ref());
+            }
+            Action::Group { under, to, separator, omits } => {
+                next = self.group(&rule.first, (under, to, separator), next..end);
+                self.replace(start..next, omits.as_ref());
+            }
+            Action::Section { until, rules } => {
+                let ends = |line| if until.is_empty() { !rule.trailing.matches(line) } else { until.matches(line) };
+                next = (next..end).find(|&at| ends(self.sheet.line(at))).unwrap_or(end);
+                self.rules(rules, start..next);
+            }
+        }
+        Some(next)
+    }
+
+    /// The first of `lines` that is taken or is not one of `patterns`.
+    fn end_of_run(&self, patterns: &Patterns, lines: Range<usize>) -> usize {
+        let end = lines.end;
+        lines.into_iter().find(|&at| !self.sheet.is_open(at) || !patterns.matches(self.sheet.line(at))).unwrap_or(end)
+    }
+
+    /// How many of `lines` come before a `goal`, if all of those are `between`. With no goal, any other line will do.
+    fn lines_until(
+        &self,
+        goal: &Patterns,
+        between: &Patterns,
+        lines: Range<usize>,
+        ahead: &mut Lookahead,
+    ) -> Option<usize> {
+        if ahead.end < lines.start {
+            let stops = |&at: &usize| goal.matches(self.sheet.line(at)) || !between.matches(self.sheet.line(at));
+            let stop = lines.clone().find(stops);
+            let found = goal.is_empty() || stop.is_some_and(|at| goal.matches(self.sheet.line(at)));
+            *ahead = Lookahead { end: stop.unwrap_or(lines.end), found };
+        }
+        ahead.found.then(|| ahead.end - lines.start)
+    }
+
+    /// Writes the line just captured, and those of `lines` that have the same heading. Gives the first that does not.
+    fn group(
+        &mut self,
+        member: &'a Patterns,
+        (under, to, separator): (&Template, &Template, &str),
+        lines: Range<usize>,
+    ) -> usize {
+        self.text.clear();
+        under.write(&self.captures, &mut self.text);
+        let heading_length = self.text.len();
+        to.write(&self.captures, &mut self.text);
+        for at in lines.clone() {
+            self.captures.clear();
+            let is_free = self.sheet.is_open(at) && !self.sheet.has_prefix(at);
+            if !is_free || !member.capture(self.sheet.line(at), &mut self.captures) {
+                return at;
+            }
+            let length = self.text.len();
+            under.write(&self.captures, &mut self.text);
+            let is_same = self.text[length..] == self.text[..heading_length];
+            self.text.truncate(length);
+            if !is_same {
+                return at;
+            }
+            self.text.push_str(separator);
+            to.write(&self.captures, &mut self.text);
+        }
+        lines.end
+    }
+
+    fn remove(&mut self, lines: Range<usize>, note: Option<&'a Note>) {
+        self.sheet.replace(lines, None, note);
+        self.changed = true;
+    }
+
+    /// Puts the text just written in place of `lines`.
+    fn replace(&mut self, lines: Range<usize>, omits: Option<&'a Note>) {
+        self.sheet.replace(lines, Some(&self.text), omits);
+        self.changed = true;
+    }
+}

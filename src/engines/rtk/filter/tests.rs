@@ -1,0 +1,190 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn apply_at(catalogue: &Catalogue, command: &str, text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
+    let block = Block::from_shell(command, text);
+    catalogue.apply(text, &Context { block: &block, may_cut, principal: "local" }, intensity)
+}
+
+fn apply(catalogue: &Catalogue, command: &str, text: &str) -> Option<Rewrite> {
+    apply_at(catalogue, command, text, true, Intensity::Standard)
+}
+
+fn with(yaml: &str) -> Catalogue {
+    let mut catalogue = Catalogue::builtin();
+    catalogue.add("mine.yaml", yaml).unwrap();
+    catalogue
+}
+
+fn refusal(yaml: &str) -> String {
+    format!("{:#}", Catalogue::builtin().add("mine.yaml", yaml).unwrap_err())
+}
+
+fn passing(count: usize) -> String {
+    (0..count).map(|n| format!("test parser::reads_case_{n} ... ok\n")).collect()
+}
+
+fn builtin_specs() -> impl Iterator<Item = spec::FilterSpec> {
+    Catalogue::builtin_files().iter().flat_map(|(_, yaml)| spec::File::parse(yaml).unwrap().filters)
+}
+
+fn lost_words<'a>(before: &'a str, after: &str) -> Vec<&'a str> {
+    pattern::words(before).filter(|word| !pattern::words(after).any(|kept| kept == *word)).collect()
+}
+
+#[test]
+fn every_builtin_example_passes() {
+    let catalogue = Catalogue::builtin();
+    let mut report = Vec::new();
+    for (file, yaml) in Catalogue::builtin_files() {
+        Catalogue::builtin().add(file, yaml).unwrap();
+        let failed = catalogue.test(file, yaml).unwrap().into_iter().filter(|trial| !trial.faults.is_empty());
+        report.extend(
+            failed.map(|trial| format!("{} {}: {:#?}\n{}", trial.filter, trial.number, trial.faults, trial.output)),
+        );
+    }
+    assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+#[test]
+fn every_builtin_filter_has_its_own_name_a_description_and_an_example() {
+    let mut names = std::collections::BTreeSet::new();
+    for spec in builtin_specs() {
+        assert!(!spec.description.is_empty() && !spec.examples.is_empty(), "{}", spec.name);
+        assert!(names.insert(spec.name.clone()), "{} is there twice", spec.name);
+    }
+}
+
+#[test]
+fn where_nothing_may_be_cut_every_word_and_number_stays() {
+    let catalogue = Catalogue::builtin();
+    for example in builtin_specs().flat_map(|spec| spec.examples) {
+        if let Some(rewrite) = apply_at(&catalogue, &example.command, &example.input, false, Intensity::Aggressive) {
+            assert_eq!((rewrite.loss, lost_words(&example.input, &rewrite.text)), (Loss::None, vec![]));
+        }
+    }
+}
+
+#[test]
+fn an_unknown_line_stays_wherever_it_falls() {
+    const CRASH: &str = "worker 3 died: out of memory";
+    let catalogue = Catalogue::builtin();
+    for example in builtin_specs().flat_map(|spec| spec.examples) {
+        let block = Block::from_shell(&example.command, &example.input);
+        let lines: Vec<_> = example.input.lines().collect();
+        for at in 0..=lines.len() {
+            let text = [&lines[..at], &[CRASH], &lines[at..]].concat().join("\n");
+            let rewrite =
+                catalogue.run(&text, &block, Intensity::Aggressive, true, Worth { least_count: 1, must_pay: false });
+            assert!(rewrite.is_none_or(|rewrite| rewrite.text.contains(CRASH)), "{text}");
+        }
+    }
+}
+
+#[test]
+fn the_text_chooses_the_filter_when_the_command_is_a_script() {
+    let text = format!("running 31 tests\n{}test io::writes ... FAILED\n{}", passing(20), passing(10));
+    let rewrite = apply(&Catalogue::builtin(), "make check", &text).unwrap();
+    assert_eq!(rewrite.text, "running 31 tests\n[… 30 passing tests here and below]\ntest io::writes ... FAILED\n");
+    assert_eq!((rewrite.loss, rewrite.techniques), (Loss::Cut, vec!["filter:cargo-test".to_owned()]));
+}
+
+#[test]
+fn a_cut_smaller_than_its_marker_is_not_made() {
+    assert_eq!(apply(&Catalogue::builtin(), "cargo test", &passing(4)), None);
+}
+
+#[test]
+fn minimal_intensity_folds_only_long_stretches() {
+    let minimal = |count| apply_at(&Catalogue::builtin(), "cargo test", &passing(count), true, Intensity::Minimal);
+    assert_eq!(minimal(15), None);
+    assert_eq!(minimal(25).unwrap().text, "[… 25 passing tests]\n");
+}
+
+#[test]
+fn lines_that_the_agent_searched_for_stay() {
+    assert_eq!(apply(&Catalogue::builtin(), "cargo test 2>&1 | grep parser", &passing(30)), None);
+    assert!(apply(&Catalogue::builtin(), "cargo test 2>&1 | grep -v warning", &passing(30)).is_some());
+}
+
+#[test]
+fn a_file_that_holds_a_tools_output_stays_exact() {
+    assert_eq!(apply(&Catalogue::builtin(), "cat README.md", &passing(30)), None);
+    let hunk: String = passing(30).lines().flat_map(|line| [" ", line, "\n"]).collect();
+    assert_eq!(apply(&Catalogue::builtin(), "./check", &format!("@@ -1,30 +1,31 @@\n+new\n{hunk}")), None);
+}
+
+#[test]
+fn a_users_filter_replaces_the_builtin_of_its_name() {
+    assert_eq!(apply(&with("filters: [{name: cargo-test}]"), "cargo test", &passing(30)), None);
+}
+
+#[test]
+fn a_raw_filter_claims_its_commands_output() {
+    let catalogue = with("filters: [{name: keys, commands: ./scripts/keys print, raw: true}]");
+    assert!(catalogue.is_raw("a", &Block::from_shell("./scripts/keys print --all", "a")));
+    assert!(!catalogue.is_raw("a", &Block::from_shell("./scripts/keys rotate", "a")));
+}
+
+#[test]
+fn a_file_with_a_bom_and_crlf_loads_and_crlf_output_is_filtered() {
+    let catalogue = with(
+        "\u{feff}filters:\r\n- name: sync\r\n  commands: sync\r\n  rules:\r\n  - drop: 'copied {*}'\r\n    as: file(s)\r\n",
+    );
+    let text = format!("{}done\r\n", "copied some/long/path/to/a/file\r\n".repeat(10));
+    assert_eq!(apply(&catalogue, "sync", &text).unwrap().text, "[… 10 files]\ndone\r\n");
+}
+
+#[test]
+fn a_bad_filter_is_refused_with_its_file_its_name_and_the_cause() {
+    for (rule, cause) in [
+        ("{dorp: a}", "unknown field `dorp`"),
+        ("{drop: a}", "rule 1: `drop` needs `as`"),
+        ("{drop: a, keep: b}", "exactly one of"),
+        ("{keep: a, to: b}", "`to` does not go with `keep`"),
+        ("{keep: '{nope}'}", "`{nope}` is not a hole"),
+        ("{keep: 're:('}", "unclosed group"),
+        ("{keep: 7}", "a string or a list of strings"),
+        ("{use: nothing}", "no shape `nothing`"),
+        ("{use: endless}", "does a shape use itself?"),
+        ("{rewrite: 'a {b=*}', to: '{c}'}", "uses `c`"),
+        ("{rewrite: 'took {time=*}', to: '{time}'}", "say which in `omits`"),
+    ] {
+        let error = refusal(&format!(
+            "shapes: {{endless: [use: endless]}}\nfilters: [{{name: x, commands: x, rules: [{rule}]}}]"
+        ));
+        assert!(error.starts_with("mine.yaml: filter `x`: ") && error.contains(cause), "{error}");
+    }
+    assert!(refusal("filter: []").contains("filter"));
+    assert!(refusal("filters: [{name: x}, {name: x}]").contains("two filters are named `x`"));
+}
+
+#[test]
+fn a_failing_example_says_what_went_wrong() {
+    let yaml = "filters: [{name: x, commands: x, rules: [{drop: a, as: b}], examples: [{command: x, input: \"a\\nc\", keep: z, gone: c}]}]";
+    let faults = with(yaml).test("mine.yaml", yaml).unwrap().remove(0).faults;
+    assert_eq!(faults, ["`z` should be kept, and is not in the output", "`c` should be gone, and is still there"]);
+}
+
+static EXAMPLE_LINES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+    let inputs = builtin_specs().flat_map(|spec| spec.examples).map(|example| example.input);
+    inputs.flat_map(|input| input.lines().map(str::to_owned).collect::<Vec<_>>()).collect()
+});
+
+proptest! {
+    #![proptest_config(crate::seeded(64))]
+
+    #[test]
+    fn any_mix_of_lines_shrinks_or_stays_and_loses_words_only_by_a_cut(
+        lines in prop::collection::vec((prop::sample::select(&EXAMPLE_LINES[..]), "(\\PC{0,3}|\r)?"), 0..60),
+        may_cut: bool,
+    ) {
+        let text: String = lines.iter().flat_map(|(line, tail)| [line, tail, "\n"]).collect();
+        if let Some(rewrite) = apply_at(&Catalogue::builtin(), "./run", &text, may_cut, Intensity::Aggressive) {
+            prop_assert!(rewrite.text.len() < text.len());
+            let is_noted_cut = may_cut && rewrite.loss == Loss::Cut && rewrite.text.contains("[… ");
+            prop_assert!(is_noted_cut || lost_words(&text, &rewrite.text).is_empty());
+        }
+    }
+}
