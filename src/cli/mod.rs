@@ -1,6 +1,7 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
 mod compress;
+mod filters;
 mod graph;
 mod input;
 mod retrieve;
@@ -37,6 +38,9 @@ enum Command {
     Validate(validate::Validate),
     /// Draw a pipeline as a Mermaid flowchart
     Graph(graph::Graph),
+    /// List and test RTK's filters
+    #[command(subcommand)]
+    Filters(filters::Filters),
 }
 
 pub fn main() -> ExitCode {
@@ -54,6 +58,7 @@ pub fn main() -> ExitCode {
         Command::Retrieve(command) => command.run(&settings),
         Command::Validate(command) => command.run(&settings),
         Command::Graph(command) => command.run(&settings),
+        Command::Filters(command) => command.run(&settings),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -22,6 +22,9 @@ pub struct Settings {
     /// A built-in pipeline, a YAML file, or engines with commas between them [default: default]
     #[arg(long, global = true, env = "WRING_PIPELINE", value_name = "NAME|FILE")]
     pub pipeline: Option<String>,
+    /// A YAML file of your own RTK filters; give the flag again, or use commas, for more [default: none]
+    #[arg(long, global = true, env = "WRING_FILTERS", value_name = "FILE", value_delimiter = ',')]
+    pub filters: Vec<PathBuf>,
     /// Whose originals these are
     #[arg(long, global = true, env = "WRING_PRINCIPAL", value_name = "NAME", default_value = "local")]
     pub principal: Principal,
@@ -47,7 +50,7 @@ impl Settings {
     }
 
     pub fn registry(&self) -> anyhow::Result<Registry> {
-        Ok(Registry::default())
+        Ok(Registry::new(super::filters::load(&self.filters)?))
     }
 
     pub fn store(&self) -> anyhow::Result<Box<dyn Store>> {
@@ -60,6 +63,6 @@ impl Settings {
 
     /// Whether the user asked for something that a running sidecar does not have.
     pub fn needs_own_engines(&self) -> bool {
-        self.pipeline.is_some()
+        self.pipeline.is_some() || !self.filters.is_empty()
     }
 }

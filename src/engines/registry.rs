@@ -48,9 +48,17 @@ pub struct Registry(Vec<Arc<Definition>>);
 
 impl Default for Registry {
     fn default() -> Self {
+        Self::new(rtk::Catalogue::builtin())
+    }
+}
+
+impl Registry {
+    /// The built-in engines, with these filters for RTK.
+    pub fn new(catalogue: rtk::Catalogue) -> Self {
+        let catalogue = Arc::new(catalogue);
         let definitions = [
-            Definition::new("rtk", 10, "Removes the noise from tool output", |options| {
-                Engine::Block(Arc::new(rtk::Rtk::new(options)))
+            Definition::new("rtk", 10, "Removes the noise from tool output", move |options| {
+                Engine::Block(Arc::new(rtk::Rtk::new(options, catalogue.clone())))
             }),
             Definition::new(
                 "headroom",
@@ -69,9 +77,7 @@ impl Default for Registry {
         ];
         Self(definitions.map(Arc::new).into())
     }
-}
 
-impl Registry {
     /// Adds an engine of your own, in place of any with its name.
     pub fn with(mut self, definition: Definition) -> Self {
         self.0.retain(|other| other.name != definition.name);

@@ -133,7 +133,7 @@ impl File {
         let outline: Outline = serde_saphyr::from_str(yaml).map_err(|error| anyhow!("{error}"))?;
         ensure!(!outline.filters.is_empty() || !outline.shapes.is_empty(), "no filters: list them under `filters:`");
         let mut filters: Vec<FilterSpec> = Vec::new();
-        for (index, value) in outline.filters.iter().enumerate() {
+        for (index, value) in outline.filters.into_iter().enumerate() {
             let name = value["name"].as_str().map_or_else(|| (index + 1).to_string(), |name| format!("`{name}`"));
             let filter = FilterSpec::read(value).with_context(|| format!("filter {name}"))?;
             ensure!(filters.iter().all(|other| other.name != filter.name), "two filters are named {name}: rename one");
@@ -144,8 +144,8 @@ impl File {
 }
 
 impl FilterSpec {
-    fn read(value: &Value) -> anyhow::Result<Self> {
-        let spec: Self = serde_path_to_error::deserialize(value).map_err(|error| anyhow!("{error}"))?;
+    fn read(value: Value) -> anyhow::Result<Self> {
+        let spec: Self = crate::typed(value).map_err(anyhow::Error::msg)?;
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
         ensure!(
             !spec.name.is_empty() && spec.name.chars().all(is_plain),
