@@ -55,7 +55,15 @@ pub struct Summary<'a> {
 impl Catalogue {
     /// The embedded filters. None of their rules is read until a text needs it.
     pub fn builtin() -> Self {
-        let entries = Entry::builtins();
+        Self::of(Entry::builtins())
+    }
+
+    /// No filters, which leaves every text to RTK's general methods.
+    pub fn empty() -> Self {
+        Self::of(Vec::new())
+    }
+
+    fn of(entries: Vec<Entry>) -> Self {
         Self { detector: Detector::new(&entries), entries }
     }
 

@@ -82,6 +82,6 @@ fn a_wrappers_bookkeeping_is_reason_enough_for_a_rewrite() {
     let raw = "Chunk ID: f39d89\nWall time: 1.0 seconds\nProcess exited with code 0\nOutput:\nhello\n";
     let block = Block::from_shell("./run", raw);
     let context = Context { block: &block, may_cut: true, principal: "local" };
-    let rewrite = Rtk::new(Options::default()).rewrite(&block.body, &context).unwrap();
+    let rewrite = Rtk::new(Options::default(), Catalogue::builtin().into()).rewrite(&block.body, &context).unwrap();
     assert_eq!(rewrite, Some(Rewrite::new(block.body.to_string(), Loss::None, "wrapper")));
 }

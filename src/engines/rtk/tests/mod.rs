@@ -5,7 +5,7 @@ mod logs;
 mod properties;
 mod traces;
 
-use super::{Intensity, Options, Rtk};
+use super::{Catalogue, Intensity, Options, Rtk};
 use crate::block::{Block, Kind};
 use crate::engines::{BlockEngine, Context, Loss, Rewrite};
 
@@ -13,7 +13,7 @@ use crate::engines::{BlockEngine, Context, Loss, Rewrite};
 fn rewrite(text: &str, kind: Kind, intensity: Intensity, may_cut: bool) -> Rewrite {
     let block = Block { kind, ..Block::from_shell("./run", text) };
     let context = Context { block: &block, may_cut, principal: "local" };
-    let rewrite = Rtk::new(Options { intensity }).rewrite(text, &context).unwrap();
+    let rewrite = Rtk::new(Options { intensity }, Catalogue::empty().into()).rewrite(text, &context).unwrap();
     rewrite.unwrap_or_else(|| Rewrite { text: text.to_owned(), ..Rewrite::default() })
 }
 
