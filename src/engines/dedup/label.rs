@@ -7,7 +7,7 @@ use crate::block::Origin;
 use crate::engines::{Entry, Shown};
 
 /// A command or a call's arguments are quoted up to this many bytes.
-const LONGEST_QUOTE: usize = 72;
+const LONGEST_QUOTE: usize = 60;
 
 /// The same for all entries that would be named alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,15 +46,15 @@ impl Namer {
         let (label, rank) = self.ranks[target];
         let which = if self.totals[&label] == 1 { "earlier".to_owned() } else { ordinal(rank) };
         let name = match &there.command {
-            Some(_) if there.command == here.command && !is_call => return format!("the {which} run of this command"),
+            Some(_) if there.command == here.command && !is_call => return format!("{which} run of this command"),
             None if there.path.is_some() && there.path == here.path => format!("{} of this file", there.tool),
             _ => call_name(there),
         };
         match (is_call, &there.command) {
             (true, _) => format!("your {which} {name}"),
-            (false, Some(_)) => format!("the {which} output of {name}"),
-            (false, None) if there.tool.is_empty() => format!("the {which} result"),
-            (false, None) => format!("the {which} {name}"),
+            (false, Some(_)) => format!("{which} output of {name}"),
+            (false, None) if there.tool.is_empty() => format!("{which} result"),
+            (false, None) => format!("{which} {name}"),
         }
     }
 }
@@ -78,11 +78,17 @@ fn last_parts(path: &str) -> &str {
     path.rmatch_indices(['/', '\\']).nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
-/// The start of `text`, on one line.
+/// The start of `text`, on one line, with long paths cut to their ends.
 fn quote(text: &str) -> String {
     let text = text.trim();
-    let start = text[..text.floor_char_boundary(LONGEST_QUOTE)].lines().next().unwrap_or_default();
-    format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
+    let line = text.lines().next().unwrap_or_default();
+    let mut quoted = String::new();
+    for word in line[..line.floor_char_boundary(8 * LONGEST_QUOTE)].split_inclusive(' ') {
+        let name = last_parts(word);
+        quoted.extend([if name.len() + 8 < word.len() { "…/" } else { &word[..word.len() - name.len()] }, name]);
+    }
+    let start = &quoted[..quoted.floor_char_boundary(LONGEST_QUOTE)];
+    format!("`{start}{}`", if start.len() < quoted.len() || line.len() < text.len() { "…" } else { "" })
 }
 
 fn ordinal(rank: usize) -> String {

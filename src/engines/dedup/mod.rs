@@ -26,7 +26,7 @@ use crate::tokens;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Dedup {
-    /// How many repeated lines stay on each side of new ones.
+    /// How many repeated lines stay on each side of a change.
     pub context_lines: usize,
     /// The fewest tokens that one reference must save.
     pub min_tokens: usize,
@@ -82,15 +82,12 @@ impl Dedup {
         let mut copied = 0;
         let mut previous_target = None;
         for at in 0..runs.len() {
-            let (target, (before, after)) = (runs[at].target, self.context(&runs, at, new.len()));
+            let target = runs[at].target;
+            let (before, after) = self.context(&runs, at, new, old(target));
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
             for run in reference::around(&run, [reference::headings(&run, new, kind), verdict.clone()].concat()) {
-                let mut name = earlier.namer.name(earlier.entries, target, entry);
-                if previous_target == Some(target) && name.contains('`') {
-                    name =
-                        if earlier.entries[target].shown.kind.is_some() { "that output" } else { "that call" }.into();
-                }
-                let note = reference::write(&run, new, old(target), &name);
+                let name = (previous_target != Some(target)).then(|| earlier.namer.name(earlier.entries, target, entry));
+                let note = reference::write(&run, new, old(target), name.as_deref());
                 if !self.pays(new.slice(run.lines.clone()), &note) {
                     continue;
                 }
@@ -107,13 +104,16 @@ impl Dedup {
         Some(rewrite)
     }
 
-    /// How many lines stay at the start and the end of a run: some wherever it meets new lines.
-    fn context(&self, runs: &[Run], at: usize, lines: usize) -> (usize, usize) {
-        let run = &runs[at].lines;
+    /// How many lines stay at the start and the end of a run: some where new lines stand in place of the target's.
+    fn context(&self, runs: &[Run], at: usize, new: View<'_>, old: View<'_>) -> (usize, usize) {
+        let (here, there) = (&runs[at].lines, runs[at].lines_there());
         let seen_until = at.checked_sub(1).map_or(0, |before| runs[before].lines.end);
-        let seen_from = runs.get(at + 1).map_or(lines, |next| next.lines.start);
-        let beside = |meets_new: bool| if meets_new { self.context_lines.min(lines) } else { 0 };
-        (beside(seen_until < run.start), beside(run.end < seen_from))
+        let seen_from = runs.get(at + 1).map_or(new.len(), |next| next.lines.start);
+        let beside = |is_change: bool| if is_change { self.context_lines.min(here.len()) } else { 0 };
+        (
+            beside(seen_until < here.start && there.start > 0),
+            beside(here.end < seen_from && old.get(there.end).is_some()),
+        )
     }
 
     fn pays(&self, omitted: &str, note: &str) -> bool {

@@ -63,7 +63,8 @@ pub fn without_context(run: &Run, new: View<'_>, old: View<'_>, before: usize, a
     (!lines.is_empty()).then(|| run.part(lines))
 }
 
-pub fn write(run: &Run, new: View<'_>, old: View<'_>, target: &str) -> String {
+/// The reference to `run`. Without a `target`, it has the same one as the reference before.
+pub fn write(run: &Run, new: View<'_>, old: View<'_>, target: Option<&str>) -> String {
     let (here, there) = (new.numbers(run.lines.clone()), old.numbers(run.lines_there()));
     let all = |mark: Mark| run.lines.clone().all(|line| new.line(line).mark == mark);
     let sign = [(Mark::Added, "added "), (Mark::Removed, "removed "), (Mark::Kept, "context ")];
@@ -73,10 +74,13 @@ pub fn write(run: &Run, new: View<'_>, old: View<'_>, target: &str) -> String {
         (None, 1) => format!("1 {sign}line"),
         (None, count) => format!("{count} {sign}lines"),
     };
-    match there {
-        Some(numbers) if there != here => format!("[{what} same as {} in {target}]", span(numbers)),
-        None if run.from == 0 && run.lines.len() < old.len() => format!("[{what} same as the start of {target}]"),
-        _ => format!("[{what} same as in {target}]"),
+    let place = target.map_or_else(|| "there".to_owned(), |target| format!("in {target}"));
+    match (there, target) {
+        (Some(numbers), _) if there != here => format!("[{what} same as {} {place}]", span(numbers)),
+        (None, Some(target)) if run.from == 0 && old.get(run.lines.len()).is_some() => {
+            format!("[{what} same as start of {target}]")
+        }
+        _ => format!("[{what} same as {place}]"),
     }
 }
 
