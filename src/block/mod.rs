@@ -42,9 +42,11 @@ impl Block {
     }
 
     /// What is stored when something is cut from the body.
-pub fn original(&self) -> Arc<str> { self.wrapper.raw.as_ref().unwrap_or(&self.body).clone() }
+    pub fn original(&self) -> Arc<str> {
+        self.wrapper.raw.as_ref().unwrap_or(&self.body).clone()
+    }
 
-/// The output of a shell command. An empty `command` is one that is not known.
+    /// The output of a shell command. An empty `command` is one that is not known.
     pub fn from_shell(command: &str, output: &str) -> Self {
         Self::new(Arc::new(Origin::shell(command)), Outcome::default(), output)
     }

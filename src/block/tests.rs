@@ -101,6 +101,14 @@ fn wrappers_lose_only_their_bookkeeping() {
 }
 
 #[test]
+fn success_is_one_short_line() {
+    for raw in ["<returncode>0</returncode>\n<output>\nok\n</output>", "Process exited with code 0\nOutput:\nok\n"] {
+        let block = result("", "", raw);
+        assert_eq!((block.wrapper.wrap(&block.body).as_str(), block.outcome.failed), ("Exit code 0\nok\n", false));
+    }
+}
+
+#[test]
 fn exit_codes_reminders_and_trust_tags_stay_outside_the_body() {
     for (raw, exit_code) in [
         ("Exit code 1\nbody\n\n<system-reminder>\nBe careful.\n</system-reminder>\n", Some(1)),
@@ -126,6 +134,7 @@ fn an_mcp_result_is_unescaped_down_to_its_text() {
     let block =
         result("call", "{}", &format!("meta=None content=[TextContent(type='text', text='{escaped}')] isError=False"));
     assert_eq!((&*block.body, block.kind), (rows.as_str(), Kind::Json));
+    assert!(block.original().contains(&escaped));
     assert!(block.wrapper.wrap("").ends_with("{\"result\": (the same text)}}\n)] isError=False"));
 }
 

@@ -57,8 +57,8 @@ pub struct Wrapper {
     /// `head` and `tail` around the body are not the text as it came.
     tidied: bool,
     pub(super) outcome: Outcome,
-/// The result as it came, where the body is no part of it under JSON's rules of escaping.
-pub(super) raw: Option<Arc<str>>,
+    /// The result as it came, where the body is no part of it under JSON's rules of escaping.
+    pub(super) raw: Option<Arc<str>>,
 }
 
 impl Wrapper {
@@ -72,7 +72,7 @@ impl Wrapper {
         let text = wrapper.peel_footers(text);
         let body = wrapper.unescape(text).map_or(Cow::Borrowed(text), Cow::Owned);
         wrapper.read_outcome();
-wrapper.shorten_success();
+        wrapper.shorten_success();
         (wrapper, body)
     }
 
@@ -164,7 +164,7 @@ wrapper.shorten_success();
         }
         let body = self.unescape_output(text).or_else(|| {
             let result = self.unescape_repr(text)?;
-self.raw = Some(text.into());
+            self.raw = Some(text.into());
             Some(self.unescape_mcp(&result).unwrap_or(result))
         })?;
         self.tidied = true;
@@ -218,13 +218,13 @@ self.raw = Some(text.into());
     }
 
     fn shorten_success(&mut self) {
-if ["Process exited with code 0\n", "<returncode>0</returncode>\n"].contains(&self.head.as_str()) {
-self.head = "Exit code 0\n".to_owned();
-self.tidied = true;
-}
-}
+        if ["Process exited with code 0\n", "<returncode>0</returncode>\n"].contains(&self.head.as_str()) {
+            self.head = "Exit code 0\n".to_owned();
+            self.tidied = true;
+        }
+    }
 
-fn read_outcome(&mut self) {
+    fn read_outcome(&mut self) {
         let code_in = |text: &str| {
             let after = BEFORE_EXIT_CODE.iter().find_map(|before| Some(text.split_once(before)?.1))?;
             after.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()

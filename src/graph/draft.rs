@@ -53,7 +53,7 @@ impl Draft {
         let needs_marker = rewrite.loss == Loss::Cut || (context.may_cut && !rewrite.targets.is_empty());
         let mut whole = self.whole.clone();
         if needs_marker && whole.is_none() {
-            whole = Some(Original::new(context.principal, context.block.body.clone()));
+            whole = Some(Original::new(context.principal, context.block.original()));
         }
         let text = context.block.wrapper.wrap(&closed(&rewrite.text, whole.as_ref()));
         // Providers refuse a blank text.

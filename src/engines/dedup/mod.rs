@@ -75,8 +75,8 @@ impl Dedup {
         let new = view(entry);
         let old = |target: usize| current(&earlier.entries[target], earlier.rewritten[target].as_deref());
         let runs = earlier.index.runs(new, old);
-        let kind = entry.shown.kind?;
-        let verdict = if kind == Kind::Log && !runs.is_empty() { reference::verdict(new) } else { Vec::new() };
+        let kind = entry.shown.kind.filter(|_| !runs.is_empty())?;
+        let essentials = reference::essentials(new, kind);
 
         let mut rewrite = Rewrite::new(String::new(), Loss::None, "references");
         let mut copied = 0;
@@ -85,8 +85,9 @@ impl Dedup {
             let target = runs[at].target;
             let (before, after) = self.context(&runs, at, new, old(target));
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
-            for run in reference::around(&run, [reference::headings(&run, new, kind), verdict.clone()].concat()) {
-                let name = (previous_target != Some(target)).then(|| earlier.namer.name(earlier.entries, target, entry));
+            for run in reference::around(&run, [reference::headings(&run, new, kind), essentials.clone()].concat()) {
+                let name =
+                    (previous_target != Some(target)).then(|| earlier.namer.name(earlier.entries, target, entry));
                 let note = reference::write(&run, new, old(target), name.as_deref());
                 if !self.pays(new.slice(run.lines.clone()), &note) {
                     continue;

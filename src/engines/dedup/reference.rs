@@ -11,8 +11,18 @@ const RECOGNISABLE: usize = 10;
 /// What a line that reports a failure holds.
 const FAILURE_WORDS: &[&str] = &["FAIL", "failed", "error", "Error", "ERROR", "panic", "fatal", "not ok", "✗", "✕"];
 
+/// The lines that stay whatever is known of them.
+pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
+    match kind {
+        Kind::Log => verdict(new),
+        // The names of the columns.
+        Kind::Json | Kind::Table if new.len() > 1 => vec![0],
+        _ => Vec::new(),
+    }
+}
+
 /// The lines of a program's output that say how it ended: its first and last failure, and its last line.
-pub fn verdict(new: View<'_>) -> Vec<usize> {
+fn verdict(new: View<'_>) -> Vec<usize> {
     let fails = |index: &usize| FAILURE_WORDS.iter().any(|word| new.content(*index).contains(word));
     let first = (0..new.len()).find(fails);
     let last = first.and_then(|_| (0..new.len()).rfind(fails));
@@ -32,12 +42,14 @@ pub fn headings(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     }
     let is_nested = |index: usize| is_row(index) || new.content(index).starts_with([' ', '\t', ':']);
     let is_heading = |index: usize| !is_nested(index) && !matches!(new.content(index).trim_end(), "" | "--");
+    // Other engines say in brackets how to read the lines below, and `[…` what they left out.
+    let is_legend = |index: usize| starts(index, "[") && !starts(index, "[…") && new.content(index).ends_with(']');
     let found = match kind {
         Kind::Diff if !starts(next, "diff ") => {
             [last(&|index| starts(index, "diff ")), last(&|index| starts(index, "@@")).filter(|_| is_row(next))]
         }
-        Kind::Search | Kind::Log if !is_heading(next) => [last(&is_heading), None],
-        _ => [None, None],
+        Kind::Source | Kind::Diff => [None, None],
+        _ => [last(&is_heading).filter(|_| !is_heading(next)), last(&is_legend)],
     };
     found.into_iter().flatten().collect()
 }

@@ -63,11 +63,11 @@ fn a_file_read_again_shows_what_changed_and_where_the_rest_moved() {
     let changed = code(1..=20) + "check();\n" + &code(21..=40);
     let chat = Chat::default().read("a.rs", &numbered(1, &code(1..=40))).read("a.rs", &numbered(1, &changed));
     insta::assert_snapshot!(chat.last(), @r"
-    [lines 1-19 same as in the earlier Read of this file]
+    [lines 1-19 same as in earlier Read of this file]
         20→let total_20 = add(total, 20);
         21→check();
         22→let total_21 = add(total, 21);
-    [lines 23-41 same as lines 22-40 in the earlier Read of this file]
+    [lines 23-41 same as lines 22-40 there]
     ");
     let [(3, Rewrite { targets, loss: Loss::None, .. })] = &chat.rewrites()[..] else { panic!("one rewrite") };
     assert_eq!(targets, &[1]);
@@ -77,15 +77,15 @@ fn a_file_read_again_shows_what_changed_and_where_the_rest_moved() {
 fn lines_match_across_gutters() {
     let colons: String = code(10..=30).lines().zip(10..).map(|(line, n)| format!("{n}: {line}\n")).collect();
     let chat = || Chat::default().run("cd app && nl -ba a.rs", &numbered(1, &code(1..=40)).replace('→', "\t"));
-    assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in the earlier output of `nl -ba a.rs`]\n");
+    assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in earlier output of `nl -ba a.rs`]\n");
     let printed = chat().run("sed -n 10,30p a.rs", &code(10..=30));
-    assert_eq!(printed.last(), "[21 lines same as lines 10-30 in the earlier output of `nl -ba a.rs`]\n");
+    assert_eq!(printed.last(), "[21 lines same as lines 10-30 in earlier output of `nl -ba a.rs`]\n");
 }
 
 #[test]
 fn a_place_without_line_numbers_is_found_by_a_line_that_stays() {
     let chat = Chat::default().run("cat a.rs", &code(1..=40)).run("tail -n 21 a.rs", &code(20..=40));
-    assert_eq!(chat.last(), code(20..=20) + "[20 lines same as in the earlier output of `cat a.rs`]\n");
+    assert_eq!(chat.last(), code(20..=20) + "[20 lines same as in earlier output of `cat a.rs`]\n");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn removed_lines_are_never_taken_for_the_files() {
     let patch = format!("diff --git a/a.rs b/a.rs\n@@ -1,20 +0,0 @@\n{}", prefixed("-", &code(1..=20)));
     assert_eq!(Chat::default().run("git diff", &patch).read("b.rs", &code(1..=20)).last(), code(1..=20));
     let shown = Chat::default().read("a.rs", &numbered(1, &code(1..=20))).run("git diff", &patch).last();
-    assert!(shown.ends_with("[19 removed lines same as lines 2-20 in the earlier Read of a.rs]\n"), "{shown}");
+    assert!(shown.ends_with("[20 removed lines same as lines 1-20 in earlier Read of a.rs]\n"), "{shown}");
 }
 
 #[test]
@@ -118,9 +118,9 @@ fn a_failing_run_still_shows_that_it_fails() {
     let steps = |name: &str| (0..20).map(|n| format!("{name} step {n} of the suite\n")).collect::<String>();
     let output = steps("set-up") + "FAILED test_total: 3 != 4\n" + &steps("clean-up") + "20 passed, 1 not\n";
     insta::assert_snapshot!(Chat::default().run("./check", &output).run("./check", &output).last(), @r"
-    [20 lines same as the start of the earlier run of this command]
+    [20 lines same as start of earlier run of this command]
     FAILED test_total: 3 != 4
-    [20 lines same as in the earlier run of this command]
+    [20 lines same as there]
     20 passed, 1 not
     ");
 }
@@ -131,15 +131,14 @@ fn new_hits_stay_under_their_own_file() {
         |path: &str| format!("{path}\n{}", (1..20).map(|n| format!("{n}0\tcall({n}, {path})\n")).collect::<String>());
     let before = hits("a.rs") + &hits("b.rs");
     let shown = Chat::default().run("rg -n call", &before).run("rg -n cal", &format!("{before}900\tcalm()\n")).last();
-    assert!(shown.contains("]\nb.rs\n[18 lines") && shown.ends_with("900\tcalm()\n"), "{shown}");
+    assert!(shown.contains("]\nb.rs\n[19 lines") && shown.ends_with("900\tcalm()\n"), "{shown}");
 }
 
 #[test]
 fn only_lines_that_are_still_visible_are_targets() {
     let (old, new) = (numbered(1, &code(1..=40)), numbered(1, &code(1..=80)));
     let mut chat = Chat::default().read("a.rs", &old).read("a.rs", &new).read("a.rs", &new);
-    let expected =
-        "[lines 1-40 same as in the 1st Read of this file]\n[lines 41-80 same as in the 2nd Read of this file]\n";
+    let expected = "[lines 1-40 same as in 1st Read of this file]\n[lines 41-80 same as in 2nd Read of this file]\n";
     assert_eq!(chat.last(), expected);
 
     chat.entries.iter_mut().for_each(|entry| entry.stable = false);
@@ -166,7 +165,7 @@ fn other_line_ends_or_indentation_are_other_lines() {
 fn one_line_many_times_over_is_one_reference() {
     let text = "the same line again\n".repeat(100_000);
     let chat = Chat::default().read("a.txt", &text).read("a.txt", &text);
-    assert_eq!(chat.last(), "[100000 lines same as in the earlier Read of this file]\n");
+    assert_eq!(chat.last(), "[100000 lines same as in earlier Read of this file]\n");
 }
 
 /// What a reader gets by following the references of `shown` into `old`.

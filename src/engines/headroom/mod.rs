@@ -98,7 +98,7 @@ impl Draft {
             (true, true) => Loss::Cut,
             (false, false) => Loss::Parts(self.sampled),
             (false, true) => {
-                let body = Original::new(context.principal, context.block.body.clone());
+                let body = Original::new(context.principal, context.block.original());
                 self.text = format!("{}\n{}", self.text, body.marker());
                 self.sampled.push(body);
                 Loss::Parts(self.sampled)
