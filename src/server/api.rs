@@ -36,10 +36,11 @@ async fn compress(
     Extension(principal): Extension<Principal>,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
-    let bytes = body::read(body).await?;
-    let reply = crate::aside(bytes.len(), async move {
-        let envelope = Document::parse(body::text(&bytes)?).map_err(Error::from)?;
-        Ok::<_, ApiError>(compressor.answer(envelope.root(), principal).await?)
+    let request = body::buffer(body).await?;
+    let reply = crate::aside(request.bytes.len(), async move {
+        let envelope = Document::parse(body::text(&request.bytes)?).map_err(Error::from)?;
+        let reply = compressor.answer(envelope.root(), principal).await?;
+        Ok::<_, ApiError>(request.replace(reply))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], reply.await?))
 }

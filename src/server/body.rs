@@ -1,25 +1,75 @@
-//! Reading a request's body, within the limit.
+//! Reading a request's body, within the limits.
+
+use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
+use axum::http::StatusCode;
 use http_body_util::BodyExt;
+use tokio::time::Instant;
 
-use super::{ApiError, MAX_BODY_BYTES};
+use super::ApiError;
+use super::limits::{Hold, MIN_RATE, STALL};
 
-pub(super) async fn read(mut body: Body) -> Result<Bytes, ApiError> {
-    let declared = body.size_hint().lower();
-    if declared > MAX_BODY_BYTES as u64 {
-        return Err(ApiError::too_large());
+/// Bytes that count as in flight for as long as they live.
+#[derive(Debug, Default)]
+pub(super) struct Buffer {
+    pub bytes: Vec<u8>,
+    hold: Hold,
+    started: Option<Instant>,
+}
+
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
-    let mut bytes = Vec::with_capacity(declared as usize);
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|error| ApiError::bad_request(format!("cannot read the request: {error}")))?;
-        let data = frame.data_ref().map_or(&[][..], |data| data);
-        if bytes.len() + data.len() > MAX_BODY_BYTES {
-            return Err(ApiError::too_large());
-        }
-        bytes.extend_from_slice(data);
+}
+
+impl Buffer {
+    pub async fn extend(&mut self, data: &[u8]) -> Result<(), ApiError> {
+        self.hold.cover(self.bytes.len() + data.len()).await?;
+        self.started.get_or_insert_with(Instant::now);
+        self.bytes.extend_from_slice(data);
+        Ok(())
     }
-    Ok(bytes.into())
+
+    /// The next data of a body. Once this buffer holds a share of the budget, the client must keep up.
+    pub async fn next(&self, body: &mut Body) -> Result<Option<Bytes>, ApiError> {
+        let frame = match self.started {
+            None => body.frame().await,
+            Some(started) => {
+                let earned = Duration::from_secs((self.bytes.len() / MIN_RATE) as u64);
+                let too_slow = |_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the request's body came too slowly");
+                tokio::time::timeout_at(Instant::now().min(started + earned) + STALL, body.frame())
+                    .await
+                    .map_err(too_slow)?
+            }
+        };
+        let frame =
+            frame.transpose().map_err(|error| ApiError::bad_request(format!("cannot read the request: {error}")))?;
+        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+    }
+
+    /// A reply in the place of its request, so that one that nobody reads still counts.
+    pub fn replace(self, reply: String) -> Bytes {
+        Bytes::from_owner(Self { bytes: reply.into_bytes(), ..self })
+    }
+}
+
+pub(super) async fn buffer(mut body: Body) -> Result<Buffer, ApiError> {
+    let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    let mut buffer = Buffer::default();
+    buffer.hold.cover(declared).await?;
+    buffer.bytes.reserve_exact(declared);
+    buffer.started = Some(Instant::now());
+    while let Some(data) = buffer.next(&mut body).await? {
+        buffer.extend(&data).await?;
+    }
+    Ok(buffer)
+}
+
+#[allow(dead_code)]
+pub(super) async fn read(body: Body) -> Result<Bytes, ApiError> {
+    buffer(body).await.map(Bytes::from_owner)
 }
 
 /// A body as text, without the byte-order mark of a file saved on Windows.
@@ -27,4 +77,16 @@ pub(super) fn text(bytes: &[u8]) -> Result<&str, ApiError> {
     let text =
         str::from_utf8(bytes).map_err(|error| ApiError::bad_request(format!("the request is not UTF-8: {error}")))?;
     Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_body_that_has_fallen_behind_is_refused() {
+        let mut body = Body::from_stream(tokio_stream::pending::<std::io::Result<Bytes>>());
+        let trickled = Buffer { bytes: b"{".into(), started: Some(Instant::now() - STALL), ..Buffer::default() };
+        assert_eq!(trickled.next(&mut body).await.unwrap_err().status, StatusCode::REQUEST_TIMEOUT);
+    }
 }

@@ -3,6 +3,7 @@
 mod api;
 mod body;
 mod error;
+mod limits;
 mod listen;
 mod observe;
 mod principal;
@@ -18,14 +19,12 @@ use anyhow::Context;
 use axum::Router;
 use axum::middleware::from_fn;
 pub use error::ApiError;
+pub use limits::{MAX_BODY_BYTES, allow_open_files};
 pub use principal::PRINCIPAL_HEADER;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::Compressor;
-
-/// The largest request body.
-pub const MAX_BODY_BYTES: usize = 64 << 20;
 
 /// Where to listen.
 #[derive(Debug, Clone)]
@@ -37,6 +36,13 @@ pub struct Listeners {
     pub metrics: Option<SocketAddr>,
 }
 
+impl Listeners {
+    /// A private socket, and nothing else.
+    pub fn socket(socket: PathBuf) -> Self {
+        Self { socket, socket_mode: 0o600, metrics: None }
+    }
+}
+
 /// Serves until `stop` is cancelled, and then until the requests in flight are answered. Call
 /// [`telemetry::install`](crate::telemetry::install) before making the compressor, or its metrics are not recorded.
 pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: CancellationToken) -> anyhow::Result<()> {
@@ -44,6 +50,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
         Some(address) => Some(TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?),
         None => None,
     };
+    allow_open_files();
     let watcher = reload::watch(compressor.clone())?;
     let (socket, _claim) = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
