@@ -15,12 +15,9 @@ use crate::{Stats, TextRequest};
 pub struct Compress {
     /// A request in any provider's format, or plain text [default: standard input]
     file: Option<PathBuf>,
-    /// The command that printed the text, which helps to recognise it
+    /// The command that printed the text, which helps to recognise it. With it, the input is never a request
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
-    /// Refuse input that is not a provider's request, where it would be taken for text
-    #[arg(long, conflicts_with = "command")]
-    request: bool,
     /// Print the saving of each engine on standard error
     #[arg(long)]
     stats: bool,
@@ -35,7 +32,7 @@ impl Compress {
         let bytes = input::read(&mut source)?;
         match input::text(&bytes).and_then(|text| block_on(self.compress(text, settings))) {
             Ok(output) => emit(output),
-            Err(error) if self.json || self.request => Err(error),
+            Err(error) if self.json => Err(error),
             // In a pipe this is the only copy of the text.
             Err(error) => {
                 emit(&bytes)?;
@@ -61,15 +58,7 @@ impl Compress {
     }
 
     fn envelope(&self, text: &str) -> anyhow::Result<String> {
-        let request = match (self.request, &self.command) {
-            (true, _) => {
-                let json = text.strip_prefix('\u{feff}').unwrap_or(text);
-                Document::parse(json).context("the request is not JSON")?;
-                Some(json)
-            }
-            (false, None) => input::as_request(text),
-            (false, Some(_)) => None,
-        };
+        let request = if self.command.is_some() { None } else { input::as_request(text)? };
         Ok(match request {
             Some(json) => format!(r#"{{"body":{json}}}"#),
             None => serde_json::to_string(&TextRequest {

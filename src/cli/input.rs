@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Read};
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 
 use crate::json::Document;
 use crate::request::Request;
@@ -34,15 +34,27 @@ pub fn text(bytes: &[u8]) -> anyhow::Result<&str> {
     str::from_utf8(bytes).context("the input is not UTF-8")
 }
 
-/// The JSON of a text that is a provider's request.
-pub fn as_request(text: &str) -> Option<&str> {
+/// The JSON of a text that is a provider's request. One that starts like a request and is broken is an error, since
+/// shortening it as text would ruin it.
+pub fn as_request(text: &str) -> anyhow::Result<Option<&str>> {
     let json = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let document = Document::parse(json).ok()?;
-    // Much data has a `messages` or `input` key, but only a request also has a model, or texts with roles.
+    let has_keys = |keys: &[&str]| keys.iter().any(|key| json.contains(&format!("\"{key}\"")));
+    if !json.trim_start().starts_with('{') || !has_keys(&["messages", "input", "contents"]) {
+        return Ok(None);
+    }
+    let document = match Document::parse(json) {
+        Ok(document) => document,
+        // JSON lines start with a whole value.
+        Err(_) if Document::parse_prefix(json).is_ok() || !has_keys(&["role"]) => return Ok(None),
+        Err(error) => {
+            bail!("this looks like a request, but is not JSON: {error} (give --command if it is a tool's output)")
+        }
+    };
+    // Much data has a `messages` or `input` key, but only a request also has a model, turns or results.
     let is_request = Request::read(document.root()).is_ok_and(|request| {
         document.root().get("model").is_some()
             || request.turns > 0
             || request.items.iter().any(|item| item.part.is_result())
     });
-    is_request.then_some(json)
+    Ok(is_request.then_some(json))
 }

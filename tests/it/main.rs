@@ -1,4 +1,12 @@
 //! Tests that use tokenwring as its users do: the real binary, over a real socket.
 
 mod api;
+mod cli;
+mod formats;
+mod graph;
 mod harness;
+mod lifecycle;
+mod limits;
+mod pipelines;
+mod record;
+mod stream;

@@ -104,6 +104,12 @@ impl Reply {
         serde_json::from_slice(&self.body).unwrap_or_else(|_| panic!("not JSON: {}", self.text()))
     }
 
+    /// In a reply of `/metrics`, the sum of the series that start like this.
+    pub fn metric(&self, series: &str) -> f64 {
+        let lines = self.text().lines().filter(|line| line.starts_with(series));
+        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+    }
+
     /// The message of an error with this status.
     #[track_caller]
     pub fn refusal(&self, status: u16) -> String {

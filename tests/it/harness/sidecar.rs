@@ -132,9 +132,7 @@ impl Sidecar {
 
     /// The sum of the series that start like this.
     pub fn metric(&self, series: &str) -> f64 {
-        let metrics = self.get("/metrics");
-        let lines = metrics.text().lines().filter(|line| line.starts_with(series));
-        lines.map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap()).sum()
+        self.get("/metrics").metric(series)
     }
 
     pub fn log(&self) -> String {

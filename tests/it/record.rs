@@ -1,0 +1,176 @@
+//! What was sent is sent again, the same.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Chat, Home, Sidecar, failing_pytest, hash_in, rows, source_file};
+
+/// A test run, a file, and the file again after something else.
+fn session() -> Chat {
+    Chat::new()
+        .shell("pytest -v", &failing_pytest(200))
+        .read("zones.py", &source_file(40))
+        .shell("date", "Monday")
+        .read("zones.py", &source_file(41))
+}
+
+#[test]
+fn a_history_outlives_a_restart_with_another_pipeline_and_only_new_blocks_see_the_change() {
+    let home = Home::new();
+    let before = home.serve(&[]).results(&session());
+    assert!(before[0].contains("hash=") && before[3].len() < source_file(41).len() / 4);
+    for (pipeline, count) in [("lossless", 500), ("off", 600)] {
+        let after =
+            home.serve(&["--pipeline", pipeline]).results(&session().call("list_users", json!({}), &rows(count)));
+        assert_eq!(after[..4], before);
+        assert_eq!((after[4].contains("hash="), after[4] == rows(count)), (false, pipeline == "off"));
+    }
+}
+
+#[test]
+fn what_went_raw_stays_raw_when_compression_is_switched_on() {
+    let home = Home::new();
+    let raw = home.serve(&["--pipeline", "off"]).results(&session());
+    assert_eq!(raw[0], failing_pytest(200));
+    assert_eq!(home.serve(&[]).results(&session()), raw);
+}
+
+#[test]
+fn a_requests_own_pipeline_and_config_identify_it_but_off_repeats_the_record() {
+    let (sidecar, body) = (Sidecar::start(), Chat::new().call("list_users", json!({}), &rows(500)).body());
+    let sent = |mut envelope: Value| {
+        envelope["body"] = body.clone();
+        Chat::results(&sidecar.compress(envelope)["body"]).remove(0)
+    };
+    assert!(sent(json!({})).contains("kept 200/500"));
+    assert!(sent(json!({ "config": { "headroom": { "sampleRows": 5 } } })).contains("kept 10/500"));
+    assert_eq!(sent(json!({ "pipeline": ["rtk"] })), rows(500));
+    assert_eq!(sent(json!({ "pipeline": "off" })), sent(json!({})));
+}
+
+#[test]
+fn a_block_seen_before_is_not_compressed_again_even_after_a_restart() {
+    let home = Home::new();
+    let first = home.serve(&[]).compress(json!({ "body": session().body() }));
+    let sidecar = home.serve(&[]);
+    for _ in 0..2 {
+        let again = sidecar.compress(json!({ "body": session().body() }));
+        assert_eq!(again["stats"]["compressedTokens"], first["stats"]["compressedTokens"]);
+    }
+    assert_eq!(
+        [sidecar.metric(r#"wring_blocks_total{state="new"}"#), sidecar.metric("wring_stage_tokens_in_total")],
+        [0.0, 0.0]
+    );
+}
+
+#[test]
+fn a_client_may_change_its_prompt_its_escapes_and_its_cache_marks() {
+    let home = Home::new();
+    let before = home.serve(&[]).results(&session());
+    let mut chat = session();
+    chat.messages.insert(0, json!({ "role": "system", "content": "It is Tuesday." }));
+    chat.messages[3]["cache_control"] = json!({ "type": "ephemeral" });
+    let respelled = format!("{:#}", json!({ "body": chat.body() })).replace('/', "\\/");
+    assert_eq!(
+        Chat::results(&home.serve(&["--pipeline", "off"]).post("/v1/compress", respelled).json()["body"]),
+        before
+    );
+}
+
+#[test]
+fn in_an_edited_history_blocks_keep_their_form_unless_their_targets_are_gone() {
+    let home = Home::new();
+    let chat = session().shell("date", "Tuesday");
+    let before = home.serve(&[]).results(&chat);
+    // With `off`, only the record can shorten anything.
+    let sidecar = home.serve(&["--pipeline", "off"]);
+
+    let mut compacted = chat.clone();
+    compacted.messages.drain(1..3);
+    assert_eq!(sidecar.results(&compacted), before[1..]);
+
+    let mut masked = chat;
+    masked.messages[4]["content"] = json!("[old result cleared]");
+    let after = sidecar.results(&masked);
+    assert_eq!([&after[0], &after[3]], [&before[0], &source_file(41)]);
+}
+
+#[test]
+fn a_caller_that_keeps_the_shortened_history_gets_it_back_unchanged() {
+    let sidecar = Sidecar::start();
+    let shortened = sidecar.compress(json!({ "body": session().body() }))["body"].take();
+    let chat = Chat { messages: shortened["messages"].as_array().unwrap().clone() };
+    assert_eq!(sidecar.results(&chat.shell("date", "Tuesday"))[..4], Chat::results(&shortened));
+}
+
+#[test]
+fn forks_that_race_on_two_sidecars_send_the_same_bytes_for_their_prefix() {
+    let home = Home::new();
+    let sidecars = [home.serve(&["--socket", "a"]), home.serve(&["--socket", "b", "--pipeline", "lossless"])];
+    for round in 0..5 {
+        let prefix =
+            Chat::new().shell("pytest -v", &failing_pytest(100 + round)).call("list_users", json!({}), &rows(300));
+        let sent: Vec<_> = std::thread::scope(|scope| {
+            let fork = |n: usize| {
+                let (sidecar, chat) = (&sidecars[n % 2], prefix.clone().shell("echo", &format!("fork {n}")));
+                scope.spawn(move || sidecar.results(&chat))
+            };
+            (0..8).map(fork).collect::<Vec<_>>().into_iter().map(|fork| fork.join().unwrap()).collect()
+        });
+        assert!(
+            sent.iter()
+                .enumerate()
+                .all(|(n, results)| results[..2] == sent[0][..2] && results[2] == format!("fork {n}"))
+        );
+    }
+}
+
+#[test]
+fn a_call_repeated_straight_after_a_shortened_result_gets_it_whole() {
+    let output = failing_pytest(200);
+    let once = Chat::new().shell("pytest -v", &output);
+    let twice = once.clone().shell("pytest -v", &output);
+    let turn_by_turn = Sidecar::start();
+    assert!(turn_by_turn.results(&once)[0].contains("hash="));
+    for sidecar in [turn_by_turn, Sidecar::start()] {
+        assert_eq!(sidecar.results(&twice)[1], output);
+        assert!(
+            sidecar.results(&once.clone().shell("date", "Monday").shell("pytest -v", &output))[2].contains("hash=")
+        );
+    }
+}
+
+#[test]
+fn a_retrieved_original_is_never_compressed_again() {
+    let (sidecar, output) = (Sidecar::start(), failing_pytest(200));
+    let chat = Chat::new().shell("pytest -v", &output);
+    let hash = hash_in(&sidecar.results(&chat)[0]);
+    let tools =
+        ["ccrRetrieve", "mcp__wring__ccrRetrieve", "mcp_wring_ccrRetrieve", "wring_ccrRetrieve", "ccr_retrieve"];
+    let mut calls: Vec<_> = tools.map(|tool| (tool, json!({ "hash": hash }))).into();
+    calls.push(("bash", json!({ "command": format!("cd app && wring retrieve {hash} | head -500") })));
+    calls.push((
+        "bash",
+        json!({ "command": format!("curl -s --unix-socket wring.sock http://localhost/v1/ccr/{hash}") }),
+    ));
+    calls.push(("exec", json!(format!("text(await tools.mcp__wring__ccrRetrieve({{hash: '{hash}'}}))"))));
+    for (tool, arguments) in calls {
+        assert_eq!(sidecar.results(&chat.clone().call(tool, arguments, &output))[1], output, "{tool}");
+    }
+}
+
+#[test]
+fn a_users_words_change_only_when_asked_and_then_stay_changed() {
+    let prose = "Basically, in order to deploy, it is important to note that you really just need to run the script. "
+        .repeat(30);
+    let body = json!({ "messages": [{ "role": "user", "content": prose }] });
+    assert_eq!(Sidecar::start().compress(json!({ "body": body }))["body"], body);
+
+    let home = Home::new();
+    home.write(
+        "chatty.yaml",
+        "stages:\n  a: { engine: caveman, inputs: input, config: { roles: [user] } }\n  b: { engine: ccr, inputs: a }\noutput: b",
+    );
+    let shortened = home.serve(&["--pipeline", "chatty.yaml"]).compress(json!({ "body": body }))["body"].take();
+    assert_ne!(shortened, body);
+    assert_eq!(home.serve(&[]).compress(json!({ "body": body }))["body"], shortened);
+}
