@@ -21,7 +21,7 @@ pub enum Kind {
     Diff,
     /// Search hits (`path:line:text`), and `git blame`. A matched line's text stays exact.
     Search,
-    /// One JSON value, or JSON lines that are not a log.
+    /// One JSON value, perhaps after headers or a banner, or JSON lines that are not a log.
     Json,
     /// Rows under a header: CSV, TSV, or a SQL client's table.
     Table,
@@ -68,6 +68,7 @@ impl Kind {
             Purpose::Fetch if text.is_html() => Self::Html,
             Purpose::Help if text.is_help() || text.is_prose() => Self::Prose,
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
+            Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_mostly_json() => Self::Json,
             Purpose::Dump | Purpose::DumpText => Self::Log,
             Purpose::Script => Self::Source,
             // What is left of a patch after `grep` or `tail`.

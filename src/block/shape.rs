@@ -125,6 +125,10 @@ impl<'a> Sample<'a> {
         }
     }
 
+    pub fn is_mostly_json(&self) -> bool {
+        crate::rows::embedded(self.text).is_some()
+    }
+
     pub fn is_html(&self) -> bool {
         let opening = self.opening();
         ["<!doctype html", "<html"].iter().any(|tag| opening.contains(tag))

@@ -4,7 +4,11 @@ mod table;
 
 pub use table::{Table, unquote};
 
-use crate::json::{self, Document, Type, Value};
+use crate::json::{self, Document};
+
+/// JSON among a program's other output is not looked for under this many bytes, or past this many lines.
+const EMBEDDED_BYTES: usize = 1_000;
+const EMBEDDED_LINES: usize = 100;
 
 /// The JSON values that a text is made of: one, or one after another as in JSON lines.
 pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
@@ -24,16 +28,18 @@ pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
     Some(documents).filter(|documents| !documents.is_empty())
 }
 
-/// The array that a document is about: itself, or the longest one in it.
-pub fn main_array(root: Value<'_>) -> Option<Value<'_>> {
-    let is_array = |value: &Value<'_>| value.kind() == Type::Array;
-    let mut main = root.descendants().filter(is_array).max_by_key(|array| array.raw().len())?;
-    // An array of one element is only a wrapper.
-    while let (Some(only), None) = (main.elements().next(), main.elements().nth(1)) {
-        match only.descendants().filter(is_array).find(|array| array.raw().len() > main.raw().len() / 2) {
-            Some(array) => main = array,
-            None => break,
-        }
-    }
-    Some(main)
+/// The JSON value that makes up most of a text, after headers or a banner, and where it starts.
+pub fn embedded(text: &str) -> Option<(usize, Document<'_>)> {
+    let shortest = EMBEDDED_BYTES.max(text.len() / 2);
+    let first_half = text.as_bytes().get(..text.len().checked_sub(shortest)?)?;
+    let lines = [0].into_iter().chain(memchr::memchr_iter(b'\n', first_half).map(|end| end + 1));
+    // Not a tag such as `[INFO]`.
+    let opens_json = |&start: &usize| {
+        text[start..].strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_ascii_start().starts_with(['"', '{', '[']))
+    };
+    let mut values = lines.take(EMBEDDED_LINES).filter(opens_json).take(3);
+    values.find_map(|start| {
+        let document = Document::parse_prefix(&text[start..]).ok()?;
+        (document.text().len() >= shortest).then_some((start, document))
+    })
 }

@@ -68,7 +68,7 @@ pub enum QueryError {
     PastTheEnd { name: &'static str, start: usize, total: usize },
     #[error("the `grep` pattern is too large: use a shorter one, with smaller repeat counts")]
     PatternTooLarge,
-    #[error("the original is not a JSON array or a table, so it has no rows: use `lines` or `grep`")]
+    #[error("the original is not JSON or a table, so it has no rows: use `lines` or `grep`")]
     NoRows,
     #[error("no row has the field {field:?}: the first row's fields are {known}")]
     UnknownField { field: String, known: String },

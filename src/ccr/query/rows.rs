@@ -1,4 +1,4 @@
-//! An original as rows: a JSON array, bare or wrapped, JSON lines, or a table.
+//! An original as rows: a JSON array or object, bare or wrapped, JSON lines, or a table.
 
 use super::{Numbered, QueryError};
 use crate::json::{Document, Type, Value};
@@ -12,21 +12,26 @@ pub struct Rows<'a> {
 
 enum Form<'a> {
     Array,
+    /// The rows are `"key": value`.
+    Object,
     JsonLines,
     Table(Table<'a>),
 }
 
 impl<'a> Rows<'a> {
     pub fn of(original: &'a str) -> Option<Self> {
-        let Some(documents) = rows::documents(original) else {
+        let embedded = || rows::embedded(original).map(|(_, document)| vec![document]);
+        let Some(documents) = rows::documents(original).or_else(embedded) else {
             let table = Table::parse(original)?;
             return Some(Self { texts: table.rows.clone(), form: Form::Table(table) });
         };
         let [document] = &documents[..] else {
             return Some(Self { texts: documents.iter().map(Document::text).collect(), form: Form::JsonLines });
         };
-        let texts = rows::main_array(document.root())?.elements().map(|row| &document.text()[row.span()]).collect();
-        Some(Self { texts, form: Form::Array })
+        let main = main_collection(document.root())?;
+        let members = main.members().map(|(key, value)| key.span().start..value.span().end);
+        let texts = main.elements().map(Value::span).chain(members).map(|span| &document.text()[span]).collect();
+        Some(Self { texts, form: if main.kind() == Type::Array { Form::Array } else { Form::Object } })
     }
 
     /// The rows of a text that is one line of JSON.
@@ -51,12 +56,21 @@ impl<'a> Rows<'a> {
             return Ok(rows);
         }
         let mut seen = false;
-        rows.retain(|(_, row)| Document::parse(row).is_ok_and(|row| has(row.root(), field, value, &mut seen)));
+        rows.retain(|(_, row)| Self::parse(row).is_some_and(|row| has(row.root(), field, value, &mut seen)));
         if seen {
             return Ok(rows);
         }
-        let first = Document::parse(self.texts.first().ok_or(QueryError::NoRows)?).map_err(|_| QueryError::NoRows)?;
+        let first = self.texts.first().and_then(|row| Self::parse(row)).ok_or(QueryError::NoRows)?;
         Err(unknown(first.root().members().map(|(key, _)| key.raw().to_owned()).collect()))
+    }
+
+    /// A JSON row's value, without its key.
+    fn parse(row: &str) -> Option<Document<'_>> {
+        let first = Document::parse_prefix(row).ok()?;
+        match row[first.text().len()..].split_once(':') {
+            Some((_, value)) => Document::parse(value).ok(),
+            None => Some(first),
+        }
     }
 
     /// `rows` in the original's own format.
@@ -64,8 +78,29 @@ impl<'a> Rows<'a> {
         let texts = rows.iter().map(|(_, row)| *row);
         match &self.form {
             Form::Array => format!("[{}]\n", texts.collect::<Vec<_>>().join(",\n")),
+            Form::Object => format!("{{{}}}\n", texts.collect::<Vec<_>>().join(",\n")),
             Form::JsonLines => texts.flat_map(|row| [row, "\n"]).collect(),
             Form::Table(table) => [table.header].into_iter().chain(texts).flat_map(|row| [row, "\n"]).collect(),
+        }
+    }
+}
+
+/// What a document is about: its longest array, or where arrays are a small part of it, the object that is most of it.
+fn main_collection(root: Value<'_>) -> Option<Value<'_>> {
+    let is_part = |part: &Value<'_>, whole: Value<'_>, share: usize| part.size() * share > whole.size();
+    let mut main = root;
+    loop {
+        // An array of one element may be only a wrapper.
+        if main.elements().nth(1).is_some() {
+            return Some(main);
+        }
+        let inner = main.descendants().skip(1).filter(|value| value.size() > 1);
+        let array = inner.filter(|value| value.kind() == Type::Array).max_by_key(|array| array.size());
+        let children = main.members().map(|(_, value)| value);
+        let object = children.filter(|child| child.kind() == Type::Object).find(|child| is_part(child, main, 2));
+        match array.filter(|array| is_part(array, main, if main.kind() == Type::Array { 2 } else { 8 })).or(object) {
+            Some(inner) => main = inner,
+            None => return matches!(main.kind(), Type::Array | Type::Object).then_some(main),
         }
     }
 }

@@ -61,6 +61,13 @@ fn a_field_match_follows_paths_and_keeps_spelling() {
 }
 
 #[test]
+fn the_members_of_an_object_are_its_rows() {
+    let lock = r#"{"version":3,"packages":{"a:b":{"v":"1.0","os":["linux"]},"c":{"v":"2.0"},"d":{"v":"1.0"}}}"#;
+    assert_eq!(ask(lock, json!({"grep": "2.0"})), "2:\"c\":{\"v\":\"2.0\"}\n");
+    assert_eq!(ask(lock, json!({"field": "v", "value": "1.0", "tail": 1})), "{\"d\":{\"v\":\"1.0\"}}\n");
+}
+
+#[test]
 fn json_lines_and_tables_have_rows() {
     assert_eq!(ask("{\"a\":1}\r\n{\"a\":2}\r\n", json!({"field": "a", "value": 2})), "{\"a\":2}\n");
     let csv = "\u{feff}id,note\r\n1,\"two\nlines, \"\"quoted\"\"\"\r\n2,5\" disk\r\n3,last\r\n";

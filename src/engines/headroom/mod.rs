@@ -11,8 +11,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -20,15 +18,7 @@ use self::sample::Sampler;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind};
 use crate::ccr::Original;
-use crate::json::Document;
 use crate::rows;
-
-/// JSON among a program's other output is left alone under this many bytes.
-const EMBEDDED_BYTES: usize = 1_000;
-/// How far into such output the JSON may start.
-const EMBEDDED_LINES: usize = 100;
-/// Beside another command's output, JSON that one of these printed may be a file that the agent will edit.
-const FILE_PRINTERS: &[&str] = &["cat", "head", "tail", "sed", "bat", "git"];
 
 /// Lays JSON and tables out compactly, and samples long arrays.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -46,36 +36,27 @@ impl Default for Headroom {
 
 impl BlockEngine for Headroom {
     fn wants(&self, block: &Block) -> bool {
-        let mut invocations = block.origin.command.iter().flat_map(|command| &command.invocations);
-        match block.kind {
-            Kind::Json | Kind::Table => true,
-            Kind::Log => {
-                block.body.len() >= EMBEDDED_BYTES
-                    && json_starts(&block.body).next().is_some()
-                    && !invocations.any(|invocation| FILE_PRINTERS.contains(&invocation.program.as_str()))
-            }
-            _ => false,
-        }
+        matches!(block.kind, Kind::Json | Kind::Table)
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         let sampler = context.may_cut.then_some(Sampler { ends: self.sample_rows, principal: context.principal });
-        let draft = match context.block.kind {
-            Kind::Table => table::write(text, sampler),
-            Kind::Json => rows::documents(text).map(|documents| layout::write(text, &documents, sampler)),
-            _ => None,
-        };
-        let draft = draft.or_else(|| {
-            let (span, document) = embedded(text)?;
-            let mut draft = layout::write(document.text(), &[document], sampler);
-            draft.text = [&text[..span.start], &draft.text, &text[span.end..]].concat();
-            Some(draft)
-        });
+        let draft = if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler) };
         // A familiar format is worth more than a few bytes.
         let is_worthwhile =
             |rewrite: &Rewrite| rewrite.loss != Loss::None || rewrite.text.len() * 20 <= text.len() * 19;
         Ok(draft.map(|draft| draft.finish(context)).filter(is_worthwhile))
     }
+}
+
+fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
+    if let Some(documents) = rows::documents(text) {
+        return Some(layout::write(text, &documents, sampler));
+    }
+    let (start, document) = rows::embedded(text)?;
+    let (before, after) = (&text[..start], &text[start + document.text().len()..]);
+    let draft = layout::write(document.text(), &[document], sampler);
+    Some(Draft { text: [before, &draft.text, after].concat(), ..draft })
 }
 
 /// A new text, and what it leaves out.
@@ -106,21 +87,4 @@ impl Draft {
         };
         Rewrite { text: self.text, loss, techniques, targets: Vec::new() }
     }
-}
-
-/// The JSON value that makes up most of a text, after headers or a banner.
-fn embedded(text: &str) -> Option<(Range<usize>, Document<'_>)> {
-    json_starts(text).take(3).find_map(|start| {
-        let document = Document::parse_prefix(&text[start..]).ok()?;
-        let length = document.text().len();
-        (length >= EMBEDDED_BYTES.max(text.len() / 2)).then_some((start..start + length, document))
-    })
-}
-
-/// Where the first lines of a text open a JSON object or array, and not a tag such as `[INFO]`.
-fn json_starts(text: &str) -> impl Iterator<Item = usize> {
-    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
-    starts.take(EMBEDDED_LINES).filter(|&start| {
-        text[start..].strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_ascii_start().starts_with(['"', '{', '[']))
-    })
 }

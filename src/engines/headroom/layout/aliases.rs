@@ -91,7 +91,9 @@ fn choose<'t>(text: &'t str, spans: &[Range<usize>]) -> HashMap<&'t str, Named> 
 /// The directories that a path or URL starts with.
 fn starts(value: &str) -> impl Iterator<Item = &str> {
     let path = value.strip_prefix('"').unwrap_or(value);
-    let is_path = path.len() <= LONGEST_PATH && !value.starts_with(['[', '{']) && !path.contains([' ', '\\']);
+    let is_path = path.len() <= LONGEST_PATH
+        && !value.starts_with(['[', '{'])
+        && memchr::memchr2(b' ', b'\\', path.as_bytes()).is_none();
     let ends = memchr::memchr_iter(b'/', if is_path { path.as_bytes() } else { &[] });
     ends.filter(|&end| end >= SHORTEST).map(|end| &path[..end])
 }

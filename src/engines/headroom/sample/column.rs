@@ -1,34 +1,17 @@
 //! What one field holds over all the rows of an array.
 
-use std::cmp::Ordering;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use foldhash::HashMap;
 
 use super::ODD_ROWS;
+use super::trouble::{Signal, has_error_word};
 
 /// A column with more values than this is not a set of categories, and they are no longer counted.
-pub const CATEGORIES: usize = 128;
+const CATEGORIES: usize = 128;
 
-const ERROR_WORDS: &[&str] = &[
-    "error",
-    "failed",
-    "failure",
-    "failing",
-    "fatal",
-    "exception",
-    "panic",
-    "critical",
-    "crash",
-    "timeout",
-    "timed out",
-    "denied",
-    "refused",
-    "traceback",
-    "unhealthy",
-];
+/// Numbers stop being categories sooner.
+const NUMBER_CATEGORIES: usize = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -66,20 +49,36 @@ impl Tally {
 
 /// A value with its spelling, which is what facts quote.
 #[derive(Clone, Copy)]
-pub struct Number<'a> {
-    pub value: f64,
+pub struct Cell<'a> {
+    pub class: Class,
     pub text: &'a str,
+    /// Zero, unless the class is a number.
+    pub number: f64,
 }
 
-impl Number<'_> {
-    /// Whole numbers past 2^53 that differ can be the same float.
-    fn compare(self, other: Self) -> Ordering {
-        let whole = |number: Self| number.text.parse::<i128>().ok();
-        let digits = || if self.value < 0.0 { other.text.cmp(self.text) } else { self.text.cmp(other.text) };
-        self.value.total_cmp(&other.value).then_with(|| match (whole(self), whole(other)) {
-            (Some(own), Some(other)) => own.cmp(&other),
-            _ => digits(),
-        })
+impl<'a> Cell<'a> {
+    pub fn new(class: Class, text: &'a str) -> Self {
+        Self { class, text, number: 0.0 }
+    }
+
+    /// A number if `text` is one, and otherwise a text.
+    pub fn parse(text: &'a str) -> Self {
+        match text.as_bytes().last().filter(|last| last.is_ascii_digit()).and_then(|_| text.parse().ok()) {
+            Some(number) => Self { class: Class::Number, text, number },
+            None => Self::new(Class::Text, text),
+        }
+    }
+
+    /// Numbers that differ only past their 15th digit can be the same float, and then the digits decide.
+    fn is_below(self, other: Self) -> bool {
+        if self.number != other.number || self.text.len().max(other.text.len()) <= 15 {
+            return self.number < other.number;
+        }
+        match (self.text.parse::<i128>(), other.text.parse::<i128>()) {
+            (Ok(own), Ok(other)) => own < other,
+            _ if self.number < 0.0 => self.text > other.text,
+            _ => self.text < other.text,
+        }
     }
 }
 
@@ -91,38 +90,26 @@ pub struct Column<'a> {
     pub present: Tally,
     pub errors: Tally,
     classes: [Tally; 8],
-    /// Each value by its spelling, while there are no more than [`CATEGORIES`].
+    /// Each value by its spelling, until there are too many.
     values: HashMap<&'a str, Tally>,
     /// Each number with its row.
     pub numbers: Vec<(f64, usize)>,
-    pub range: Option<(Number<'a>, Number<'a>)>,
+    pub range: Option<(Cell<'a>, Cell<'a>)>,
     pub is_unsorted: bool,
     /// The least and greatest of the texts that are dates, and how many those are.
     pub dates: Option<(&'a str, &'a str, usize)>,
     pub text_bytes: usize,
     /// The length and row of the longest text.
     pub longest: (usize, usize),
-    /// Whether the field's name, such as `error`, makes any value in it bad news.
-    names_error: bool,
-    names_status: bool,
-    names_success: bool,
+    /// Whether there were too many values to go on counting them.
+    is_varied: bool,
+    signal: Signal,
     next_row: usize,
 }
 
 impl<'a> Column<'a> {
     pub fn new(path: String, is_repeated: bool) -> Self {
-        let name = path.rsplit('.').next().unwrap_or_default().to_lowercase().replace(['_', '-', '"'], "");
-        let is_one_of = |names: &[&str]| names.contains(&name.as_str());
-        Self {
-            names_error: name.starts_with("err")
-                || name.ends_with("error")
-                || is_one_of(&["exception", "failures", "failed", "exitcode"]),
-            names_status: is_one_of(&["status", "statuscode", "httpstatus"]),
-            names_success: is_one_of(&["ok", "success", "passed", "healthy", "ready", "valid"]),
-            path,
-            is_repeated,
-            ..Self::default()
-        }
+        Self { signal: Signal::of(&path), path, is_repeated, ..Self::default() }
     }
 
     pub fn class(&self, class: Class) -> &Tally {
@@ -135,31 +122,37 @@ impl<'a> Column<'a> {
 
     /// Every value with its rows, commonest first. `None` if there are too many.
     pub fn categories(&self) -> Option<Vec<(&'a str, &Tally)>> {
-        let mut values: Vec<_> = self.values.iter().map(|(text, tally)| (*text, tally)).collect();
-        values.sort_by_key(|(text, tally)| (std::cmp::Reverse(tally.count), *text));
-        Some(values).filter(|values| values.len() <= CATEGORIES)
+        (!self.is_varied).then(|| {
+            let mut values: Vec<_> = self.values.iter().map(|(text, tally)| (*text, tally)).collect();
+            values.sort_by_key(|(text, tally)| (std::cmp::Reverse(tally.count), *text));
+            values
+        })
     }
 
-    /// Counts one value. `text` is its spelling, and rows come in order.
-    pub fn add(&mut self, row: usize, class: Class, text: &'a str, middle: &Range<usize>) {
+    /// Counts one value. Rows come in order.
+    pub fn add(&mut self, row: usize, cell: Cell<'a>, middle: &Range<usize>) {
+        let Cell { class, text, .. } = cell;
         self.skip_to(row, middle);
         self.next_row = row + 1;
         self.present.add(row, middle);
         self.classes[class as usize].add(row, middle);
-        if matches!(class, Class::Bool | Class::Number | Class::Text) && self.values.len() <= CATEGORIES {
+        if !self.is_varied && matches!(class, Class::Bool | Class::Number | Class::Text) {
             self.values.entry(text).or_default().add(row, middle);
+            let is_numeric = self.numbers.len() > self.class(Class::Text).count;
+            self.is_varied = self.values.len() > if is_numeric { NUMBER_CATEGORIES } else { CATEGORIES };
         }
-        let is_error = match class {
-            Class::Number => self.add_number(row, text),
+        match class {
+            Class::Number => self.add_number(row, cell),
             Class::Text => self.add_text(row, text),
-            Class::Bool => {
-                if text == "true" {
-                    self.names_error
-                } else {
-                    self.names_success
-                }
-            }
-            Class::Array | Class::Object => self.names_error,
+            _ => {}
+        }
+        let is_error = match (class, self.signal) {
+            (Class::Number, Signal::AnyValue) => cell.number != 0.0,
+            (Class::Number, Signal::HttpStatus) => (400.0..600.0).contains(&cell.number),
+            (Class::Bool, Signal::AnyValue) => text == "true",
+            (Class::Bool, Signal::False) => text == "false",
+            (Class::Text | Class::Array | Class::Object, Signal::AnyValue) => true,
+            (Class::Text, _) => has_error_word(text),
             _ => false,
         };
         if is_error {
@@ -178,47 +171,26 @@ impl<'a> Column<'a> {
         }
     }
 
-    /// Says whether the number tells of an error.
-    fn add_number(&mut self, row: usize, text: &'a str) -> bool {
-        let number = Number { value: text.parse().unwrap_or_default(), text };
-        let (least, greatest) = self.range.get_or_insert((number, number));
-        if number.compare(*greatest).is_gt() {
-            *greatest = number;
+    fn add_number(&mut self, row: usize, cell: Cell<'a>) {
+        let (least, greatest) = self.range.get_or_insert((cell, cell));
+        if greatest.is_below(cell) {
+            *greatest = cell;
         } else if !self.numbers.is_empty() {
             self.is_unsorted = true;
-            if number.compare(*least).is_lt() {
-                *least = number;
+            if cell.is_below(*least) {
+                *least = cell;
             }
         }
-        self.numbers.push((number.value, row));
-        self.names_error && number.value != 0.0 || self.names_status && (400.0..600.0).contains(&number.value)
+        self.numbers.push((cell.number, row));
     }
 
-    /// Says whether the text tells of an error.
-    fn add_text(&mut self, row: usize, text: &'a str) -> bool {
+    fn add_text(&mut self, row: usize, text: &'a str) {
         self.text_bytes += text.len();
         self.longest = self.longest.max((text.len(), row));
-        if let [b'1' | b'2', _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] = text.trim_start_matches('"').as_bytes() {
+        let bare = text.strip_prefix('"').unwrap_or(text);
+        if let [b'1' | b'2', _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] = bare.as_bytes() {
             let (least, greatest, count) = self.dates.unwrap_or((text, text, 0));
             self.dates = Some((least.min(text), greatest.max(text), count + 1));
-            return self.names_error;
         }
-        self.names_error || has_error_word(text)
     }
-}
-
-/// Only whole words, in their usual cases, so that random letters do not count. `KeyError` is two words.
-fn has_error_word(text: &str) -> bool {
-    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let cases = |word: &&str| [word.to_string(), word.to_uppercase(), word[..1].to_uppercase() + &word[1..]];
-        let words = ERROR_WORDS.iter().flat_map(cases);
-        AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).expect("the words are few and short")
-    });
-    let bytes = text.as_bytes();
-    let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
-    bytes.len() >= 5
-        && WORDS.find_iter(bytes).any(|word| {
-            !(is_lower(word.start()) && is_lower(word.start().wrapping_sub(1)))
-                && (!is_lower(word.end()) || matches!(&bytes[word.end()..], [b's', ..] | [b'e', b'd', ..]))
-        })
 }

@@ -1,6 +1,6 @@
 //! What is true of all the rows, shown or not. Every figure is counted, and all but the mean are exact.
 
-use super::column::{CATEGORIES, Class, Column, Tally};
+use super::column::{Class, Column, Tally};
 use super::profile::Profile;
 use crate::engines::headroom::spelling::{self, Place};
 
@@ -54,7 +54,7 @@ fn facts(column: &Column<'_>, is_json: bool) -> Vec<String> {
                 values.iter().take(COMMONEST).take_while(|(text, tally)| text.len() <= VALUE_BYTES && tally.count > 1);
             facts.extend(commonest.map(counted));
         }
-        (None, ..) => facts.push(format!("over {CATEGORIES} distinct")),
+        (None, ..) => facts.push("varied".to_owned()),
     }
     for (class, name) in [(Class::Null, "null"), (Class::Empty, "empty"), (Class::Absent, "absent")] {
         let count = column.class(class).count;

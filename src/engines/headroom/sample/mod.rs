@@ -4,6 +4,7 @@ mod column;
 mod facts;
 mod oddities;
 mod profile;
+mod trouble;
 
 use std::ops::Range;
 

@@ -85,7 +85,7 @@ fn outliers(column: &mut Column<'_>) -> Vec<usize> {
         return Vec::new();
     }
     let numbers = &mut column.numbers;
-    let order = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+    let order = |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0);
     numbers.select_nth_unstable_by(tail, order);
     numbers[tail + 1..].select_nth_unstable_by(count - 2 * (tail + 1), order);
     let (low, high) = numbers.split_at_mut(count - tail - 1);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::column::{Class, Column, Tally};
+use super::column::{Cell, Class, Column, Tally};
 use crate::engines::headroom::keys::Keys;
 use crate::json::{Type, Value};
 use crate::rows::Table;
@@ -58,9 +58,9 @@ impl<'a> Profile<'a> {
             table.read_cells(text, &mut cells);
             let is_regular = cells.len() == width;
             let middle = &profile.middle;
-            profile.columns[0].add(row, if is_regular { Class::Object } else { Class::Array }, "", middle);
+            profile.columns[0].add(row, Cell::new(if is_regular { Class::Object } else { Class::Array }, text), middle);
             for (column, cell) in profile.columns[1..].iter_mut().zip(&cells).filter(|_| is_regular) {
-                column.add(row, class_of_cell(cell), cell, middle);
+                column.add(row, cell_of_text(cell), middle);
             }
         }
         profile.finish().filter(|profile| profile.columns[0].class(Class::Object).count * 2 > profile.rows)
@@ -82,7 +82,7 @@ impl<'a> Profile<'a> {
 
     /// An array's first `places` elements get a column each, and the others share one.
     fn add(&mut self, column: usize, row: usize, value: Value<'a>, places: usize) {
-        self.columns[column].add(row, class_of(value), value.raw(), &self.middle);
+        self.columns[column].add(row, cell_of(value), &self.middle);
         if value.size() == 1 {
             return;
         }
@@ -127,24 +127,25 @@ impl<'a> Profile<'a> {
     }
 }
 
-fn class_of(value: Value<'_>) -> Class {
-    match value.kind() {
+fn cell_of(value: Value<'_>) -> Cell<'_> {
+    let text = value.raw();
+    let class = match value.kind() {
+        Type::Number => return Cell::parse(text),
         Type::Null => Class::Null,
         Type::Bool => Class::Bool,
-        Type::Number => Class::Number,
-        Type::String if value.raw().len() > 2 => Class::Text,
+        Type::String if text.len() > 2 => Class::Text,
         Type::Array if value.size() > 1 => Class::Array,
         Type::Object if value.size() > 1 => Class::Object,
         _ => Class::Empty,
-    }
+    };
+    Cell::new(class, text)
 }
 
-fn class_of_cell(cell: &str) -> Class {
-    match cell {
-        "" | "\"\"" => Class::Empty,
-        "NULL" | "null" | "\\N" => Class::Null,
-        "true" | "false" => Class::Bool,
-        _ if cell.ends_with(|last: char| last.is_ascii_digit()) && cell.parse::<f64>().is_ok() => Class::Number,
-        _ => Class::Text,
+fn cell_of_text(text: &str) -> Cell<'_> {
+    match text {
+        "" | "\"\"" => Cell::new(Class::Empty, text),
+        "NULL" | "null" | "\\N" => Cell::new(Class::Null, text),
+        "true" | "false" => Cell::new(Class::Bool, text),
+        _ => Cell::parse(text),
     }
 }

@@ -49,27 +49,23 @@ fn an_unknown_option_is_refused() {
 fn json_after_headers_is_found_and_the_rest_stays() {
     let body = pretty(&array(300, |id| json!({"id": id, "state": "up"})));
     let text = format!("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n\r\n{body}\n[done]\n");
-    assert!(
-        Headroom::default().wants(&Block { kind: Kind::Log, ..Block::from_shell("curl -i localhost/hosts", &text) })
-    );
-    let rewrite = shown(Kind::Log, &text);
+    let rewrite = shown(Block::from_shell("curl -i localhost/hosts", &text).kind, &text);
     assert!(rewrite.text.starts_with("HTTP/1.1 200 OK\r\ncontent-type: application/json\r\n\r\n[JSON"));
     assert!(rewrite.text.ends_with("\n299]\n[done]\n"));
     assert_eq!(parts(&rewrite), [body]);
 }
 
 #[test]
-fn a_file_is_not_taken_even_beside_other_output() {
-    let settings = pretty(&array(60, |id| json!({"id": id, "state": "up"})));
-    let wants = |kind, command| Headroom::default().wants(&Block { kind, ..Block::from_shell(command, &settings) });
-    assert!(!wants(Kind::Source, "cat hosts.json"));
-    assert!(!wants(Kind::Log, "make && cat hosts.json"));
+fn files_and_logs_are_not_taken() {
+    let wants = |command, text: &str| Headroom::default().wants(&Block::from_shell(command, text));
+    let built = format!("built in 2s\n{}", pretty(&array(60, |id| json!({"id": id, "state": "up"}))));
+    assert!(wants("make hosts", &built));
+    assert!(!wants("make && cat package.json", &built));
+    assert!(!wants("./server", &format!("{}\n", json!({"level": "info", "msg": "served ".repeat(200)})).repeat(5)));
 }
 
 #[test]
-fn a_log_in_json_lines_and_broken_json_are_left_alone() {
-    let log = format!("{}\n", json!({"level": "info", "msg": "served ".repeat(200)})).repeat(5);
-    assert_eq!(run(&Headroom::default(), Kind::Log, &log, true), None);
+fn json_that_was_cut_short_is_left_alone() {
     let whole = pretty(&array(300, |id| json!({"id": id})));
     assert_eq!(run(&Headroom::default(), Kind::Json, &whole[..whole.len() - 9], true), None);
 }
