@@ -116,3 +116,12 @@ fn checksums_are_cut_only_from_a_long_listing() {
     assert_eq!(shown(Kind::Json, &listing(5)).loss, Loss::None);
     assert_shows(&shown(Kind::Json, &listing(40)), &["\n39 \"sha512-39xxx\"[… 83 more chars]"]);
 }
+
+#[test]
+fn the_deepest_document_that_can_be_read_is_laid_out() {
+    let levels = crate::json::MAX_DEPTH / 2 - 1;
+    let text =
+        r#"[{"name": 1, "children": "#.repeat(levels) + "777" + &r#"}, {"name": 2, "children": []}]"#.repeat(levels);
+    let out = crate::engines::headroom::json(&text, None).unwrap().text;
+    assert!(out.contains("children=777"), "{out}");
+}

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::ccr::Query;
-use crate::json::Type;
+use crate::json::{Document, Type};
 
 /// Documents with runs of like objects, awkward strings and repeats.
 fn document() -> impl Strategy<Value = Value> {
