@@ -123,7 +123,7 @@ filters:
         gone: [rendering chunks, 0.09 kB]
 
   - name: next
-    description: Folds build steps, the telemetry notice and the source around an error
+    description: Folds build steps and the telemetry notice
     commands: next build
     detect: '▲ Next.js {num}{*}'
     rules:
@@ -137,7 +137,6 @@ filters:
           - "This information is used to shape Next.js' roadmap {*}"
           - "You can learn more, including how to opt-out {*}"
         as: hint(s)
-      - use: pointed-excerpt
     examples:
       - command: npm run build
         captured: false
@@ -152,7 +151,7 @@ filters:
               |         ^
             5 |   return n;
         keep: [Failed to compile, './app/page.tsx:4:9', '> 4 |']
-        gone: [optimized production, return n]
+        gone: optimized production
 
   - name: turbo
     description: Folds cache notices, and lets other filters see past each task's prefix

@@ -1,6 +1,6 @@
 filters:
   - name: jest
-    description: Folds passing tests and suites, and the source around a failing line
+    description: Folds passing tests and suites
     commands: jest
     detect: ['^Test Suites: {*} total', '● {*} › {*}', 'PASS {word}.{test|spec}.{*}']
     rules:
@@ -8,7 +8,6 @@ filters:
         before: ['{PASS|FAIL} {*}', '', '{✓|√} {*}']
         as: passing suite(s)
       - use: ticked-tests
-      - use: pointed-excerpt
     examples:
       - command: npm test
         captured: true
@@ -53,7 +52,7 @@ filters:
           Time:        0.928 s
           Ran all test suites matching /a.test|b.test/i.
         keep: [drawer open, ✕ totals, 'Expected: 3', '> 5 |     expect(2).toBe(3);', 'a.test.js:5:15', '1 failed, 3 passed']
-        gone: [✓ adds, b.test.js, '4 |   test("totals"']
+        gone: [✓ adds, b.test.js]
 
   - name: vitest
     description: Folds passing tests and files, and the source around a failing line
@@ -246,7 +245,7 @@ filters:
         gone: adds
 
   - name: playwright
-    description: Folds passing tests and the source around a failing line
+    description: Folds passing tests
     commands: playwright test
     detect: '^Running {int} test{s|} using {int} worker{*}'
     rules:
@@ -254,7 +253,6 @@ filters:
       - drop: '^[{int}/{int}] {*} › {*}'
         spare: 1
         as: test start(s)
-      - use: pointed-excerpt
     examples:
       - command: playwright test e2e --reporter=list
         captured: true

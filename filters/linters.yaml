@@ -1,7 +1,7 @@
 # Linters that print one `path:line: message` a finding need no filter: RTK groups those whatever printed them.
 filters:
   - name: ruff
-    description: Keeps each finding's own line and drops the source around it and the preview of its fix
+    description: Drops the preview of each fix
     commands: ruff check
     detect: '[*] {int} fixable with the `--fix` option{*}'
     unless: --diff
@@ -9,10 +9,6 @@ filters:
       - fold: '^help: {*}'
         while: ['|', '{int} |{*}', '{int} {+|-}{*}', '^ -{*}']
         as: line(s) of fix previews
-      - section: '--> {word}.{py|pyi|ipynb}:{*}'
-        while: ['|{*}', '{int} |{*}']
-        rules:
-          - use: underlined-excerpt
     examples:
       - command: ruff check bad.py
         captured: true
@@ -87,7 +83,7 @@ filters:
           Found 4 errors.
           [*] 2 fixable with `--fix` (2 unsafe fixes available with `--fix --unsafe-fixes`).
         keep: [F401, 'bad.py:1:8', 'Remove unused import: `os`', '3 |     z = 1', Found]
-        gone: '4 |     return x'
+        gone: '- import os'
 
   - name: mypy
     description: Drops links to the manual, and the source that `--pretty` echoes
@@ -278,11 +274,10 @@ filters:
         gone: [Did you mean, shellcheck.net]
 
   - name: eslint
-    description: Closes up the columns of findings, and drops the source around a code frame
+    description: Closes up the columns of findings
     commands: eslint
     detect: '✖ {int} problem{s|} ({*})'
     rules:
-      - use: pointed-excerpt
       - rewrite: '^ {line=int}:{column=int} {level=error|warning} {message=*}  {rule=word}'
         to: ' {line}:{column} {level} {message} ({rule})'
     examples:
@@ -299,14 +294,13 @@ filters:
         gone: '1:1   error'
 
   - name: biome
-    description: Keeps each finding's own line, and drops the source around it and the preview of its fix
+    description: Drops the preview of each fix
     commands: biome
     detect: '^Checked {int} file{s|} in {word} {*}'
     rules:
       - fold: '{i|ℹ} {Safe|Unsafe|Suggested} fix: {*}'
         while: ['', '{[0123456789 ]}│{*}', '│{*}']
         as: line(s) of fix previews
-      - use: pointed-excerpt
       - drop: ''
     examples:
       - command: biome lint src/cart.js

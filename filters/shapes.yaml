@@ -6,22 +6,10 @@ shapes:
     - drop: '^ {✓|✔|√} {*}'
       as: passing test(s)
 
-  # Code excerpts that point at a line with `>`.
-  pointed-excerpt:
-    - section: '> {int} {[|│]}{*}'
-      while: ['{int} {[|│]}{*}', '{[|│]} {[^]}', '> {int} {[|│]}{*}']
-      rules:
-        - drop: '{int} {[|│]}{*}'
-          as: line(s) of surrounding source
-    - drop: '{int} {[|│]}{*}'
-      before: '> {int} {[|│]}{*}'
-      as: line(s) of surrounding source
-
-  # Within a code excerpt that underlines a line.
+  # Within a code excerpt whose gutter RTK's general methods do not know.
   underlined-excerpt:
     - keep: '{int}{_}{[|│]}{*}'
       then: '{[|│:·]} {[-^~_|/─┬]}{*}'
-    - keep: '{int} | {[/|]} {*}'
     - drop: '{int}{_}{[|│]}{*}'
       as: line(s) of surrounding source
 

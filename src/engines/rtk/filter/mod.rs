@@ -25,11 +25,12 @@ use self::pattern::Line;
 use self::run::Run;
 use self::sheet::{Sheet, Worth};
 use super::Intensity;
+use super::general::repays_marker;
 use crate::block::{Block, Command, Invocation, Kind};
 use crate::engines::{Context, Loss, Rewrite};
 
-/// The fewest characters, blanks aside, that a cut must save: about one and a half times the closing marker.
-const LEAST_CUT: usize = 150;
+/// A cut of more bytes than this is taken to repay the closing marker, with no count of tokens.
+const LARGE_CUT: usize = 1500;
 
 /// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
 const LEAST_MINIMAL_COUNT: usize = 20;
@@ -115,8 +116,11 @@ impl Catalogue {
         let least_count = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
         let run = |may_cut| self.run(text, context.block, intensity, may_cut, Worth { least_count, must_pay: true });
         let mut rewrite = run(context.may_cut)?;
-        if rewrite.loss == Loss::Cut && !pays_for_a_marker(text, &rewrite.text) {
-            rewrite = run(false)?;
+        if rewrite.loss == Loss::Cut && text.len() < rewrite.text.len() + LARGE_CUT {
+            let whole = run(false);
+            if !repays_marker(&rewrite.text, whole.as_ref().map_or(text, |whole| &whole.text)) {
+                rewrite = whole?;
+            }
         }
         (rewrite.text.len() < text.len()).then_some(rewrite)
     }
@@ -170,9 +174,4 @@ fn picks_its_lines(command: &Command) -> bool {
         matches!(step.program.as_str(), "grep" | "egrep" | "fgrep" | "rg") && !step.arguments.iter().any(inverts)
     };
     command.invocations.iter().any(|invocation| is_search(invocation) || invocation.pipes.iter().any(is_search))
-}
-
-fn pays_for_a_marker(before: &str, after: &str) -> bool {
-    let ink = |text: &str| text.bytes().filter(|byte| *byte > b' ').count();
-    ink(before) >= ink(after) + LEAST_CUT
 }
