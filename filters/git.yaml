@@ -27,7 +27,7 @@ filters:
             omits: emails, times, full hashes
           - drop: ''
           - drop: '^    {*}'
-            as: line(s) of commit messages
+            omits: bodies of commit messages
             from: aggressive
           - use: diffstat
     examples:
@@ -101,7 +101,7 @@ filters:
     detect: ['^Changes to be committed:', '^Changes not staged for commit:', '^Untracked files:', '^Unmerged paths:']
     rules:
       - drop: ['^  (use "git {*})', '^  (fix conflicts and {*})', '^  (commit or discard the untracked {*})']
-        as: hint(s)
+        omits: hints
       - group: '^ {state=modified|new file|deleted|both modified|both added|typechange}: {path=word}'
         under: ' {state}: '
         to: '{path}'

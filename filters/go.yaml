@@ -7,7 +7,7 @@ filters:
       # A start line stays above what the test printed, which nothing else attributes.
       - drop: '=== {RUN|PAUSE|CONT|NAME} {word}'
         before: ['=== {RUN|PAUSE|CONT|NAME} {word}', '--- {PASS|FAIL|SKIP}: {*}']
-        as: test start(s)
+        omits: start lines of tests
       - drop: '--- PASS: {word} ({num}s)'
         as: passing test(s)
       - drop: '? {word} [no test files]'

@@ -104,9 +104,9 @@ filters:
         spare: 1
         as: progress line(s)
       - drop: '{Annotations|Host Port|Host Ports|Node-Selectors|ConfigMapOptional}: {<none>|<nil>|0/TCP}'
-        as: empty field(s)
+        omits: empty field(s)
       - drop: '{Container ID|Image ID}: {word}'
-        as: id line(s)
+        omits: container and image ids
     examples:
       - command: kubectl apply -f k8s/
         captured: false
@@ -156,7 +156,7 @@ filters:
           - '^plan. Resource actions are indicated with the following symbols:'
           - "^Note: You didn't use the -out option to save this plan{*}"
           - '^guarantee to take exactly these actions if you run {*}'
-        as: hint line(s)
+        omits: hints
     examples:
       - command: terraform plan
         captured: true
@@ -305,7 +305,7 @@ filters:
           - '^Updates are available for some Google Cloud CLI components.{*}'
           - '^To take a quick anonymous survey, run:'
           - '$ gcloud {components update|survey}'
-        as: hint(s)
+        omits: hints
     examples:
       - command: gcloud run deploy till
         captured: false

@@ -136,7 +136,7 @@ filters:
           - 'Attention: Next.js now collects {*}'
           - "This information is used to shape Next.js' roadmap {*}"
           - "You can learn more, including how to opt-out {*}"
-        as: hint(s)
+        omits: hints
     examples:
       - command: npm run build
         captured: false

@@ -15,14 +15,14 @@ filters:
           - '{int} package{s are| is} looking for funding'
           - 'run `npm fund` for details'
           - '^npm {error|ERR!} {A complete log|A complete log of this run can be found in:} {*}'
-        as: hint(s)
+        omits: hints
       - drop: '^npm notice'
-        as: hint(s)
+        omits: hints
       - drop: '^npm notice {num}{_}{B|kB|MB} {word}'
         as: packed file(s)
         from: aggressive
       - drop: ['^Debugger attached.', '^Waiting for the debugger to disconnect...']
-        as: debugger notice(s)
+        omits: debugger notices
     examples:
       - command: "npm install rimraf@99 --loglevel=http"
         captured: true
@@ -55,7 +55,7 @@ filters:
     rules:
       - keep: '{*} {invalid|extraneous|UNMET}{*}'
       - drop: '{[│├└─┬|+`\ -]}{word}@{word} deduped'
-        as: deduped line(s)
+        omits: deduped line(s)
     examples:
       - command: npm ls --all
         captured: true
@@ -87,7 +87,7 @@ filters:
         to: '{title} GHSA-{id}'
         omits: links
       - drop: 'node_modules/{word}'
-        as: install path(s)
+        omits: install paths
     examples:
       - command: npm audit
         captured: false
@@ -141,7 +141,7 @@ filters:
           - "➤ YN0013: │ {*} can't be found in the cache {*}"
         as: progress line(s)
       - drop: '^info Visit https://{word} for documentation about this command.'
-        as: hint(s)
+        omits: hints
     examples:
       - command: "yarn add once --registry https://registry.example.com/"
         captured: true

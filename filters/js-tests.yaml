@@ -156,11 +156,11 @@ filters:
         as: ok result(s)
       - drop: '# Subtest: {*}'
         before: '{ok|not ok} {int} - {*}'
-        as: test heading(s)
+        omits: test headings
       - drop: ['^ duration_ms: {num}', "^ failureType: 'testCodeFailure'", "^ type: 'test'"]
-        as: line(s) of timing and type
+        omits: test timings and types
       - drop: '{Test|Suite|async Test|TestHook|async Suite}.{word} (node:{word})'
-        as: frame(s) of the test runner
+        omits: frame(s) of the test runner
     examples:
       - command: node --test n.js
         captured: true
@@ -252,7 +252,7 @@ filters:
       - use: ticked-tests
       - drop: '^[{int}/{int}] {*} › {*}'
         spare: 1
-        as: test start(s)
+        omits: start lines of tests
     examples:
       - command: playwright test e2e --reporter=list
         captured: true
@@ -294,7 +294,7 @@ filters:
       - drop: '{int} |{*}'
         before: '{[^]}'
         spare: 1
-        as: line(s) of surrounding source
+        omits: surrounding source
     examples:
       - command: bun test ./a.test.js ./b.test.js
         captured: true

@@ -20,12 +20,12 @@ filters:
           - "[INFO] Using {'UTF-8' encoding|auto detected provider} {*}"
           - '[INFO] Recompiling the module because {*}'
           - '[INFO] --- {*} @ {word} ---'
-        as: routine line(s)
+        omits: plugin steps
       - drop:
           - '[ERROR] {To see the full stack trace|Re-run Maven using the -X switch|For more information about the} {*}'
           - '[ERROR] [Help {int}] http{word}'
           - '[ERROR] Please refer to dump files (if any exist) {*}'
-        as: hint(s)
+        omits: hints
     examples:
       - command: mvn -B -o nonsense
         captured: true
@@ -79,7 +79,7 @@ filters:
           - '{> |}{Run with --stacktrace|Run with --info|Run with --scan|Get more help at} {*}'
           - "^You can use '--warning-mode all' {*}"
           - '^For more on this, please refer to {*}'
-        as: hint(s)
+        omits: hints
       - drop: '^Download{ing|} https://{word}{*}'
         as: download line(s)
     examples:

@@ -8,7 +8,7 @@ filters:
     rules:
       - fold: '^help: {*}'
         while: ['|', '{int} |{*}', '{int} {+|-}{*}', '^ -{*}']
-        as: line(s) of fix previews
+        omits: previews of fixes
     examples:
       - command: ruff check bad.py
         captured: true
@@ -91,7 +91,7 @@ filters:
     detect: '^Found {int} error{s|} in {int} file{s|} ({*})'
     rules:
       - drop: '{word}: note: See https://{word}{*}'
-        as: hint(s)
+        omits: hints
       - use: echoed-source
     examples:
       - command: mypy --strict --pretty bad.py
@@ -137,7 +137,7 @@ filters:
     rules:
       - drop: '************* Module {word}'
         before: '{word}:{int}:{int}: {*}'
-        as: module heading(s)
+        omits: module headings
     examples:
       - command: pylint bad.py
         captured: true
@@ -232,18 +232,19 @@ filters:
     commands: shellcheck
     detect: '^In {*} line {int}:'
     rules:
-      - fold: '^For more information:'
+      - drop: '^For more information:'
         while: 'https://www.shellcheck.net/wiki/{*}'
-        as: link(s)
+        omits: links
       - drop: '^Did you mean:'
         then: '{*}'
         before: ''
-        as: suggested rewrite(s)
+        omits: previews of fixes
       - rewrite: '^In {path=*} line {number=int}:'
         then: '^{source=*}'
-        to: 'In {path} line {number}: {source}'
+        to: '{path}:{number}: {source}'
+        omits: headings
       - rewrite: '{[-^]} SC{code=int} ({level=word}): {message=*}'
-        to: ' SC{code} {level}: {message}'
+        to: '^ SC{code} {level}: {message}'
       - drop: ''
     examples:
       - command: shellcheck x.sh
@@ -270,7 +271,7 @@ filters:
             https://www.shellcheck.net/wiki/SC2115 -- Use "${var:?}" to ensure this nev...
             https://www.shellcheck.net/wiki/SC2164 -- Use 'cd ... || exit' or 'cd ... |...
             https://www.shellcheck.net/wiki/SC2086 -- Double quote to prevent globbing ...
-        keep: ['x.sh line 2: cd $1', 'SC2164 warning: Use', SC2115]
+        keep: ['x.sh:2: cd $1', 'SC2164 warning: Use', SC2115]
         gone: [Did you mean, shellcheck.net]
 
   - name: eslint
@@ -300,7 +301,7 @@ filters:
     rules:
       - fold: '{i|ℹ} {Safe|Unsafe|Suggested} fix: {*}'
         while: ['', '{[0123456789 ]}│{*}', '│{*}']
-        as: line(s) of fix previews
+        omits: previews of fixes
       - drop: ''
     examples:
       - command: biome lint src/cart.js
@@ -440,7 +441,7 @@ filters:
       - drop: '{int}/{int} [{*}] {int}%'
         as: progress line(s)
       - drop: '💡 {See:|Learn more:|Learn more at} https://{word}'
-        as: hint(s)
+        omits: hints
     examples:
       - command: vendor/bin/phpstan analyse
         captured: false
@@ -458,4 +459,4 @@ shapes:
     - keep: '{word}:{int}:{*}'
     - drop: '^ {*}'
       then: '{[~^]}'
-      as: echoed source line(s)
+      omits: quoted source

@@ -8,7 +8,7 @@ filters:
       # Paths in a message are relative to the directory last entered.
       - drop: '{g|}make{*}: {Entering|Leaving} directory {*}'
         before: '{g|}make{*}: {Entering|Leaving|Nothing} {*}'
-        as: change(s) of directory
+        omits: change(s) of directory
       - drop: "{g|}make[{int}]: Nothing to be done for {*}"
         as: idle sub-make(s)
       - use: compiler-commands
@@ -62,7 +62,7 @@ filters:
     detect: '^In file included from {word}'
     rules:
       - drop: '{word}: note: each undeclared identifier is reported only once for each function it appears in'
-        as: hint(s)
+        omits: hints
       - drop: '^ from {word}:{int}{,|:}'
         spare: 1
         as: intermediate include(s)
@@ -168,7 +168,7 @@ filters:
         as: passing test(s)
       - drop: 'Start {int}: {*}'
         before: '{int}/{int} Test #{*}'
-        as: test start(s)
+        omits: start lines of tests
     examples:
       - command: ctest --test-dir build
         captured: true
@@ -201,7 +201,7 @@ filters:
         then: '[ OK ] {word} ({int} ms)'
         as: passing test(s)
       - drop: '[----------] {int} test{s|} from {*}'
-        as: suite heading(s)
+        omits: suite headings
     examples:
       - command: ./build/ring_test
         captured: false
@@ -221,10 +221,10 @@ filters:
     detect: '^Shadow bytes around the buggy address:'
     rules:
       - drop: '^  0x{hex}: {[0123456789abcdef ]}'
-        as: row(s) of shadow bytes
+        omits: other shadow bytes
       - drop: '^Shadow byte legend {*}'
         while: '^  {*}: {[0123456789abcdef ]}'
-        as: legend(s)
+        omits: the legend
     examples:
       - command: ./asan
         captured: true
@@ -285,7 +285,7 @@ filters:
     detect: '=={int}== Memcheck, a memory error detector'
     rules:
       - drop: ['=={int}== {Copyright (C)|Using Valgrind-|For lists of detected}{*}', '=={int}==']
-        as: banner or empty line(s)
+        omits: the banner
     examples:
       - command: valgrind ./o
         captured: true
@@ -331,7 +331,7 @@ filters:
         then: "^Test Case '{*}' passed ({*}"
         as: passing test(s)
       - drop: "^Test Suite '{*}' started at {*}"
-        as: suite heading(s)
+        omits: suite headings
     examples:
       - command: swift test
         captured: false

@@ -28,7 +28,7 @@ filters:
         spare: 1
         as: progress line(s)
       - drop: ['[notice] A new release of pip {*}', '[notice] To update, run: {*}']
-        as: hint(s)
+        omits: hints
     examples:
       - command: v/bin/pip install six python-dateutil
         captured: true

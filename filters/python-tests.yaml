@@ -13,7 +13,7 @@ filters:
           - '^platform {word} -- Python {*}'
           - '^{cachedir|rootdir|configfile|testpaths|plugins|asyncio|metadata|django|benchmark|base tempdir}: {*}'
           - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
-        as: pytest header(s)
+        omits: pytest's header
       - drop:
           - '^{word}::{*} PASSED{_}{|[100%]}'
           - '^{word}::{*} PASSED [{_}{int}%]'
@@ -25,25 +25,38 @@ filters:
         as: progress line(s) with only passes
       - drop: '^{word}.py::{word}'
         before: '^[gw{int}] [{*}'
-        as: test start(s)
+        omits: start lines of tests
       - section: '^{[_]} {*} {[_]}'
         until: '^{[-=]} {*} {[-=]}'
         rules:
+          - rewrite: '^_ _ _ {[_ ]}'
+            to: '_ _ _'
+          - drop: ''
+            before: '^    {def|async def|@}{*}'
           - keep: '^    {def|async def} {*}'
           - drop: ['^    {*}', '']
             before: '^> {*}'
             spare: 2
             each: true
             as: line(s) of source
+          - drop: ['^{int}', '^{int} {*}']
+            before: '^{Expected|UNEXPECTED EXCEPTION}{*}'
+            spare: 3
+            each: true
+            as: line(s) of the docstring
           - drop: ''
           - drop:
+              - '^E'
               - "^E {Use -v to get more diff|Use -v to get the full diff}"
               - '^Hint: make sure your test modules/packages have valid Python names.'
-            as: hint(s)
+            omits: hints
           - drop: ['^self = <{word} object at 0x{hex}>', '^[gw{int}] {word} -- Python {*}']
-            as: line(s) naming a test object or worker
+            omits: addresses of self and worker names
+      - fold: '^  {word}:{int}: {word}Warning: {*}'
+        while: '^    {*}'
+        omits: source under warnings
       - drop: '^-- Docs: https://docs.pytest.org/{word}'
-        as: hint(s)
+        omits: hints
     examples:
       - command: python -m pytest -v
         captured: true

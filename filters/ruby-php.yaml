@@ -5,7 +5,7 @@ filters:
     detect: '^Finished in {*} (files took {*} to load)'
     rules:
       - drop: '(compared using {==|eql?})'
-        as: hint(s)
+        omits: hints
       - drop: '^...{[.]}'
         as: progress line(s) with only passes
     examples:
@@ -145,7 +145,7 @@ filters:
         under: 'Locking '
         to: '{package} {version}'
       - drop: ['{int} package{s|} you are using {are|is} looking for funding.', 'Use the `composer fund` command {*}']
-        as: hint(s)
+        omits: hints
     examples:
       - command: composer install
         captured: false

@@ -25,13 +25,15 @@ filters:
           - '= note: this {error|warning} originates in the {*} (in Nightly builds, {*})'
           - '^Some errors have detailed explanations: {*}'
           - '^For more information about {an|this} error, try `rustc --explain {word}`.'
-        as: hint(s)
+        omits: hints
       - rewrite: '= note: `#[{level=warn|deny}({lint=word})]` {*}on by default'
         to: '= {level}({lint})'
-        omits: which lints are on by default
-      - drop: '{int} - {*}'
-        before: '{int} + {*}'
-        as: line(s) that a suggestion replaces
+        omits: lint defaults
+      # `~` is rustc's own sign for a changed line.
+      - rewrite: '|'
+        then: ['{int} - {*}', '{line=int} +{source=*}', '|']
+        to: '{line} ~{source}'
+        omits: lines that suggestions replace
     examples:
       - command: cargo clippy
         captured: true
@@ -54,7 +56,7 @@ filters:
 
           warning: `abacus` (lib) generated 1 warning (run `cargo clippy --fix --lib -p abacus -- ` to apply 1 suggestion)
               Finished `dev` profile [unoptimized + debuginfo] target(s) in 0.15s
-        keep: [unneeded `return` statement, 'src/lib.rs:1:30', 'clippy::needless_return', 1 + pub fn, generated 1 warning]
+        keep: [unneeded `return` statement, 'src/lib.rs:1:30', 'clippy::needless_return', 1 ~ pub fn, generated 1 warning]
         gone: [Checking itoa, for further information, 1 - pub fn]
       - command: cargo build
         captured: true
@@ -87,7 +89,7 @@ filters:
         to: 'Running {target}'
         omits: paths of test binaries
       - drop: 'note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace'
-        as: hint(s)
+        omits: hints
     examples:
       - command: cargo test
         captured: true

@@ -11,7 +11,7 @@ shapes:
     - keep: '{int}{_}{[|│]}{*}'
       then: '{[|│:·]} {[-^~_|/─┬]}{*}'
     - drop: '{int}{_}{[|│]}{*}'
-      as: line(s) of surrounding source
+      omits: surrounding source
 
   # Compiler command lines. The last of a run stays, since a message that follows is about it.
   compiler-commands:

@@ -80,7 +80,7 @@ filters:
       - drop: ['^==> {Downloading|Fetching|Pouring} {*}', '^Already downloaded: {*}', '^{[#]} {num}%']
         as: progress line(s)
       - drop: '^{Disable this behaviour by setting|Hide these hints with} {*}'
-        as: hint(s)
+        omits: hints
     examples:
       - command: brew install jq
         captured: false
@@ -258,7 +258,7 @@ filters:
     commands: [journalctl, systemctl status]
     rules:
       - drop: ['░░', '{░░|--} {Defined-By|Support}: {*}', '{Docs: |}man:{word}']
-        as: line(s) of help text
+        omits: help text
     examples:
       - command: journalctl -xeu till
         captured: false

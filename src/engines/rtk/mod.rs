@@ -41,6 +41,9 @@ use self::general::Limits;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind, Role};
 
+/// Below this saving in bytes, a filtered text is compared with its lossless form.
+const SMALL_CUT: usize = 1000;
+
 /// How much detail RTK gives up.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -73,15 +76,21 @@ impl Rtk {
         Self { options, catalogue }
     }
 
-    fn filter(&self, mut draft: Rewrite, context: &Context<'_>) -> Rewrite {
-        if let Some(filtered) = self.catalogue.apply(&draft.text, context, self.options.intensity) {
+    /// Runs the filters and then the other methods, and says whether the filters cut anything.
+    fn shrink(&self, text: &str, context: &Context<'_>) -> (Rewrite, bool) {
+        let (block, intensity) = (context.block, self.options.intensity);
+        let mut draft = clean(text, context);
+        let mut is_cut = false;
+        if let Some(filtered) = self.catalogue.apply(&draft.text, context, intensity) {
+            is_cut = filtered.loss == Loss::Cut;
             draft.text = filtered.text;
             draft.techniques.extend(filtered.techniques);
-            if filtered.loss == Loss::Cut {
+            if is_cut {
                 draft.loss = Loss::Cut;
             }
         }
-        draft
+        let draft = prose::apply(draft, context, intensity);
+        (general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut), is_cut)
     }
 }
 
@@ -91,12 +100,18 @@ impl BlockEngine for Rtk {
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let (block, intensity) = (context.block, self.options.intensity);
+        let block = context.block;
         if self.catalogue.is_raw(text, block) {
             return Ok(None);
         }
-        let draft = prose::apply(self.filter(clean(text, context), context), context, intensity);
-        let mut rewrite = general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut);
+        let (mut rewrite, is_filtered) = self.shrink(text, context);
+        // A filter's small cut brings a marker that all the cuts together may not repay.
+        if is_filtered && text.len() < rewrite.text.len() + SMALL_CUT {
+            let (whole, _) = self.shrink(text, &Context { may_cut: false, ..*context });
+            if !general::repays_marker(&rewrite.text, &whole.text) {
+                rewrite = whole;
+            }
+        }
         if block.wrapper.has_bookkeeping() {
             rewrite.techniques.push("wrapper".to_owned());
         }

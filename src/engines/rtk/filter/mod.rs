@@ -25,12 +25,8 @@ use self::pattern::Line;
 use self::run::Run;
 use self::sheet::{Sheet, Worth};
 use super::Intensity;
-use super::general::repays_marker;
 use crate::block::{Block, Command, Invocation, Kind};
 use crate::engines::{Context, Loss, Rewrite};
-
-/// A cut of more bytes than this is taken to repay the closing marker, with no count of tokens.
-const LARGE_CUT: usize = 1500;
 
 /// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
 const LEAST_MINIMAL_COUNT: usize = 20;
@@ -111,18 +107,12 @@ impl Catalogue {
         })
     }
 
-    /// `text` after every filter that knows it, or nothing if none has anything worth doing.
+    /// `text` after every filter that knows it, or nothing if none makes it shorter. The caller weighs a cut against
+    /// the closing marker, which later methods may share.
     pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
         let least_count = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let run = |may_cut| self.run(text, context.block, intensity, may_cut, Worth { least_count, must_pay: true });
-        let mut rewrite = run(context.may_cut)?;
-        if rewrite.loss == Loss::Cut && text.len() < rewrite.text.len() + LARGE_CUT {
-            let whole = run(false);
-            if !repays_marker(&rewrite.text, whole.as_ref().map_or(text, |whole| &whole.text)) {
-                rewrite = whole?;
-            }
-        }
-        (rewrite.text.len() < text.len()).then_some(rewrite)
+        let rewrite = self.run(text, context.block, intensity, context.may_cut, Worth { least_count, must_pay: true });
+        rewrite.filter(|rewrite| rewrite.text.len() < text.len())
     }
 
     fn run(&self, text: &str, block: &Block, intensity: Intensity, may_cut: bool, worth: Worth) -> Option<Rewrite> {
@@ -145,17 +135,14 @@ impl Catalogue {
             self.detector.choose(&self.entries, (0..sheet.len()).map(|at| sheet.line(at)), &mut chosen);
             entries = self.admitted(&chosen, command);
         }
-        let mut techniques = Vec::new();
-        for entry in entries {
-            if Run::over(&mut sheet, &entry.filter().rules, intensity, may_cut) {
-                techniques.push(format!("filter:{}", entry.name));
-            }
+        for (index, entry) in entries.iter().enumerate() {
+            sheet.filter = index;
+            Run::over(&mut sheet, &entry.filter().rules, intensity, may_cut);
         }
-        if techniques.is_empty() {
-            return None;
-        }
-        let (text, is_cut) = sheet.render(worth);
-        Some(Rewrite { text, loss: if is_cut { Loss::Cut } else { Loss::None }, techniques, targets: Vec::new() })
+        let techniques: Vec<_> =
+            sheet.settle(worth).iter().map(|&index| format!("filter:{}", entries[index].name)).collect();
+        let loss = if sheet.is_cut() { Loss::Cut } else { Loss::None };
+        (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, targets: Vec::new() })
     }
 
     /// The `chosen` entries that `command` does not turn off.

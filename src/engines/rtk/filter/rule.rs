@@ -1,6 +1,6 @@
 //! Filters and rules, checked and ready to run.
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, anyhow, bail, ensure};
 
 use super::pattern::{Captures, Line, Pattern};
 use super::spec::{FilterSpec, RuleSpec, Strings};
@@ -9,6 +9,8 @@ use crate::engines::rtk::Intensity;
 
 /// How deep sections and shapes may nest. A shape that uses itself ends here.
 const MAX_DEPTH: usize = 8;
+
+const LOSES_WORDS: &str = "it may leave out words or numbers: say which in `omits`";
 
 /// Finds a shape's rules by its name.
 pub type FindShape<'a> = &'a dyn Fn(&str) -> Option<&'a [RuleSpec]>;
@@ -47,10 +49,18 @@ pub enum Action {
 #[derive(Debug)]
 pub struct Note {
     pub label: String,
-    /// Whether the label names whole lines or records, which are counted, or parts of lines.
-    pub counted: bool,
-    /// Whether each run of lines gets a note of its own.
-    pub each: bool,
+    pub place: Place,
+}
+
+/// Where a note goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// Where the first of its lines was.
+    First,
+    /// Where each run of its lines was.
+    Each,
+    /// In the text's last line, with the other details that nobody will look for.
+    End,
 }
 
 #[derive(Debug)]
@@ -105,8 +115,8 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
     let from = spec.from.unwrap_or(Intensity::Minimal);
     let verbs = [
         ("keep", spec.keep.as_ref(), &["then", "while"][..]),
-        ("drop", spec.drop.as_ref(), &["as", "then", "while", "before", "spare", "each"]),
-        ("fold", spec.fold.as_ref(), &["as", "while", "each"]),
+        ("drop", spec.drop.as_ref(), &["as", "omits", "then", "while", "before", "spare", "each"]),
+        ("fold", spec.fold.as_ref(), &["as", "omits", "while", "each"]),
         ("rewrite", spec.rewrite.as_ref(), &["to", "then", "omits"]),
         ("group", spec.group.as_ref(), &["under", "to", "separator", "omits"]),
         ("section", spec.section.as_ref(), &["while", "until", "rules"]),
@@ -158,41 +168,43 @@ fn action(
     shapes: FindShape<'_>,
     depth: usize,
 ) -> anyhow::Result<Action> {
-    let note = || {
-        let label = spec.r#as.clone().with_context(|| format!("`{verb}` needs `as`, which says what is left out"))?;
-        anyhow::Ok(Note { label, counted: true, each: spec.each.unwrap_or(false) })
+    let note = match (&spec.r#as, &spec.omits, spec.each.unwrap_or(false)) {
+        (Some(label), None, each) => Some((label, if each { Place::Each } else { Place::First })),
+        (None, Some(label), false) => Some((label, Place::End)),
+        (None, None, false) => None,
+        _ => bail!("give either `omits`, or `as` with or without `each`"),
     };
+    let note = note.map(|(label, place)| Note { label: label.clone(), place });
+    let unexplained = || anyhow!("`{verb}` needs `as` or `omits`, which say what is left out");
     let template = |key: &str, source: &Option<String>| {
         let mut names = first.shared_names();
         names.extend(then.0.iter().flat_map(Pattern::names));
         Template::parse(source.as_ref().with_context(|| format!("`{verb}` needs `{key}`"))?, &names)
     };
-    let omits = |templates: &[&Template]| {
-        let is_lossless = || first.0.iter().chain(&then.0).all(|pattern| Template::keep_all_of(templates, pattern));
-        ensure!(spec.omits.is_some() || is_lossless(), "it may leave out words or numbers: say which in `omits`");
-        Ok(spec.omits.clone().map(|label| Note { label, counted: false, each: false }))
+    let is_honest = |templates: &[&Template]| {
+        let keeps_all = |pattern| Template::keep_all_of(templates, pattern);
+        note.is_some() || spec.r#while.is_none() && first.0.iter().chain(&then.0).all(keeps_all)
     };
     Ok(match verb {
         "keep" => Action::Keep,
         "drop" => {
-            let before = Patterns::parse(spec.before.as_ref())?;
-            let has_no_words =
-                || spec.r#while.is_none() && then.is_empty() && first.0.iter().all(|p| Template::keep_all_of(&[], p));
-            let note = if spec.r#as.is_none() && has_no_words() { None } else { Some(note()?) };
-            Action::Drop { note, before, spare: spec.spare.unwrap_or(0) }
+            ensure!(is_honest(&[]), unexplained());
+            Action::Drop { note, before: Patterns::parse(spec.before.as_ref())?, spare: spec.spare.unwrap_or(0) }
         }
         "fold" => {
             ensure!(spec.r#while.is_some(), "`fold` needs `while`, the lines to fold under the heading");
-            Action::Fold { note: note()? }
+            Action::Fold { note: note.ok_or_else(unexplained)? }
         }
         "rewrite" => {
             let to = template("to", &spec.to)?;
-            Action::Rewrite { omits: omits(&[&to])?, to }
+            ensure!(is_honest(&[&to]), LOSES_WORDS);
+            Action::Rewrite { to, omits: note }
         }
         "group" => {
             let (under, to) = (template("under", &spec.under)?, template("to", &spec.to)?);
             let separator = spec.separator.clone().unwrap_or_else(|| ", ".into());
-            Action::Group { omits: omits(&[&under, &to])?, under, to, separator }
+            ensure!(is_honest(&[&under, &to]), LOSES_WORDS);
+            Action::Group { under, to, separator, omits: note }
         }
         _ => {
             ensure!(spec.until.is_some() != spec.r#while.is_some(), "`section` needs either `until` or `while`");

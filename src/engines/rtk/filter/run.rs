@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::pattern::Captures;
-use super::rule::{Action, Note, Patterns, Rule};
+use super::rule::{Action, Patterns, Rule};
 use super::sheet::Sheet;
 use super::template::Template;
 use crate::engines::rtk::Intensity;
@@ -12,7 +12,6 @@ pub struct Run<'a, 's> {
     sheet: &'s mut Sheet<'a>,
     intensity: Intensity,
     may_cut: bool,
-    changed: bool,
     captures: Captures<'a>,
     text: String,
 }
@@ -25,12 +24,10 @@ struct Lookahead {
 }
 
 impl<'a, 's> Run<'a, 's> {
-    /// Whether `rules` changed anything.
-    pub fn over(sheet: &'s mut Sheet<'a>, rules: &'a [Rule], intensity: Intensity, may_cut: bool) -> bool {
+    pub fn over(sheet: &'s mut Sheet<'a>, rules: &'a [Rule], intensity: Intensity, may_cut: bool) {
         let lines = 0..sheet.len();
-        let mut run = Self { sheet, intensity, may_cut, changed: false, captures: Vec::new(), text: String::new() };
+        let mut run = Self { sheet, intensity, may_cut, captures: Vec::new(), text: String::new() };
         run.rules(rules, lines);
-        run.changed
     }
 
     fn rules(&mut self, rules: &'a [Rule], lines: Range<usize>) {
@@ -78,21 +75,21 @@ impl<'a, 's> Run<'a, 's> {
                     return None;
                 }
                 next = self.end_of_run(&rule.trailing, next..end);
-                self.remove(start..next, note.as_ref());
+                self.sheet.replace(start..next, None, note.as_ref());
             }
             Action::Fold { note } => {
                 next = self.end_of_run(&rule.trailing, next..end);
-                (start + 1..next).for_each(|at| self.remove(at..at + 1, Some(note)));
+                (start + 1..next).for_each(|at| self.sheet.replace(at..at + 1, None, Some(note)));
             }
             Action::Rewrite { .. } | Action::Group { .. } if self.sheet.has_prefix(start) => return None,
             Action::Rewrite { to, omits } => {
                 self.text.clear();
                 to.write(&self.captures, &mut self.text);
-                self.replace(start..next, omits.as_ref());
+                self.sheet.replace(start..next, Some(&self.text), omits.as_ref());
             }
             Action::Group { under, to, separator, omits } => {
                 next = self.group(&rule.first, (under, to, separator), next..end);
-                self.replace(start..next, omits.as_ref());
+                self.sheet.replace(start..next, Some(&self.text), omits.as_ref());
             }
             Action::Section { until, rules } => {
                 let ends = |line| if until.is_empty() { !rule.trailing.matches(line) } else { until.matches(line) };
@@ -154,16 +151,5 @@ impl<'a, 's> Run<'a, 's> {
             to.write(&self.captures, &mut self.text);
         }
         lines.end
-    }
-
-    fn remove(&mut self, lines: Range<usize>, note: Option<&'a Note>) {
-        self.sheet.replace(lines, None, note);
-        self.changed = true;
-    }
-
-    /// Puts the text just written in place of `lines`.
-    fn replace(&mut self, lines: Range<usize>, omits: Option<&'a Note>) {
-        self.sheet.replace(lines, Some(&self.text), omits);
-        self.changed = true;
     }
 }

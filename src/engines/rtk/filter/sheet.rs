@@ -1,12 +1,15 @@
 //! A text's lines, what the rules have decided for each, and the text that results.
 
+use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::ops::Range;
 
 use super::pattern::{Captures, Line};
-use super::rule::{Note, Patterns};
+use super::rule::{Note, Patterns, Place};
 
 pub struct Sheet<'a> {
+    /// The filter at work, by a number of the caller's.
+    pub filter: usize,
     rows: Vec<Row<'a>>,
     tallies: Vec<Tally<'a>>,
     /// The tallies that gather lines from all over the text. They are few, however many others there are.
@@ -24,6 +27,8 @@ struct Row<'a> {
     fate: Fate,
     /// The note that accounts for the change. Without one, the change loses nothing.
     tally: Option<usize>,
+    /// The filter that made the change.
+    filter: usize,
 }
 
 enum Fate {
@@ -60,9 +65,10 @@ impl<'a> Sheet<'a> {
                 || raw.starts_with("@@@ -")
                 || in_hunk && raw.starts_with(['+', '-', ' ', '\\', '\n']);
             let fate = if in_hunk { Fate::Exact } else { Fate::Open };
-            Row { raw, line: Line::new(raw), has_prefix: false, fate, tally: None }
+            Row { raw, line: Line::new(raw), has_prefix: false, fate, tally: None, filter: 0 }
         };
         Self {
+            filter: 0,
             rows: text.split_inclusive('\n').map(row).collect(),
             tallies: Vec::new(),
             shared: Vec::new(),
@@ -107,7 +113,7 @@ impl<'a> Sheet<'a> {
         let mut saved_bytes = 0;
         for row in &mut self.rows[lines.clone()] {
             saved_bytes += row.raw.len().cast_signed();
-            (row.fate, row.tally) = (Fate::Gone, tally);
+            (row.fate, row.tally, row.filter) = (Fate::Gone, tally, self.filter);
         }
         if let Some(text) = text {
             let start = self.written.len();
@@ -123,72 +129,90 @@ impl<'a> Sheet<'a> {
     }
 
     fn tally(&mut self, note: &'a Note, at: usize) -> usize {
-        let is_same = |tally: &Tally<'_>| std::ptr::eq(tally.note, note) || tally.note.label == note.label;
-        let found = if note.each {
+        let is_same = |tally: &Tally<'_>| tally.note.place == note.place && tally.note.label == note.label;
+        let found = if note.place == Place::Each {
             at.checked_sub(1).and_then(|above| self.rows[above].tally).filter(|&index| is_same(&self.tallies[index]))
         } else {
             self.shared.iter().copied().find(|&index| is_same(&self.tallies[index]))
         };
         found.unwrap_or_else(|| {
-            self.shared.extend((!note.each).then_some(self.tallies.len()));
+            self.shared.extend((note.place != Place::Each).then_some(self.tallies.len()));
             self.tallies.push(Tally { note, count: 0, span: at..at, saved_bytes: 0 });
             self.tallies.len() - 1
         })
     }
 
-    /// The new text, and whether it leaves something out. Omissions that are not `worth` a note are put back.
-    pub fn render(mut self, worth: Worth) -> (String, bool) {
-        let is_made: Vec<bool> = self.tallies.iter().map(|tally| tally.is(worth)).collect();
-        for row in self.rows.iter_mut().filter(|row| row.tally.is_some_and(|index| !is_made[index])) {
-            (row.fate, row.tally) = (Fate::Open, None);
+    /// Puts back the omissions that are not `worth` a note, and gives the filters whose changes remain.
+    pub fn settle(&mut self, worth: Worth) -> BTreeSet<usize> {
+        let mut filters = BTreeSet::new();
+        for row in &mut self.rows {
+            if row.tally.is_some_and(|index| !self.tallies[index].is(worth)) {
+                (row.fate, row.tally) = (Fate::Open, None);
+            } else if matches!(row.fate, Fate::Gone | Fate::Replaced(_)) && filters.last() != Some(&row.filter) {
+                filters.insert(row.filter);
+            }
         }
+        filters
+    }
+
+    /// Whether the new text leaves something out.
+    pub fn is_cut(&self) -> bool {
+        self.rows.iter().any(|row| row.tally.is_some())
+    }
+
+    pub fn text(&self) -> String {
         let mut out = String::new();
-        let mut notes: Vec<&Tally<'_>> = Vec::new();
+        let (mut notes, mut closing_notes) = (Vec::new(), Vec::new());
         let mut after_gap = false;
         for (at, row) in self.rows.iter().enumerate() {
-            notes.extend(row.tally.map(|index| &self.tallies[index]).filter(|tally| tally.span.start == at));
-            let is_blank = row.raw.trim_ascii().is_empty() && matches!(row.fate, Fate::Open);
+            if let Some(tally) = row.tally.map(|index| &self.tallies[index]).filter(|tally| tally.span.start == at) {
+                if tally.note.place == Place::End { &mut closing_notes } else { &mut notes }.push(tally);
+            }
+            let is_blank = || row.raw.trim_ascii().is_empty() && matches!(row.fate, Fate::Open);
             let doubles_a_break = || !notes.is_empty() || out.is_empty() || out.ends_with("\n\n");
-            if matches!(row.fate, Fate::Gone) || is_blank && after_gap && doubles_a_break() {
+            if matches!(row.fate, Fate::Gone) || after_gap && is_blank() && doubles_a_break() {
                 after_gap = true;
                 continue;
             }
             after_gap = false;
-            write_notes(&mut notes, at, &mut out);
+            write_notes("", &mut notes, at, &mut out);
             match &row.fate {
                 Fate::Replaced(range) => out.extend([self.written[range.clone()].trim_ascii_end(), "\n"]),
                 _ => out.push_str(row.raw),
             }
         }
-        write_notes(&mut notes, self.rows.len(), &mut out);
+        write_notes("", &mut notes, self.rows.len(), &mut out);
+        write_notes(" left out:", &mut closing_notes, self.rows.len(), &mut out);
         if self.rows.last().is_some_and(|row| !row.raw.ends_with('\n')) && out.ends_with('\n') {
             out.pop();
         }
-        (out, is_made.contains(&true))
+        out
     }
 }
 
 impl Tally<'_> {
     fn is(&self, worth: Worth) -> bool {
-        // Brackets, a count and a line break are about five tokens.
-        let note_bytes = self.note.label.len() + 20;
+        // A line of its own costs brackets and a break, which the closing notes share.
+        let note_bytes = self.note.label.len() + if self.note.place == Place::End { 8 } else { 20 };
         self.count >= worth.least_count && (!worth.must_pay || self.saved_bytes > note_bytes.cast_signed())
     }
 }
 
 /// Writes the notes that have gathered above line `at` as one line.
-fn write_notes(notes: &mut Vec<&Tally<'_>>, at: usize, out: &mut String) {
+fn write_notes(opening: &str, notes: &mut Vec<&Tally<'_>>, at: usize, out: &mut String) {
     if notes.is_empty() {
         return;
     }
-    out.push_str("[…");
-    for tally in notes.drain(..) {
-        let label = tally.note.label.replace("(s)", if tally.count == 1 { "" } else { "s" });
-        let _ = match (tally.note.counted, tally.span.end > at) {
-            (true, false) => write!(out, " {} {label};", tally.count),
-            (true, true) => write!(out, " {} {label} here and below;", tally.count),
-            (false, _) => write!(out, " left out below: {label};"),
-        };
+    if !out.is_empty() && !out.ends_with('\n') {
+        out.push('\n');
+    }
+    out.extend(["[…", opening]);
+    for Tally { note, count, span, .. } in notes.drain(..) {
+        if note.place != Place::End || note.label.contains("(s)") {
+            let _ = write!(out, " {count}");
+        }
+        let label = note.label.replace("(s)", if *count == 1 { "" } else { "s" });
+        out.extend([" ", &label, if span.end > at { " here and below," } else { "," }]);
     }
     out.pop();
     out.push_str("]\n");

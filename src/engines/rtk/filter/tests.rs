@@ -1,6 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::engines::BlockEngine;
+use crate::engines::rtk::{Options, Rtk};
 
 fn apply_at(catalogue: &Catalogue, command: &str, text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
     let block = Block::from_shell(command, text);
@@ -92,7 +94,13 @@ fn the_text_chooses_the_filter_when_the_command_is_a_script() {
 
 #[test]
 fn a_cut_smaller_than_its_marker_is_not_made() {
-    assert_eq!(apply(&Catalogue::builtin(), "cargo test", &passing(4)), None);
+    let rtk = Rtk::new(Options::default(), Catalogue::builtin().into());
+    let is_cut = |count| {
+        let block = Block::from_shell("cargo test", &passing(count));
+        let context = Context { block: &block, may_cut: true, principal: "local" };
+        rtk.rewrite(&block.body, &context).unwrap().is_some_and(|rewrite| rewrite.loss == Loss::Cut)
+    };
+    assert_eq!((is_cut(4), is_cut(40)), (false, true));
 }
 
 #[test]
