@@ -11,7 +11,8 @@ fn manual_example() -> &'static str {
 fn migration_log() -> String {
     let tables = ["users", "orders", "refunds", "carts", "coupons", "taxes", "parcels", "reviews", "stock", "prices"];
     let steps = tables.iter().flat_map(|table| [format!("create_{table}"), format!("index_{table}_by_owner")]);
-    let applied: String = (1..).zip(steps).map(|(number, step)| format!("{number:03}_{step} already applied\n")).collect();
+    let applied: String =
+        (1..).zip(steps).map(|(number, step)| format!("{number:03}_{step} already applied\n")).collect();
     format!("Migrating database shop\n{applied}021_gifts failed: column exists\n")
 }
 

@@ -2,6 +2,7 @@
 
 mod api;
 mod cli;
+mod filters;
 mod formats;
 mod graph;
 mod harness;
