@@ -26,9 +26,9 @@ pub fn mark(lines: &mut [Line<'_>]) {
 
 /// A line number, with its padding, and what follows it.
 pub fn split_number(text: &str) -> Option<(&str, &str)> {
-    let digits = text.trim_start_matches(' ');
-    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit());
-    (rest.len() < digits.len()).then(|| text.split_at(text.len() - rest.len()))
+    let padding = text.bytes().take_while(|byte| *byte == b' ').count();
+    let digits = text.bytes().skip(padding).take_while(u8::is_ascii_digit).count();
+    (digits > 0).then(|| text.split_at(padding + digits))
 }
 
 /// Whether the line starts as `cat -n`, `grep -n` or `git blame` start one.

@@ -3,7 +3,7 @@
 use super::Limits;
 use super::code::split_number;
 use super::hits::is_path;
-use super::sheet::{Edit, Line, Role, group, runs, total_cost};
+use super::sheet::{Edit, Line, Role, bytes, group, runs};
 
 #[derive(Clone, Copy)]
 struct Diagnostic<'a> {
@@ -46,7 +46,7 @@ pub fn regroup(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         } else {
             let files = group(all.iter().map(|one| (one.path, *one)));
             let layouts = [by_file(files.iter().map(Vec::as_slice), same_message), by_message(&all)];
-            layouts.into_iter().min_by_key(|lines| total_cost(lines)).unwrap_or_default()
+            layouts.into_iter().min_by_key(|lines| bytes(lines)).unwrap_or_default()
         };
         Edit { range, lines }
     };

@@ -112,6 +112,9 @@ pub fn library_notes(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut in_note = false;
     let folds = |index: usize| {
         let text = &*lines[index].text;
+        if !in_note && !text.starts_with(['/', 'I']) {
+            return false;
+        }
         let start = text.trim_ascii_start();
         let excerpt = start.starts_with('|') || split_number(text).is_some_and(|(_, rest)| rest.starts_with(" |"));
         if !excerpt {

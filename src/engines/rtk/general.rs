@@ -1,6 +1,6 @@
 //! The general methods, and the order in which they run for each kind of text.
 
-use super::sheet::{Edit, Line, Sheet};
+use super::sheet::{Edit, Line, Sheet, bytes};
 use super::{
     Intensity, blame, bulk, chores, columns, diagnostics, diff, digits, directories, excerpts, frames, hits, layout,
     listing, repeats, templates, tree,
@@ -12,7 +12,7 @@ use crate::tokens::count;
 /// The tokens of the marker that closes a text with cuts, and a margin.
 const MARKER_COST: usize = 45;
 /// Cuts of more bytes than this are sure to pay for the marker.
-const LARGE_CUT: usize = 4000;
+const LARGE_CUT: usize = 1500;
 
 /// Where the methods draw their lines.
 #[derive(Debug, Clone, Copy)]
@@ -131,10 +131,10 @@ fn run<'a>(text: &'a str, methods: &[Method], limits: &Limits, may_cut: bool) ->
     let mut cut_bytes = None;
     for &(technique, effect, method) in methods.iter().filter(|(_, effect, _)| may_cut || *effect == Keeps) {
         let edits = method(&sheet.lines, limits);
-        let before = (effect == Cuts && !edits.is_empty()).then(|| sheet.bytes());
+        let before = (effect == Cuts && !edits.is_empty()).then(|| bytes(&sheet.lines));
         sheet.apply(technique, edits);
         if let Some(before) = before {
-            *cut_bytes.get_or_insert(0) += before.saturating_sub(sheet.bytes());
+            *cut_bytes.get_or_insert(0) += before.saturating_sub(bytes(&sheet.lines));
         }
     }
     (sheet, cut_bytes)

@@ -6,8 +6,12 @@ use super::sheet::{Edit, Line, Role};
 
 /// Whether `text` can only be a file's path.
 pub fn is_path(text: &str) -> bool {
-    let odd = |byte: u8| byte <= b' ' || b"\"'`<>=,;{}|*".contains(&byte);
-    text.len() < 400 && text.contains(['/', '.']) && text.contains(char::is_alphabetic) && !text.bytes().any(odd)
+    let odd =
+        |byte: u8| matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'<'..=b'>' | b',' | b';' | b'{'..=b'}' | b'*');
+    text.len() < 400
+        && !text.bytes().any(odd)
+        && memchr::memchr2(b'/', b'.', text.as_bytes()).is_some()
+        && text.contains(char::is_alphabetic)
 }
 
 /// The path of a line such as `path:12:text`.

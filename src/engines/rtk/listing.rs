@@ -10,15 +10,15 @@ use super::sheet::{Edit, Line, Role, group, runs};
 fn entry<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
     let text = &*line.text;
     let is_name = || !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if !line.is_plain()
-        || text.contains(':') && !text.contains("::")
-        || text.contains(' ')
-        || !is_path(text) && !is_name()
-    {
+    if !line.is_plain() || memchr::memchr(b' ', text.as_bytes()).is_some() || !is_path(text) && !is_name() {
         return None;
     }
-    let stem = text.split('[').next().filter(|_| text.contains("::")).unwrap_or(text).trim_end_matches('/');
-    Some(text.split_at(stem.rfind("::").map(|at| at + 2).or(stem.rfind('/').map(|at| at + 1)).unwrap_or(0)))
+    let name = match memchr::memchr(b':', text.as_bytes()) {
+        // A test's parameters may hold anything.
+        Some(_) => text.split('[').next()?.rfind("::")? + 2,
+        None => memchr::memrchr(b'/', text.trim_end_matches('/').as_bytes()).map_or(0, |slash| slash + 1),
+    };
+    Some(text.split_at(name))
 }
 
 /// The longest directory that all of `paths` start with.
@@ -32,8 +32,9 @@ fn root<'a>(mut paths: impl Iterator<Item = &'a str>) -> &'a str {
 
 /// Puts the neighbours of one directory on one line, in their order.
 pub fn by_directory(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let parsed: Vec<_> = lines.iter().map(entry).collect();
     let edit = |range: Range<usize>| {
-        let entries: Vec<_> = lines[range.clone()].iter().filter_map(entry).collect();
+        let entries: Vec<_> = parsed[range.clone()].iter().flatten().copied().collect();
         // Bare words may be anything, such as a file's lines, unless a listing was asked for.
         if !limits.lists_files
             && entries.iter().filter(|(directory, _)| !directory.is_empty()).count() * 2 < entries.len()
@@ -55,7 +56,7 @@ pub fn by_directory(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             (!root.is_empty()).then(|| Line::new(format!("[{} paths under {root}]", entries.len()), Role::Settled));
         Some(Edit { range, lines: heading.into_iter().chain(groups.iter().map(row)).collect() })
     };
-    let runs = runs(lines.len(), |index| entry(&lines[index]).is_some());
+    let runs = runs(lines.len(), |index| parsed[index].is_some());
     runs.filter(|run| run.len() >= 4).filter_map(edit).filter(|edit| edit.pays(lines)).collect()
 }
 

@@ -65,19 +65,16 @@ impl Edit {
         Self::replace(index..index + 1, Line::new(text, role))
     }
 
-    /// Whether the edit saves tokens. The old lines may be very many, so they are counted only as far as needed.
+    /// Whether the edit saves tokens. They are counted only where the bytes leave it in doubt.
     pub fn pays(&self, lines: &[Line<'_>]) -> bool {
-        let new = total_cost(&self.lines);
-        let mut old = 0;
-        lines[self.range.clone()].iter().any(|line| {
-            old += count(&line.text) + 1;
-            old > new + 2
-        })
+        let old = &lines[self.range.clone()];
+        let tokens = |lines: &[Line<'_>]| lines.iter().map(|line| count(&line.text) + 1).sum::<usize>();
+        bytes(old) > bytes(&self.lines) + 100 || tokens(old) > tokens(&self.lines) + 2
     }
 }
 
-pub fn total_cost(lines: &[Line<'_>]) -> usize {
-    lines.iter().map(|line| count(&line.text) + 1).sum()
+pub fn bytes(lines: &[Line<'_>]) -> usize {
+    lines.iter().map(|line| line.text.len() + 1).sum()
 }
 
 /// Closes edits that are too many and too small for a note each with one note for all.
@@ -147,12 +144,8 @@ impl<'a> Sheet<'a> {
         self.lines.extend(old);
     }
 
-    pub fn bytes(&self) -> usize {
-        self.lines.iter().map(|line| line.text.len() + 1).sum()
-    }
-
     pub fn text(&self) -> String {
-        let mut text = String::with_capacity(self.bytes());
+        let mut text = String::with_capacity(bytes(&self.lines));
         for line in &self.lines {
             text.push_str(&line.text);
             text.push('\n');

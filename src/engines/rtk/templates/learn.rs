@@ -52,6 +52,9 @@ fn merge_names(lines: &[Line<'_>], shapes: &mut Vec<Vec<usize>>, often: usize) {
     let text = |id: usize| &*lines[shapes[id][0]].text;
     let is_entry = |id: &usize| signs::has_level(text(*id)) || signs::leading_clock(text(*id)).is_some();
     let entries: Vec<_> = (0..shapes.len()).filter(is_entry).collect();
+    if entries.len() < often {
+        return;
+    }
     let mut frequency = HashMap::<u64, usize>::new();
     for &id in &entries {
         shape::words(text(id)).for_each(|word| *frequency.entry(shape::of_word(word)).or_default() += shapes[id].len());

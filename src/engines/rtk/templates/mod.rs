@@ -13,7 +13,8 @@ use super::sheet::{Edit, Line, Role, runs};
 use super::{Limits, signs};
 
 pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
-    if lines.len() < 2 * limits.logged_repeats {
+    let is_entry = |line: &Line<'_>| line.role == Role::Trace || signs::is_logged(&line.text);
+    if lines.len() < limits.logged_repeats || lines.len() < limits.plain_repeats && !lines.iter().any(is_entry) {
         return Vec::new();
     }
     let templates = learn::common(lines, limits);

@@ -1,12 +1,19 @@
 //! A line's shape: its words with numbers and ids masked.
 
-use crate::engines::rtk::sheet::runs;
+use twox_hash::XxHash3_64;
 
 /// A line's words. The fields of compact JSON count as words too.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let bytes = text.as_bytes();
-    let in_word = move |at: usize| bytes[at] > b' ' && !(bytes[at] == b',' && bytes.get(at + 1) == Some(&b'"'));
-    runs(bytes.len(), in_word).map(|run| &text[run])
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_ascii_start();
+        let bytes = rest.as_bytes();
+        let mut breaks = memchr::memchr3_iter(b' ', b'\t', b',', bytes);
+        let end = breaks.find(|&at| bytes[at] != b',' || bytes.get(at + 1) == Some(&b'"') && at > 0);
+        let word = &rest[..end.unwrap_or(rest.len())];
+        rest = rest.get(word.len() + 1..).unwrap_or_default();
+        Some(word).filter(|word| !word.is_empty())
+    })
 }
 
 pub fn mix(hash: u64, value: u64) -> u64 {
@@ -16,7 +23,10 @@ pub fn mix(hash: u64, value: u64) -> u64 {
 /// A hash that is the same for words that differ only in their numbers and ids.
 pub fn of_word(word: &str) -> u64 {
     let bytes = word.as_bytes();
-    let (mut hash, mut at) = (1, 0);
+    let Some(digit) = bytes.iter().position(u8::is_ascii_digit) else { return XxHash3_64::oneshot(bytes) };
+    // What comes before the first number or id needs no closer look.
+    let mut at = bytes[..digit].iter().rposition(|byte| !byte.is_ascii_alphanumeric()).map_or(0, |last| last + 1);
+    let mut hash = XxHash3_64::oneshot(&bytes[..at]);
     let mut after_number = false;
     while at < bytes.len() {
         let length = bytes[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count().max(1);
