@@ -10,7 +10,7 @@ use metrics::{
 };
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
-use crate::ccr::store::Usage;
+use crate::ccr::store::{Fault, Usage};
 
 const SECONDS: [f64; 14] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0];
@@ -45,6 +45,7 @@ fn describe() {
     describe_counter!("wring_pipeline_reloads_total", "Reloads of the pipeline, by result.");
     describe_gauge!("wring_store_originals", "Originals in the store.");
     describe_gauge!("wring_store_bytes", "The size of the store.");
+    describe_gauge!("wring_store_fault", "1 while the store is full, unwritable, unreachable or damaged.");
     describe_counter!("wring_store_hits_total", "Retrievals that found their original, by where it was.");
     describe_counter!("wring_store_misses_total", "Retrievals of an unknown hash.");
     describe_counter!("wring_store_errors_total", "Failed reads and writes of the store.");
@@ -94,8 +95,16 @@ pub(crate) fn store_error(operation: &'static str) {
     counter!("wring_store_errors_total", "operation" => operation).increment(1);
 }
 
+pub(crate) fn store_fault(now: Option<Fault>) {
+    for fault in Fault::ALL {
+        gauge!("wring_store_fault", "fault" => fault.name()).set(u8::from(now == Some(fault)));
+    }
+}
+
 pub(crate) fn store_usage(usage: Usage) {
-    gauge!("wring_store_originals").set(usage.originals as f64);
+    if let Some(originals) = usage.originals {
+        gauge!("wring_store_originals").set(originals as f64);
+    }
     gauge!("wring_store_bytes").set(usage.bytes as f64);
 }
 

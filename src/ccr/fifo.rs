@@ -51,6 +51,18 @@ impl<K: Hash + Eq + Clone, V: Clone> Fifo<K, V> {
         self.metrics.holds(order.queue.len(), order.bytes);
     }
 
+    pub fn clear(&self) {
+        self.drain();
+    }
+
+    /// Empties it, and gives what it held, oldest first.
+    pub fn drain(&self) -> Vec<(K, V)> {
+        let mut order = self.order();
+        order.bytes = 0;
+        self.metrics.holds(0, 0);
+        order.queue.drain(..).filter_map(|(key, _)| self.entries.remove(&key)).collect()
+    }
+
     fn order(&self) -> MutexGuard<'_, Order<K>> {
         self.order.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,25 +1,51 @@
-//! The CCR actor. It alone talks to the store, and keeps the newest originals in memory.
+//! The CCR actor. It alone talks to the store, keeps the newest originals in memory, and drops what the store has lost.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use actix::{Actor, Context, StreamHandler};
-use tokio::sync::{mpsc, oneshot};
+use foldhash::HashMap;
 
-use super::store::{Batch, Race, Usage};
-use super::{Fifo, Hash, Key, Principal, Row, Store, StoreError};
-use crate::{actor, telemetry};
+use super::health::Health;
+use super::store::{Batch, Fault, Generation, Race};
+use super::{Fifo, Hash, Key, Original, Principal, Row, Store, StoreError};
+use crate::telemetry;
 
 const MEMORY_ENTRIES: usize = 5_000;
 const MEMORY_BYTES: usize = 64 << 20;
-/// How many calls may wait for the store before their callers must.
-const CAPACITY: usize = 256;
+/// How often the store is asked whether it takes writes. A failed write is shown for at least as long.
+const PROBE_EVERY: Duration = Duration::from_secs(2);
+/// Damage shows only when a request meets it, so it is shown for longer.
+const DAMAGE_SHOWN_FOR: Duration = Duration::from_secs(300);
 
-type Memory = Fifo<(Principal, Hash), Arc<str>>;
-type Call = Box<dyn FnOnce(&mut Keeper) + Send>;
+pub(super) type Call = Box<dyn FnOnce(&mut Keeper) + Send>;
 
-struct Keeper {
-    store: Box<dyn Store>,
-    memory: Arc<Memory>,
+/// What callers read without waiting for the actor.
+pub(super) struct Shared {
+    pub memory: Fifo<(Principal, Hash), Arc<str>>,
+    pub health: Health,
+    /// How many times memory has been emptied.
+    pub epoch: AtomicU64,
+    /// Memory holds nothing that was deleted before this.
+    looked_at: Mutex<Instant>,
+}
+
+impl Shared {
+    pub fn since_last_look(&self) -> Duration {
+        self.looked_at.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+    }
+}
+
+pub(super) struct Keeper {
+    pub store: Box<dyn Store>,
+    pub shared: Arc<Shared>,
+    /// Empties the other caches of what the store holds.
+    forget: Box<dyn Fn() + Send>,
+    generation: Option<Generation>,
+    probe_at: Instant,
+    /// Until then the latest fault is shown, whatever a probe finds.
+    shown_until: Instant,
 }
 
 impl Actor for Keeper {
@@ -32,82 +58,155 @@ impl StreamHandler<Call> for Keeper {
     }
 }
 
-/// A handle on the actor.
-#[derive(Clone)]
-pub struct Ccr {
-    calls: mpsc::Sender<Call>,
-    memory: Arc<Memory>,
-}
-
-impl Ccr {
-    pub fn start(store: Box<dyn Store>) -> Self {
-        let memory = Arc::new(Fifo::new("originals", MEMORY_ENTRIES, MEMORY_BYTES));
-        Self { calls: actor::spawn("store", CAPACITY, Keeper { store, memory: memory.clone() }), memory }
+impl Keeper {
+    pub fn new(store: Box<dyn Store>, forget: Box<dyn Fn() + Send>) -> Self {
+        let shared = Arc::new(Shared {
+            memory: Fifo::new("originals", MEMORY_ENTRIES, MEMORY_BYTES),
+            health: Health::new(),
+            epoch: AtomicU64::new(0),
+            looked_at: Mutex::new(Instant::now()),
+        });
+        let now = Instant::now();
+        let mut keeper = Self { store, shared, forget, generation: None, probe_at: now, shown_until: now };
+        let _ = keeper.watched(Self::follow_generation);
+        keeper
     }
 
-    /// An original, byte for byte. `None` when this principal has none with that hash.
-    pub async fn original(&self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError> {
-        let key = (principal.clone(), hash);
-        if let Some(text) = self.memory.get(&key) {
-            telemetry::store_lookup(Some("memory"));
-            return Ok(Some(text));
+    /// Runs work on the store, and takes note if it fails.
+    pub fn watched<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, StoreError>) -> Result<T, StoreError> {
+        let error = match work(self) {
+            Ok(value) => return Ok(value),
+            Err(error) => error.at(self.store.name()),
+        };
+        self.shared.health.failed(&error);
+        match error.fault {
+            Fault::Full | Fault::Unwritable => self.shown_until = Instant::now() + PROBE_EVERY,
+            Fault::Damaged => self.shown_until = Instant::now() + DAMAGE_SHOWN_FOR,
+            Fault::Unreachable => self.probe_soon(),
         }
-        self.call("read", move |keeper| {
-            let found = keeper.store.original(&key.0, hash)?;
-            telemetry::store_lookup(found.as_ref().map(|_| "store"));
-            Ok(found.inspect(|text| keeper.memory.insert(key, text.clone(), text.len())))
-        })
-        .await
+        Err(error)
     }
 
-    /// The row under each key, and where that is an alias, the row that it names.
-    pub async fn rows(&self, keys: Vec<Key>) -> Result<foldhash::HashMap<Key, Row>, StoreError> {
-        self.call("read", move |keeper| {
-            let mut rows = foldhash::HashMap::default();
-            let mut wanted = keys;
-            while !wanted.is_empty() {
-                let mut named = Vec::new();
-                for (key, bytes) in wanted.iter().zip(keeper.store.rows(&wanted)?) {
-                    let Some(row) = bytes.as_deref().map(Row::decode).transpose()? else { continue };
-                    if let Row::Alias(other) = row {
-                        named.push(other);
-                    }
-                    rows.insert(*key, row);
+    /// Catches up with deletions, and finds out whether a fault has begun or ended.
+    pub fn look(&mut self) -> Result<(), StoreError> {
+        self.watched(|keeper| {
+            keeper.follow_generation()?;
+            if Instant::now() >= keeper.probe_at {
+                keeper.probe_at = Instant::now() + PROBE_EVERY;
+                keeper.store.probe()?;
+                keeper.probe_passed();
+            }
+            Ok(())
+        })
+    }
+
+    fn probe_soon(&mut self) {
+        (self.probe_at, self.shown_until) = (Instant::now(), Instant::now());
+    }
+
+    fn probe_passed(&mut self) {
+        if Instant::now() >= self.shown_until {
+            self.shared.health.recovered();
+        } else {
+            self.probe_at = self.probe_at.min(self.shown_until);
+        }
+    }
+
+    fn follow_generation(&mut self) -> Result<(), StoreError> {
+        let asked_at = Instant::now();
+        let now = self.store.generation()?;
+        if let Some(before) = self.generation.replace(now.clone()).filter(|before| *before != now) {
+            // The count goes up first: a request that fills a cache after it was emptied then sees that it must not.
+            self.shared.epoch.fetch_add(1, Ordering::SeqCst);
+            (self.forget)();
+            let originals = self.shared.memory.drain();
+            self.probe_soon();
+            if now.run != before.run && now.deletions <= before.deletions {
+                if now.id != before.id {
+                    tracing::error!("the store {} came back empty: turn on its appendonly", self.store.name());
                 }
-                named.retain(|key| !rows.contains_key(key));
-                wanted = named;
+                self.restore(originals)?;
             }
-            Ok(rows)
-        })
-        .await
+        }
+        *self.shared.looked_at.lock().unwrap_or_else(PoisonError::into_inner) = asked_at;
+        Ok(())
     }
 
-    /// Once this has given [`Race::Won`], the batch outlives the process.
-    pub async fn commit(&self, batch: Batch) -> Result<Race, StoreError> {
-        self.call("write", move |keeper| {
-            let race = keeper.store.commit(&batch)?;
-            for original in batch.originals.into_iter().filter(|_| race == Race::Won) {
-                let bytes = original.text.len();
-                keeper.memory.insert((batch.principal.clone(), original.hash), original.text, bytes);
+    /// A server that restarted may have lost originals whose markers are out, and these may be the last copies.
+    fn restore(&mut self, originals: Vec<((Principal, Hash), Arc<str>)>) -> Result<(), StoreError> {
+        let mut batches = HashMap::<_, Vec<_>>::default();
+        for ((principal, hash), text) in originals {
+            self.remember(&principal, hash, text.clone());
+            batches.entry(principal).or_default().push(Original { hash, text });
+        }
+        batches.into_iter().try_for_each(|(principal, originals)| {
+            self.store.commit(&Batch { principal, originals, ..Batch::default() }).map(drop)
+        })
+    }
+
+    fn remember(&self, principal: &Principal, hash: Hash, text: Arc<str>) {
+        let bytes = text.len();
+        self.shared.memory.insert((principal.clone(), hash), text, bytes);
+    }
+
+    pub fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError> {
+        let found = self.store.original(principal, hash)?;
+        telemetry::store_lookup(found.as_ref().map(|_| "store"));
+        let Some(bytes) = found else { return Ok(None) };
+        // Neither store checks the bytes that it holds.
+        let text: Arc<str> = str::from_utf8(&bytes)
+            .ok()
+            .filter(|text| Hash::of(principal, text) == hash)
+            .ok_or_else(|| Fault::Damaged.because(format!("the original {hash} is damaged: `wring ccr delete` it")))?
+            .into();
+        self.remember(principal, hash, text.clone());
+        Ok(Some(text))
+    }
+
+    pub fn rows(&mut self, mut wanted: Vec<Key>) -> Result<HashMap<Key, Row>, StoreError> {
+        let mut rows = HashMap::default();
+        while !wanted.is_empty() {
+            let mut named = Vec::new();
+            for (key, bytes) in wanted.iter().zip(self.store.rows(&wanted)?) {
+                let Some(row) = bytes.as_deref().map(Row::decode).transpose()? else { continue };
+                if let Row::Alias(other) = row {
+                    named.push(other);
+                }
+                rows.insert(*key, row);
             }
-            Ok(race)
-        })
-        .await
+            named.retain(|key| !rows.contains_key(key));
+            wanted = named;
+        }
+        Ok(rows)
     }
 
-    pub async fn usage(&self) -> Result<Usage, StoreError> {
-        self.call("read", |keeper| keeper.store.usage()).await
+    pub fn commit(&mut self, mut batch: Batch) -> Result<Race, StoreError> {
+        let mut outcome = self.store.commit(&batch);
+        if matches!(outcome, Ok(Race::Lost)) {
+            batch.dangling = self.dangling(&batch)?;
+            if !batch.dangling.is_empty() {
+                outcome = self.store.commit(&batch);
+            }
+        }
+        match &outcome {
+            Ok(Race::Won) => {
+                batch.originals.into_iter().for_each(|it| self.remember(&batch.principal, it.hash, it.text))
+            }
+            // What is in use must not expire because nothing more fits.
+            Err(error) if error.fault == Fault::Full => {
+                let Batch { principal, shown_rows, shown_originals, .. } = batch;
+                self.store.commit(&Batch { principal, shown_rows, shown_originals, ..Batch::default() })?;
+            }
+            _ => {}
+        }
+        outcome
     }
 
-    async fn call<T: Send + 'static>(
-        &self,
-        operation: &'static str,
-        work: impl FnOnce(&mut Keeper) -> Result<T, StoreError> + Send + 'static,
-    ) -> Result<T, StoreError> {
-        let (reply, answer) = oneshot::channel();
-        // If the actor has stopped, the reply is dropped with the call, and that is reported below.
-        let _ = self.calls.send(Box::new(|keeper| _ = reply.send(work(keeper)))).await;
-        let answer = answer.await.unwrap_or_else(|_| Err(StoreError("the store's thread is not running".into())));
-        answer.inspect_err(|_| telemetry::store_error(operation))
+    /// The aliases in the way of a batch whose records were swept or deleted. They would win every race.
+    fn dangling(&mut self, batch: &Batch) -> Result<Vec<(Key, Vec<u8>)>, StoreError> {
+        let keys: Vec<_> = batch.decisions.iter().map(|(key, _)| *key).collect();
+        let rows = self.rows(keys.clone())?;
+        let dangles = |row: &&Row| matches!(row, Row::Alias(record) if !rows.contains_key(record));
+        Ok(keys.into_iter().filter_map(|key| Some((key, rows.get(&key).filter(dangles)?.encode()))).collect())
     }
 }

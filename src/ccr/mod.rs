@@ -4,6 +4,8 @@
 //! [`Ccr`] actor to a [`Store`] before a reply leaves.
 
 mod fifo;
+mod handle;
+mod health;
 mod keeper;
 mod marker;
 mod principal;
@@ -12,7 +14,7 @@ mod record;
 pub mod store;
 
 pub(crate) use fifo::Fifo;
-pub use keeper::Ccr;
+pub use handle::{Ccr, LEASE};
 pub use marker::{Hash, NotAHash, Original};
 pub use principal::{NotAPrincipal, Principal};
 pub use query::{Query, QueryError};

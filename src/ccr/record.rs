@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::store::Fault;
 use super::{Hash, StoreError};
 
 /// What a row is found by.
@@ -69,6 +70,6 @@ impl Row {
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, StoreError> {
-        postcard::from_bytes(bytes).map_err(|error| StoreError(format!("a record is damaged: {error}")))
+        postcard::from_bytes(bytes).map_err(|error| Fault::Damaged.because(format!("a record is damaged: {error}")))
     }
 }

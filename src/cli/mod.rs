@@ -1,5 +1,6 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
+mod ccr;
 mod compress;
 mod filters;
 mod graph;
@@ -34,6 +35,8 @@ enum Command {
     Compress(compress::Compress),
     /// Print an original, or part of it
     Retrieve(retrieve::Retrieve),
+    /// See and remove what the store keeps
+    Ccr(ccr::Ccr),
     /// Check pipeline files
     Validate(validate::Validate),
     /// Draw a pipeline as a Mermaid flowchart
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Serve(command) => command.run(&settings),
         Command::Compress(command) => command.run(&settings),
         Command::Retrieve(command) => command.run(&settings),
+        Command::Ccr(command) => command.run(&settings),
         Command::Validate(command) => command.run(&settings),
         Command::Graph(command) => command.run(&settings),
         Command::Filters(command) => command.run(&settings),

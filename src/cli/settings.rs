@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use bytesize::ByteSize;
 
 use crate::Compressor;
-use crate::ccr::store::Sqlite;
+use crate::ccr::store::{Redis, RedisUrl, Sqlite};
 use crate::ccr::{Principal, Store};
 use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
@@ -19,6 +20,14 @@ pub struct Settings {
     /// Where the store is [default: $XDG_STATE_HOME/tokenwring, or ~/.local/state/tokenwring]
     #[arg(long, global = true, env = "WRING_STATE_DIR", value_name = "DIR")]
     pub state_dir: Option<PathBuf>,
+    /// A Valkey or Redis server that replicas share, as redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS
+    /// [default: a file in the state directory]
+    #[arg(long, global = true, env = "WRING_STORE", hide_env_values = true, value_name = "URL")]
+    pub store: Option<RedisUrl>,
+    /// The most that the store's file may hold. When it is full, new text passes unchanged
+    #[arg(long, global = true, env = "WRING_STORE_CAP", value_name = "SIZE", value_parser = size)]
+    #[arg(default_value_t = ByteSize(Sqlite::DEFAULT_CAP))]
+    pub store_cap: ByteSize,
     /// A built-in pipeline, a YAML file, or engines with commas between them [default: default]
     #[arg(long, global = true, env = "WRING_PIPELINE", value_name = "NAME|FILE")]
     pub pipeline: Option<String>,
@@ -54,7 +63,10 @@ impl Settings {
     }
 
     pub fn store(&self) -> anyhow::Result<Box<dyn Store>> {
-        Ok(Box::new(Sqlite::open(&self.state_dir()?)?))
+        Ok(match &self.store {
+            Some(url) => Box::new(Redis::open(url)?),
+            None => Box::new(Sqlite::open(&self.state_dir()?)?.with_cap(self.store_cap.0)),
+        })
     }
 
     pub fn compressor(&self) -> anyhow::Result<Compressor> {
@@ -63,6 +75,11 @@ impl Settings {
 
     /// Whether the user asked for something that a running sidecar does not have.
     pub fn needs_own_engines(&self) -> bool {
-        self.pipeline.is_some() || !self.filters.is_empty()
+        self.pipeline.is_some() || (self.store.is_some() && self.socket.is_none()) || !self.filters.is_empty()
     }
+}
+
+fn size(text: &str) -> Result<ByteSize, &'static str> {
+    let size = text.parse().ok().filter(|size| *size >= ByteSize::kib(64));
+    size.ok_or("expected a size with a unit, such as 500MB or 4GiB, of 64KiB or more")
 }

@@ -4,11 +4,12 @@
 //! are found here by a fast hash of their raw bytes and of all that came before them. Its secret is random and never
 //! leaves the process, so no text can be written to collide with another.
 
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
+use crate::ccr::store::{RECORD_DAYS, today};
 use crate::ccr::{Fifo, Key, Record};
 use crate::engines::Shown;
 
@@ -57,7 +58,18 @@ impl Memo {
     }
 
     pub fn get(&self, address: u128) -> Option<Arc<Settled>> {
-        self.settled.get(&address)
+        let settled = self.settled.get(&address)?;
+        let kept_on = settled.kept_on.load(Ordering::Relaxed);
+        // After this long without a word the store lets go of its originals, and so its markers must not be repeated.
+        if kept_on != 0 && today().saturating_sub(kept_on) >= RECORD_DAYS {
+            self.clear();
+            return None;
+        }
+        Some(settled)
+    }
+
+    pub fn clear(&self) {
+        self.settled.clear();
     }
 
     pub fn insert(&self, address: u128, settled: Arc<Settled>) {

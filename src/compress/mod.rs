@@ -20,7 +20,7 @@ pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
 use self::history::History;
 use self::memo::Memo;
 use crate::block::{Block, Origin, Outcome};
-use crate::ccr::store::{Batch, Race, Sqlite};
+use crate::ccr::store::{Batch, Fault, Race, Sqlite};
 use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
@@ -88,7 +88,7 @@ pub struct Compressor {
     pub pipelines: Pipelines,
     pub ccr: Ccr,
     pub totals: Totals,
-    memo: Memo,
+    memo: Arc<Memo>,
 }
 
 /// A request's choices, resolved.
@@ -102,7 +102,9 @@ struct Run<'a> {
 
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
-        Self { pipelines, ccr: Ccr::start(store), totals: Totals::default(), memo: Memo::new() }
+        let memo = Arc::new(Memo::new());
+        let to_clear = memo.clone();
+        Self { pipelines, ccr: Ccr::start(store, move || to_clear.clear()), totals: Totals::default(), memo }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -140,6 +142,7 @@ impl Compressor {
     async fn settle<'a>(&self, request: &'a Request<'a>, run: &Run<'_>) -> Result<(History<'a>, Vec<Duration>), Error> {
         let scope = scope(run.options);
         for _ in 0..RACES {
+            let epoch = self.ccr.catch_up().await;
             let mut history = History::walk(request, scope, &self.memo);
             let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
             recall::recall(&mut history, &self.ccr, &mut batch).await?;
@@ -149,14 +152,29 @@ impl Compressor {
                 Ok(Race::Lost) => continue,
                 Ok(Race::Won) => history.committed(),
                 Err(error) => {
-                    tracing::warn!("the store cannot be written, so new text passes unchanged: {error}");
                     history.withdraw();
+                    if error.fault == Fault::Full {
+                        self.note_in_reserve(&history, &run.options.principal).await;
+                    }
                 }
             }
             history.remember(&self.memo);
+            if self.ccr.epoch() != epoch {
+                // Something was deleted meanwhile, and this request may just have put it back.
+                self.memo.clear();
+            }
             return Ok((history, durations));
         }
-        Err(StoreError("other writers keep deciding this conversation first".into()).into())
+        Err(Fault::Unwritable.because("other writers keep deciding this conversation first").into())
+    }
+
+    /// A store that takes no more text keeps some room to note which blocks went raw, so that they stay raw.
+    async fn note_in_reserve(&self, history: &History<'_>, principal: &Principal) {
+        let mut batch = Batch { principal: principal.clone(), ..Batch::default() };
+        history.keep_alive(&mut batch);
+        if self.ccr.commit(batch).await.is_ok() {
+            history.committed();
+        }
     }
 
     /// Compresses one text that is not part of a request. What it cuts is stored, but nothing is recorded.
@@ -165,10 +183,7 @@ impl Compressor {
         let (mut draft, durations) = self.draft(&run, request.block(), &request.text).await?;
         let originals = draft.originals().cloned().collect();
         let batch = Batch { principal: options.principal.clone(), originals, ..Batch::default() };
-        if !batch.is_empty()
-            && let Err(error) = self.ccr.commit(batch).await
-        {
-            tracing::warn!("the store cannot be written, so the text passes unchanged: {error}");
+        if !batch.is_empty() && self.ccr.commit(batch).await.is_err() {
             draft = Draft::new(&request.block(), request.text.as_str().into());
         }
         let record = decide::record(&draft, &run.graph.plan);

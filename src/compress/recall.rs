@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::history::{History, Unknown};
 use super::memo::Settled;
-use crate::ccr::store::Batch;
+use crate::ccr::store::{Batch, Fault};
 use crate::ccr::{Ccr, Key, Record, Row, StoreError};
 use crate::tokens;
 
@@ -69,7 +69,7 @@ fn follow(rows: &HashMap<Key, Row>, key: Key) -> Option<(Key, &Record)> {
 
 fn repeat(unknown: &Unknown, key: Key, record: &Record) -> Result<Settled, StoreError> {
     let sent = record.literal.as_deref().map(serde_json::from_str::<String>).transpose();
-    let sent = sent.map_err(|error| StoreError(format!("a record is damaged: {error}")))?;
+    let sent = sent.map_err(|error| Fault::Damaged.because(format!("a record is damaged: {error}")))?;
     Ok(match sent {
         // The caller keeps its history as we shortened it.
         Some(sent) if sent == *unknown.text => unknown.settle(unknown.unchanged(tokens::count(&sent)), None, vec![key]),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::header;
+use axum::http::{StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -14,11 +14,27 @@ use serde_json::json;
 use crate::{Compressor, telemetry};
 
 pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
-    Router::new().route("/healthz", get(health)).route("/metrics", get(metrics)).with_state(compressor.clone())
+    Router::new()
+        .route("/healthz", get(health))
+        .route("/readyz", get(readiness))
+        .route("/metrics", get(metrics))
+        .with_state(compressor.clone())
 }
 
 async fn health() -> impl IntoResponse {
     Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
+}
+
+/// A store that only refuses writes leaves the sidecar ready, since every request is still answered.
+async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoResponse {
+    let Some(error) = compressor.ccr.trouble().await else {
+        return (StatusCode::OK, Json(json!({ "status": "ok", "store": "ok" })));
+    };
+    let (code, status) = match error.fault.is_readable() {
+        true => (StatusCode::OK, "degraded"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
+    };
+    (code, Json(json!({ "status": status, "store": error.fault.name(), "message": error.message })))
 }
 
 async fn metrics(State(compressor): State<Arc<Compressor>>) -> impl IntoResponse {

@@ -1,29 +1,59 @@
 //! Where originals and the record last.
 
+mod error;
+mod redis;
+mod removal;
 mod sqlite;
 
-use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use sqlite::Sqlite;
-
+pub use self::error::{Fault, StoreError};
+pub use self::redis::{Redis, RedisUrl};
+pub use self::removal::{Removal, delete, purge};
+pub use self::sqlite::Sqlite;
 use super::{Hash, Key, Original, Principal};
 
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{0}")]
-pub struct StoreError(pub String);
+/// The version of what both stores hold.
+const FORMAT: u32 = 1;
+/// How long a record lasts after the day on which the store last heard of it. Users are promised 30 days from the last
+/// request, and the store hears of each record only once a day.
+pub const RECORD_DAYS: u32 = 31;
+/// An original outlasts the records that show its marker.
+const ORIGINAL_DAYS: u32 = RECORD_DAYS + 1;
+/// How much of an original an [`Entry`] holds.
+const START_BYTES: u32 = 400;
+const DAY_SECONDS: u32 = 86_400;
 
-/// Lasting storage, which several processes may share. Its calls block, and only the CCR actor makes them.
+/// Lasting storage, which several processes may share. Its calls block, so a sidecar makes them from the CCR actor.
+///
+/// Where a call takes an `owner`, `None` is every principal.
 pub trait Store: Send {
+    /// Where it is, with no credentials.
+    fn name(&self) -> String;
+
     /// The encoded [`Row`](super::Row) under each key.
     fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError>;
 
-    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError>;
+    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError>;
 
-    /// The one write, which inserts what is absent: all of the batch, or none of it.
+    /// A request's one write, which inserts what is absent: all of the batch, or none of it. A batch that adds nothing
+    /// succeeds in a full store.
     fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError>;
 
+    fn generation(&mut self) -> Result<Generation, StoreError>;
+
+    /// Whether it would take new text. A process that stays calls this every few seconds.
+    fn probe(&mut self) -> Result<(), StoreError>;
+
     fn usage(&mut self) -> Result<Usage, StoreError>;
+
+    /// The originals, in no order.
+    fn list(&mut self, owner: Option<&Principal>) -> Result<Vec<Entry>, StoreError>;
+
+    fn each_row(&mut self, owner: Option<&Principal>, visit: &mut dyn FnMut(Key, &[u8])) -> Result<(), StoreError>;
+
+    /// Removes these, counts a deletion in the [`Generation`], and wipes what traces of them it can.
+    fn remove(&mut self, removal: &Removal) -> Result<(), StoreError>;
 }
 
 /// What one request adds to the store.
@@ -38,15 +68,28 @@ pub struct Batch {
     /// What the request showed again, and so must last longer.
     pub shown_rows: Vec<Key>,
     pub shown_originals: Vec<Hash>,
+    /// Aliases of records that have gone. Each gives way to a decision, if it still has these bytes.
+    pub dangling: Vec<(Key, Vec<u8>)>,
 }
 
 impl Batch {
+    /// Whether it may hold a request's text, and not just notes on what was sent.
+    pub fn has_text(&self) -> bool {
+        !self.originals.is_empty() || !self.decisions.is_empty()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.originals.is_empty()
-            && self.decisions.is_empty()
-            && self.extras.is_empty()
-            && self.shown_rows.is_empty()
-            && self.shown_originals.is_empty()
+        !self.has_text() && self.extras.is_empty() && self.shown_rows.is_empty() && self.shown_originals.is_empty()
+    }
+
+    /// Every row that it keeps alive. One that it writes may be there already, from an earlier day.
+    pub fn shown_keys(&self) -> impl Iterator<Item = Key> {
+        let written = self.decisions.iter().chain(&self.extras).map(|(key, _)| *key);
+        written.chain(self.shown_rows.iter().copied())
+    }
+
+    pub fn shown_hashes(&self) -> impl Iterator<Item = Hash> {
+        self.originals.iter().map(|original| original.hash).chain(self.shown_originals.iter().copied())
     }
 }
 
@@ -57,13 +100,49 @@ pub enum Race {
     Lost,
 }
 
+/// It changes whenever the store may have lost something that a process holds in memory.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Generation {
+    /// Which run of a server answered. After a restart or a failover, the latest writes may be gone.
+    pub run: String,
+    /// Drawn at random when the store was made.
+    pub id: u32,
+    pub deletions: u32,
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Usage {
-    pub originals: u64,
+    /// `None` where counting them would take a scan.
+    pub originals: Option<u64>,
     pub bytes: u64,
+}
+
+/// An original, as `wring ccr list` shows it.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub principal: String,
+    pub hash: Hash,
+    pub bytes: u64,
+    /// The day on which a request last showed it, as [`today`] counts.
+    pub shown_on: u32,
+    pub start: Vec<u8>,
 }
 
 /// Days since 1970. Only retention depends on it, and never output.
 pub fn today() -> u32 {
-    (SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / 86_400) as u32
+    (SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / u64::from(DAY_SECONDS)) as u32
+}
+
+fn check_format(format: u32) -> Result<(), StoreError> {
+    match format {
+        FORMAT => Ok(()),
+        other => {
+            let cause = format!("it has format {other}, and this wring reads format {FORMAT}: upgrade wring");
+            Err(Fault::Unreachable.because(cause))
+        }
+    }
+}
+
+fn new_id() -> u32 {
+    getrandom::u32().expect("the system has random numbers")
 }

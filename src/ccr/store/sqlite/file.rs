@@ -1,0 +1,197 @@
+//! Making the store's file, and opening it only if it is whole and ours.
+//!
+//! Only SQLite may open the file: closing any other descriptor of it would drop this process's locks.
+
+use std::fmt::Display;
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rustix::fs::{Access, access, statvfs};
+
+use crate::ccr::store::{FORMAT, Fault, StoreError, check_format, new_id};
+
+pub(super) const PAGE_BYTES: u64 = 4096;
+/// How long to wait for another process's write.
+pub(super) const PATIENCE: Duration = Duration::from_secs(5);
+/// With less free space than this, the disk counts as full.
+const MIN_FREE_BYTES: u64 = 1 << 20;
+const APPLICATION_ID: u32 = u32::from_be_bytes(*b"WRNG");
+/// The file, its write-ahead log, and the log's index.
+const SUFFIXES: [&str; 3] = ["", "-wal", "-shm"];
+const SCHEMA: &str = "
+    CREATE TABLE store (id INTEGER NOT NULL, deletions INTEGER NOT NULL, logs INTEGER NOT NULL);
+    CREATE TABLE originals (
+        hash BLOB NOT NULL UNIQUE, principal TEXT NOT NULL, shown_on INTEGER NOT NULL, text BLOB NOT NULL);
+    CREATE TABLE records (
+        key BLOB NOT NULL UNIQUE, principal TEXT NOT NULL, shown_on INTEGER NOT NULL, row BLOB NOT NULL);
+    CREATE INDEX originals_by_age ON originals (shown_on);
+    CREATE INDEX records_by_age ON records (shown_on);";
+
+/// The file as it was when it was opened.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct StoreFile {
+    pub path: PathBuf,
+    pub is_writable: bool,
+    inode: u64,
+}
+
+impl From<io::Error> for StoreError {
+    fn from(error: io::Error) -> Self {
+        Fault::Unreachable.because(error)
+    }
+}
+
+impl StoreFile {
+    pub fn open(path: &Path) -> Result<(Self, Connection), StoreError> {
+        if !path.try_exists()? {
+            create(path)?;
+        }
+        let file = Self::look(path)?;
+        let may_be_cut_short = file.check_header()?;
+        file.keep_private();
+        let connection = file.connect()?;
+        check_format(number(&connection, "PRAGMA user_version")?)?;
+        if may_be_cut_short && connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok"
+        {
+            return Err(damaged("its end is missing"));
+        }
+        Ok((file, connection))
+    }
+
+    fn look(path: &Path) -> io::Result<Self> {
+        let metadata = fs::metadata(path)?;
+        // Root could write to it anyway, but whoever took the permission away meant it.
+        let is_writable = !metadata.permissions().readonly() && access(path, Access::WRITE_OK).is_ok();
+        Ok(Self { path: path.to_owned(), is_writable, inode: metadata.ino() })
+    }
+
+    /// Reads the file without its log, which may hold a copy of the header and so hide what became of the file. Gives
+    /// whether it is shorter than its header says, as it also is for a moment while the log is moved in.
+    fn check_header(&self) -> Result<bool, StoreError> {
+        access(&self.path, Access::READ_OK).map_err(io::Error::from)?;
+        match number(&connection_to(&self.path, "immutable=1")?, "PRAGMA application_id") {
+            Ok(APPLICATION_ID) => Ok(false),
+            Ok(_) => Err(damaged("it is empty, or another program's")),
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DatabaseCorrupt) => Ok(true),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// A copy, a backup or a volume's `fsGroup` may have opened the files to others. Only their owner can undo that.
+    fn keep_private(&self) {
+        for path in SUFFIXES.map(|suffix| beside(&self.path, suffix)) {
+            if let Some(mode) = fs::metadata(&path).map(|it| it.mode()).ok().filter(|mode| mode & 0o077 != 0) {
+                let _ = fs::set_permissions(path, Permissions::from_mode(mode & 0o700));
+            }
+        }
+    }
+
+    pub fn connect(&self) -> rusqlite::Result<Connection> {
+        let access = match self.is_writable {
+            true => "mode=rw",
+            false if self.log_bytes() > 0 => "mode=ro",
+            // SQLite would want to make a log, even to read.
+            false => "immutable=1",
+        };
+        let connection = connection_to(&self.path, access)?;
+        connection.busy_timeout(PATIENCE)?;
+        // A commit outlives the process at once, and a power cut can lose the latest but never damages the file.
+        connection
+            .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON")?;
+        Ok(connection)
+    }
+
+    pub fn has_changed(&self) -> bool {
+        !Self::look(&self.path).is_ok_and(|now| now == *self)
+    }
+
+    pub fn log_bytes(&self) -> u64 {
+        fs::metadata(beside(&self.path, "-wal")).map_or(0, |log| log.len())
+    }
+
+    pub fn takes_writes(&self) -> Result<(), StoreError> {
+        // Some file systems report no size at all.
+        let is_full = |disk: rustix::fs::StatVfs| disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < MIN_FREE_BYTES;
+        match self.is_writable {
+            false => Err(read_only()),
+            true if statvfs(&self.path).is_ok_and(is_full) => Err(disk_full()),
+            true => Ok(()),
+        }
+    }
+}
+
+/// The file gets its name only once it is complete, so a crash here leaves nothing that could be taken for damage.
+fn create(path: &Path) -> Result<(), StoreError> {
+    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    let turn = File::open(directory)?;
+    turn.lock()?;
+    if path.try_exists()? {
+        return Ok(());
+    }
+    let draft = beside(path, ".new");
+    // The log of a store that was removed would be read as this one's.
+    for leftover in [beside(path, "-wal"), beside(path, "-shm"), draft.clone()] {
+        fs::remove_file(leftover)
+            .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+    }
+    // SQLite gives its other files the mode of this one.
+    let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
+    let connection = connection_to(&draft, "mode=rw")?;
+    connection.execute_batch("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")?;
+    lay_out(&connection)?;
+    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+    drop(connection);
+    file.sync_all()?;
+    drop(file);
+    Ok(fs::rename(draft, path)?)
+}
+
+pub(super) fn lay_out(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch(&format!(
+        "PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL;
+         BEGIN; {SCHEMA} INSERT INTO store VALUES ({}, 0, 0);
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT",
+        new_id()
+    ))
+}
+
+fn connection_to(path: &Path, access: &str) -> rusqlite::Result<Connection> {
+    let escaped: String = path.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE;
+    let connection = Connection::open_with_flags(format!("file:{escaped}?{access}"), flags)?;
+    // Closing would otherwise wait for the disk, which takes longer than all the rest of a short command.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    Ok(connection)
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The one number that a statement gives.
+pub(super) fn number(connection: &Connection, sql: &str) -> rusqlite::Result<u32> {
+    connection.prepare_cached(sql)?.query_row([], |row| row.get::<_, i64>(0)).map(|number| number as u32)
+}
+
+pub(super) fn damaged(cause: impl Display) -> StoreError {
+    Fault::Damaged.because(format!(
+        "it is damaged or not a wring store ({cause}): restore it from a backup, or move it away to start an empty one"
+    ))
+}
+
+pub(super) fn read_only() -> StoreError {
+    Fault::Unwritable.because("it is read-only: let this user write to it, or choose another --state-dir")
+}
+
+pub(super) fn disk_full() -> StoreError {
+    Fault::Full.because("its disk is full: free some space, or choose another --state-dir")
+}

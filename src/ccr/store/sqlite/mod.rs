@@ -1,0 +1,230 @@
+//! The embedded store: one SQLite file, which every process of the user shares.
+//!
+//! A commit appends to SQLite's write-ahead log and never waits for the disk. Moving the log into the file does wait,
+//! and is left to `upkeep`.
+
+mod file;
+mod upkeep;
+
+use std::path::Path;
+
+use bytesize::ByteSize;
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
+
+use self::file::{PAGE_BYTES, StoreFile, number};
+use self::upkeep::Background;
+use super::{
+    Batch, Entry, Fault, Generation, Race, Removal, START_BYTES, Store, StoreError, Usage, check_format, today,
+};
+use crate::ccr::{Hash, Key, Principal};
+
+/// New text stops this share short of the cap. The rest is for noting which blocks went raw.
+const RESERVE_DIVISOR: u64 = 16;
+
+pub struct Sqlite {
+    connection: Connection,
+    /// `None` in memory.
+    file: Option<StoreFile>,
+    cap: u64,
+    background: Option<Background>,
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => file::disk_full(),
+            Some(ErrorCode::ReadOnly) => file::read_only(),
+            Some(ErrorCode::DatabaseBusy) => Fault::Unwritable.because("another process keeps it locked"),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) | None => file::damaged(error),
+            Some(_) => Fault::Unreachable.because(error),
+        }
+    }
+}
+
+impl Sqlite {
+    pub const DEFAULT_CAP: u64 = 4 << 30;
+
+    /// Opens `store.db` in a directory, making both for this user alone if they are not there.
+    pub fn open(state_dir: &Path) -> Result<Self, StoreError> {
+        let path = state_dir.join("store.db");
+        let opened = StoreFile::open(&path);
+        let (file, connection) = opened.map_err(|it| it.at(format!("cannot open the store {}", path.display())))?;
+        upkeep::on_opening(&connection, &file);
+        Ok(Self { connection, file: Some(file), cap: Self::DEFAULT_CAP, background: None })
+    }
+
+    /// A store that ends with the process.
+    pub fn in_memory() -> Result<Self, StoreError> {
+        let connection = Connection::open_in_memory()?;
+        file::lay_out(&connection)?;
+        Ok(Self { connection, file: None, cap: Self::DEFAULT_CAP, background: None })
+    }
+
+    /// The most bytes that it holds. Nothing is ever evicted to stay below that.
+    pub fn with_cap(self, cap: u64) -> Self {
+        Self { cap, ..self }
+    }
+
+    /// Opens it again if the file was removed or replaced, or if its permissions changed.
+    fn follow_file(&mut self) -> Result<(), StoreError> {
+        if let Some(file) = self.file.as_ref().filter(|file| file.has_changed()) {
+            let (file, connection) = StoreFile::open(&file.path)?;
+            tracing::warn!("the store {} changed, and was opened again", file.path.display());
+            (self.connection, self.file, self.background) = (connection, Some(file), None);
+        }
+        Ok(())
+    }
+
+    fn write(&self, batch: &Batch) -> Result<Race, StoreError> {
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
+        let (before, changes) = (used(&transaction)?, transaction.total_changes());
+        if insert(&transaction, batch)? == Race::Lost {
+            return Ok(Race::Lost);
+        }
+        let has_grown = transaction.total_changes() > changes;
+        if has_grown && ((batch.has_text() && self.is_full(before)) || used(&transaction)? > self.cap) {
+            return Err(self.full());
+        }
+        refresh(&transaction, batch)?;
+        transaction.commit()?;
+        Ok(Race::Won)
+    }
+
+    fn is_full(&self, used: u64) -> bool {
+        used >= self.cap - self.cap / RESERVE_DIVISOR
+    }
+
+    fn full(&self) -> StoreError {
+        let cap = ByteSize(self.cap);
+        Fault::Full.because(format!("it is full at its cap of {cap}: raise --store-cap, or run `wring ccr purge`"))
+    }
+}
+
+fn insert(transaction: &Transaction<'_>, batch: &Batch) -> rusqlite::Result<Race> {
+    let (principal, today) = (&*batch.principal, today());
+    for (key, row) in &batch.dangling {
+        transaction.execute("DELETE FROM records WHERE key = ? AND row = ?", params![key.0, row])?;
+    }
+    if !batch.decisions.is_empty() || !batch.extras.is_empty() {
+        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)")?;
+        for (key, row) in &batch.decisions {
+            if insert.execute(params![key.0, principal, today, row])? == 0 {
+                let mut same = transaction.prepare_cached("SELECT 1 FROM records WHERE key = ? AND row = ?")?;
+                if !same.exists(params![key.0, row])? {
+                    return Ok(Race::Lost);
+                }
+            }
+        }
+        for (key, row) in &batch.extras {
+            insert.execute(params![key.0, principal, today, row])?;
+        }
+    }
+    for original in &batch.originals {
+        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, ?)")?;
+        insert.execute(params![original.hash.0, principal, today, original.text.as_bytes()])?;
+    }
+    Ok(Race::Won)
+}
+
+fn refresh(transaction: &Transaction<'_>, batch: &Batch) -> rusqlite::Result<()> {
+    let today = today();
+    for key in batch.shown_keys() {
+        let update = "UPDATE records SET shown_on = ?1 WHERE key = ?2 AND shown_on < ?1";
+        transaction.prepare_cached(update)?.execute(params![today, key.0])?;
+    }
+    for hash in batch.shown_hashes() {
+        let update = "UPDATE originals SET shown_on = ?1 WHERE hash = ?2 AND principal = ?3 AND shown_on < ?1";
+        transaction.prepare_cached(update)?.execute(params![today, hash.0, &*batch.principal])?;
+    }
+    Ok(())
+}
+
+/// The bytes in use, wherever they are between the log and the file.
+fn used(connection: &Connection) -> rusqlite::Result<u64> {
+    let pages = number(connection, "PRAGMA page_count")?.saturating_sub(number(connection, "PRAGMA freelist_count")?);
+    Ok(u64::from(pages) * PAGE_BYTES)
+}
+
+impl Store for Sqlite {
+    fn name(&self) -> String {
+        self.file.as_ref().map_or("in memory".into(), |file| file.path.display().to_string())
+    }
+
+    fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
+        let transaction = self.connection.transaction()?;
+        let mut select = transaction.prepare_cached("SELECT row FROM records WHERE key = ?")?;
+        keys.iter().map(|key| Ok(select.query_row([key.0], |row| row.get(0)).optional()?)).collect()
+    }
+
+    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError> {
+        let mut select =
+            self.connection.prepare_cached("SELECT text FROM originals WHERE hash = ? AND principal = ?")?;
+        Ok(select.query_row(params![hash.0, &**principal], |row| row.get(0)).optional()?)
+    }
+
+    fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError> {
+        // A quota or a limit on file sizes shows as an I/O error, and reading still works then.
+        self.write(batch).map_err(|error| match error.fault {
+            Fault::Unreachable => Fault::Unwritable.because(error),
+            _ => error,
+        })
+    }
+
+    fn generation(&mut self) -> Result<Generation, StoreError> {
+        self.follow_file()?;
+        check_format(number(&self.connection, "PRAGMA user_version")?)?;
+        let mut select = self.connection.prepare_cached("SELECT id, deletions FROM store")?;
+        let (id, deletions) = select.query_row([], |row| row.try_into())?;
+        Ok(Generation { id, deletions, ..Generation::default() })
+    }
+
+    fn probe(&mut self) -> Result<(), StoreError> {
+        if let Some(file) = &self.file {
+            if self.background.is_none() && file.is_writable {
+                self.background = Some(Background::start(file)?);
+            }
+            file.takes_writes()?;
+        }
+        if self.is_full(used(&self.connection)?) { Err(self.full()) } else { Ok(()) }
+    }
+
+    fn usage(&mut self) -> Result<Usage, StoreError> {
+        let originals = number(&self.connection, "SELECT count(*) FROM originals")?;
+        Ok(Usage { originals: Some(originals.into()), bytes: used(&self.connection)? })
+    }
+
+    fn list(&mut self, owner: Option<&Principal>) -> Result<Vec<Entry>, StoreError> {
+        let mut select = self.connection.prepare(
+            "SELECT hash, principal, shown_on, length(text), substr(text, 1, ?2) FROM originals
+             WHERE ?1 IS NULL OR principal = ?1",
+        )?;
+        let entries = select.query_map(params![owner.map(|it| &**it), START_BYTES], |row| {
+            let (hash, principal, shown_on, bytes, start): (_, _, _, u32, _) = row.try_into()?;
+            Ok(Entry { hash: Hash(hash), principal, shown_on, bytes: bytes.into(), start })
+        })?;
+        Ok(entries.collect::<Result<_, _>>()?)
+    }
+
+    fn each_row(&mut self, owner: Option<&Principal>, visit: &mut dyn FnMut(Key, &[u8])) -> Result<(), StoreError> {
+        let mut select = self.connection.prepare("SELECT key, row FROM records WHERE ?1 IS NULL OR principal = ?1")?;
+        let mut rows = select.query([owner.map(|it| &**it)])?;
+        while let Some(row) = rows.next()? {
+            visit(Key(row.get(0)?), &row.get::<_, Vec<u8>>(1)?);
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
+        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for key in &removal.rows {
+            transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
+        }
+        for hash in &removal.originals {
+            transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;
+        }
+        transaction.execute("UPDATE store SET deletions = deletions + 1", [])?;
+        transaction.commit()?;
+        upkeep::wipe(&self.connection)
+            .map_err(|error| error.at("the text is deleted, but the files may hold traces until this is run again"))
+    }
+}

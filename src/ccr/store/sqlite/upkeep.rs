@@ -1,0 +1,126 @@
+//! The work that must stay off a request's path: folding the log into the file, and sweeping out what has expired.
+//!
+//! A process that stays does it on a thread. A short command does a little when it opens the store, and only when some
+//! is due, so that the store stays bounded for people who never run a sidecar.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use super::file::{PATIENCE, StoreFile, number};
+use crate::ccr::store::{Fault, ORIGINAL_DAYS, RECORD_DAYS, StoreError, today};
+
+/// The first process to open the store reads the whole log, so this bounds the start of a command.
+const LOG_BYTES_ON_OPENING: u64 = 1 << 20;
+const LOG_BYTES_WHEN_QUIET: u64 = LOG_BYTES_ON_OPENING / 2;
+/// Past this the log is folded although requests keep coming, and one of them may wait for the disk.
+const LOG_BYTES_WHEN_BUSY: u64 = 32 << 20;
+
+const TICK: Duration = Duration::from_secs(1);
+/// How long a sweep goes on where someone waits for it, and where nobody does or the disk is being waited for anyway.
+const SHORT_SWEEP: Duration = Duration::from_micros(500);
+const LONG_SWEEP: Duration = Duration::from_millis(20);
+/// Upkeep can always be done later, and it holds up writers while it waits for readers.
+const SHORT_PATIENCE: Duration = Duration::from_millis(20);
+
+/// Each table, the days that its rows last, and how many go in one step. No record may outlast an original that it
+/// shows, so records go first.
+const TABLES: [(&str, u32, u32); 2] = [("records", RECORD_DAYS, 64), ("originals", ORIGINAL_DAYS, 4)];
+
+pub(super) fn on_opening(connection: &Connection, file: &StoreFile) {
+    if file.is_writable {
+        let log_bytes = file.log_bytes();
+        let is_long = log_bytes > LOG_BYTES_ON_OPENING;
+        attempt(connection, || {
+            sweep(connection, if is_long { LONG_SWEEP } else { SHORT_SWEEP })?;
+            match log_bytes {
+                0 => begin_log(connection),
+                _ if is_long => fold(connection).map(drop),
+                _ => Ok(()),
+            }
+        });
+    }
+}
+
+/// The thread ends when this is dropped.
+pub(super) struct Background {
+    _alive: mpsc::Sender<()>,
+}
+
+impl Background {
+    pub fn start(file: &StoreFile) -> Result<Self, StoreError> {
+        let (connection, file) = (file.connect()?, file.clone());
+        let (alive, dropped) = mpsc::channel();
+        std::thread::Builder::new().name("wring-upkeep".into()).spawn(move || {
+            let mut last_bytes = 0;
+            while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                let bytes = file.log_bytes();
+                let limit = if bytes == last_bytes { LOG_BYTES_WHEN_QUIET } else { LOG_BYTES_WHEN_BUSY };
+                attempt(&connection, || sweep(&connection, LONG_SWEEP));
+                if bytes > limit {
+                    attempt(&connection, || fold(&connection).map(drop));
+                }
+                last_bytes = file.log_bytes();
+            }
+        })?;
+        Ok(Self { _alive: alive })
+    }
+}
+
+/// A lasting fault also fails the next commit, which reports it.
+fn attempt(connection: &Connection, work: impl FnOnce() -> rusqlite::Result<()>) {
+    let outcome = connection.busy_timeout(SHORT_PATIENCE).and_then(|()| work());
+    if let Err(error) = outcome.and(connection.busy_timeout(PATIENCE)) {
+        tracing::debug!("the store's upkeep is put off: {error}");
+    }
+}
+
+/// Removes expired rows in small transactions, and gives their pages back.
+fn sweep(connection: &Connection, time: Duration) -> rusqlite::Result<()> {
+    let started = Instant::now();
+    for (table, days, step) in TABLES {
+        let expired = format!("SELECT rowid FROM {table} WHERE shown_on < {}", today().saturating_sub(days));
+        while connection.prepare(&expired)?.exists([])? {
+            let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            transaction.execute(&format!("DELETE FROM {table} WHERE rowid IN ({expired} LIMIT {step})"), [])?;
+            transaction.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
+            transaction.commit()?;
+            if started.elapsed() > time {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Moves the log into the file and empties it. Gives whether other processes let that finish.
+fn fold(connection: &Connection) -> rusqlite::Result<bool> {
+    // The first two hold up nobody, and leave little for the last, during which writers wait.
+    let mut is_blocked = false;
+    for mode in ["PASSIVE", "PASSIVE", "TRUNCATE"] {
+        is_blocked = number(connection, &format!("PRAGMA wal_checkpoint({mode})"))? != 0;
+    }
+    begin_log(connection)?;
+    Ok(!is_blocked)
+}
+
+/// The first write to an empty log waits for the disk, so it must not be a request's.
+fn begin_log(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("UPDATE store SET logs = logs + 1")
+}
+
+/// Leaves no trace of deleted rows. SQLite zeroes them, but not the copies left behind when it moved them between
+/// pages, nor those in the log.
+pub(super) fn wipe(connection: &Connection) -> Result<(), StoreError> {
+    connection.execute_batch("VACUUM")?;
+    let started = Instant::now();
+    // SQLite does not wait for a fold that another process has begun.
+    while !fold(connection)? {
+        if started.elapsed() > PATIENCE {
+            return Err(Fault::Unwritable.because("another process keeps reading it"));
+        }
+        std::thread::sleep(SHORT_PATIENCE);
+    }
+    Ok(())
+}
