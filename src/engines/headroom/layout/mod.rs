@@ -84,7 +84,8 @@ impl<'s, 'a> Writer<'s, 'a> {
     /// `key` is the key that the value is under, or that its array is.
     fn value(&mut self, value: Value<'a>, key: &'a str, place: Place) {
         let (start, index) = (self.out.len(), self.spans.len());
-        let is_long = value.raw().len() >= aliases::SHORTEST;
+        // Among numbers, a name such as `$1` would be read as an amount.
+        let is_long = value.raw().len() >= aliases::SHORTEST && value.kind() != Type::Number;
         if is_long {
             self.spans.push(start..start);
         }

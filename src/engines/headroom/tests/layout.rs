@@ -76,6 +76,13 @@ fn repeated_values_and_directories_get_names_that_the_data_does_not_use() {
 }
 
 #[test]
+fn a_long_number_is_never_given_a_name() {
+    let rows: Vec<_> =
+        (0..40).map(|id| format!(r#"{{"id": {id}, "amount": 1{}.499999999999999999}}"#, id % 2)).collect();
+    assert_shows(&lossless(&format!("[{}]", rows.join(","))), &["\n38 10.499999999999999999\n"]);
+}
+
+#[test]
 fn escaped_letters_are_shown_and_invisible_ones_stay_escaped() {
     let text = r#"{"city": "\u6771\u4eac", "url": "a\/b", "odd": "a\u200bb", "half": "\ud83d", "ja": "東京 タワー"}"#;
     let rewrite = lossless(&text.replace(", ", ",\n        "));
