@@ -10,6 +10,7 @@ mod shape;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod wrapper;
 
 use std::sync::Arc;
@@ -33,8 +34,7 @@ pub struct Block {
 impl Block {
     /// Peels `raw` and decides its kind. `outcome` is what the request's own fields say; the wrapper may say more.
     pub fn new(origin: Arc<Origin>, outcome: Outcome, raw: &str) -> Self {
-        let (wrapper, body) =
-            if origin.role == Role::Tool { Wrapper::peel(raw) } else { (Wrapper::default(), raw.into()) };
+        let (wrapper, body) = Wrapper::peel_from(&origin, raw);
         let exit_code = outcome.exit_code.or(wrapper.outcome.exit_code);
         let outcome = Outcome { exit_code, failed: outcome.failed || wrapper.outcome.failed };
         let kind = Kind::of(&origin, &body);

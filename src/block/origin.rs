@@ -59,6 +59,9 @@ impl Origin {
             // An editor's `command` is one word, such as `view`.
             Some(line) if path.is_some() && !line.contains(' ') => None,
             None if tool == "exec" => script::commands(&field(&["input", "code"]).unwrap_or(arguments.into())),
+            None if tool == "write_stdin" => {
+                field(&["chars"]).filter(|typed| typed.trim().contains(' ')).map(Cow::into_owned)
+            }
             line => line,
         };
         let command = line.filter(|line| !line.is_empty()).map(|line| Command::parse(&line));

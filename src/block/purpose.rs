@@ -1,8 +1,9 @@
 //! What a call was made for, from its tool's name and its command alone.
 
+use std::cell::OnceCell;
+
 use super::command::file_name;
-use super::{Command, Invocation, Origin};
-use crate::json::Document;
+use super::{Command, Invocation, Origin, script, tool};
 
 /// In rising order of caution: a command of several steps has the purpose of its most cautious one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,27 +27,6 @@ pub enum Purpose {
     Read,
     Verbatim,
 }
-
-/// Words in a tool's name, by precedence.
-const TOOL_WORDS: &[(&[&str], Purpose)] = &[
-    (
-        &["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill", "plan"],
-        Purpose::Verbatim,
-    ),
-    (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
-    (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
-    (&["read", "readfile", "view", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
-    (&["edit", "editor", "multiedit", "write", "replace", "insert", "patch"], Purpose::Read),
-    (&["grep", "ripgrep", "rg"], Purpose::Search),
-    (&["glob", "ls", "list", "tree"], Purpose::Run),
-    (&["file", "files", "code", "source", "blob"], Purpose::Read),
-];
-/// Whole names, which come before their words.
-const TOOL_NAMES: &[(&[&str], Purpose)] = &[
-    (&["task", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"], Purpose::Verbatim),
-    (&["open", "create"], Purpose::Read),
-    (&["searchfilecontent", "searchfiles", "searchfile", "searchdir"], Purpose::Search),
-];
 
 const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "type", "Get-Content", "gc"];
 const EXCERPTERS: &[&str] =
@@ -76,25 +56,24 @@ const SETTINGS_NAMES: &[&str] = &[
 
 impl Purpose {
     pub fn of(origin: &Origin) -> Self {
-        let words = name_words(&origin.tool);
-        let is_script = origin.tool == "exec";
-        if names_retrieval(&origin.tool) || is_script && names_retrieval(&origin.arguments) {
-            return Self::Verbatim;
+        let named = tool::purpose(&origin.tool);
+        let by_command = origin.command.as_ref().map(Self::of_command);
+        if origin.tool == "exec" {
+            // The script's shell calls have given the command.
+            let others = script::tools(&origin.arguments).filter(|name| !name.ends_with("_command"));
+            let purposes = others.map(|name| tool::purpose(name).unwrap_or(Self::Unknown)).chain(by_command);
+            let retrieves = tool::names_retrieval(&origin.arguments).then_some(Self::Verbatim);
+            return purposes.chain(retrieves).max().unwrap_or(Self::Unknown);
         }
-        if let Some(command) = &origin.command {
-            return Self::of_command(command);
-        }
-        if let Some(inner) = forwarded_tool(&origin.arguments) {
-            return Self::of(&Origin::call(&inner, ""));
-        }
-        if let Some(&(_, purpose)) = TOOL_NAMES.iter().find(|(names, _)| names.contains(&words.concat().as_str())) {
-            return purpose;
-        }
-        let named = TOOL_WORDS.iter().find(|(known, _)| words.iter().any(|word| known.contains(&word.as_str())));
-        match named {
-            Some(&(_, purpose)) => purpose,
-            None if origin.path.is_some() => Self::Script,
-            None => Self::Unknown,
+        match (named, by_command) {
+            (Some(Self::Verbatim), _) => Self::Verbatim,
+            // What is typed into a running program need not be for a shell.
+            (_, Some(purpose)) if origin.tool == "write_stdin" => purpose.max(Self::Unknown),
+            (_, Some(purpose)) => purpose,
+            _ => {
+                let by_default = if origin.path.is_some() { Self::Script } else { Self::Unknown };
+                tool::forwarded(&origin.arguments).map_or(named, |name| tool::purpose(&name)).unwrap_or(by_default)
+            }
         }
     }
 
@@ -108,11 +87,12 @@ impl Purpose {
             return Self::Verbatim;
         }
         let holds = |words: &[&str]| words.iter().any(|word| line.contains(word));
+        let only_reads = OnceCell::new();
         let prints_files = |step: &Invocation| {
+            let reads = || holds(&["open(", "read_text", "readFile", "File.read", "getsource", "perl "]);
             INTERPRETERS.iter().any(|name| step.program.starts_with(name))
                 && (step.operands().next().is_none() || step.has_argument(&["-c", "-e", "-p", "-ne", "-pe", "-r", "-"]))
-                && (step.program == "perl" || holds(&["open(", "read_text", "readFile", "File.read", "getsource"]))
-                && !holds(&["write(", "write_text", "writeFile"])
+                && *only_reads.get_or_init(|| reads() && !holds(&["write(", "write_text", "writeFile"]))
         };
         let printers = command.invocations.iter().filter(|step| !["echo", "printf"].contains(&step.program.as_str()));
         let is_mixed = printers.count() > 1;
@@ -128,11 +108,12 @@ impl Purpose {
     }
 
     fn of_pipeline(first: &Invocation) -> Self {
+        // `find | xargs cat`: the pipe carries names, and the files' text is printed further on.
+        let is_given_names = matches!(first.program.as_str(), "find" | "fd" | "ls") || lists_names(first);
         first.pipes.iter().fold(Self::of_program(first), |before, pipe| {
             let program = pipe.program.as_str();
             let shows_file = matches!(before, Self::Dump | Self::DumpText | Self::Read | Self::Search);
-            // `find | xargs cat`: the pipe carries names, and the file's text is printed here.
-            let is_given_names = matches!(first.program.as_str(), "find" | "fd" | "ls") || lists_names(first);
+
             let searches_named_files = is_given_names && pipe.arguments.len() > pipe.operands().count();
             match before {
                 Self::Verbatim => before,
@@ -172,6 +153,8 @@ impl Purpose {
             _ if step.has_argument(&["diff", "--diff"]) => Self::Patch,
             "curl" | "wget" | "http" | "xh" | "lynx" | "w3m" => Self::Fetch,
             "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "clickhouse" | "sqlcmd" | "bq" => Self::Query,
+            // `docker run image cat a.py`, `echo "$(cat a.py)"`
+            _ if step.operands().any(starts_a_read) => Self::Read,
             _ if step.operands().next().is_some_and(|first| first == "help" || first == "doc") => Self::Help,
             _ => Self::Run,
         }
@@ -205,6 +188,11 @@ impl Purpose {
     }
 }
 
+fn starts_a_read(argument: &str) -> bool {
+    let command = argument.trim_start_matches("$(");
+    ["cat", "sed"].contains(&command) || command.starts_with("cat ") || command.starts_with("sed -n")
+}
+
 fn is_settings(path: &str) -> bool {
     path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
         || path.ends_with(".yaml")
@@ -221,32 +209,4 @@ fn lists_names(search: &Invocation) -> bool {
 /// Not `sed` as it is used to trim a list of names.
 fn prints_lines(pipe: &Invocation) -> bool {
     pipe.program != "sed" || pipe.has_argument(&["-n"])
-}
-
-fn names_retrieval(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"].iter().any(|name| text.contains(name))
-}
-
-/// The tool that a gateway's call is passed on to.
-fn forwarded_tool(arguments: &str) -> Option<String> {
-    let keys = ["tool_name", "toolName", "tool"];
-    let document = arguments.contains("\"tool").then(|| Document::parse(arguments).ok())??;
-    keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
-}
-
-/// The lower-case words of a tool's own name, without the prefix of its MCP server.
-fn name_words(tool: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut after_lower = false;
-    for character in tool.rsplit("__").next().unwrap_or(tool).chars() {
-        if !character.is_alphanumeric() || after_lower && character.is_uppercase() {
-            words.push(String::new());
-        }
-        after_lower = character.is_lowercase();
-        if let Some(word) = words.last_mut().filter(|_| character.is_alphanumeric()) {
-            word.push(character.to_ascii_lowercase());
-        }
-    }
-    words
 }

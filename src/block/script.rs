@@ -1,4 +1,4 @@
-//! The shell commands inside the JavaScript of Codex's `exec`.
+//! The calls and shell commands inside the JavaScript of Codex's `exec`.
 
 use super::escaped;
 
@@ -22,4 +22,12 @@ pub fn commands(script: &str) -> Option<String> {
         named.extend(others.into_iter().filter(|text| text.trim().contains(' ')));
     }
     Some(named.join("\n"))
+}
+
+/// The names of the tools that `script` calls.
+pub fn tools(script: &str) -> impl Iterator<Item = &str> {
+    script.split("tools.").skip(1).filter_map(|call| {
+        let name = call.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+        call[name.len()..].starts_with('(').then_some(name)
+    })
 }

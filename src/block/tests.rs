@@ -142,6 +142,8 @@ fn an_mcp_result_is_unescaped_down_to_its_text() {
 fn a_file_that_looks_like_a_wrapper_is_not_unescaped() {
     let file = r#"{"output":"a\nb","metadata":{"exit_code":0}}"#;
     assert_eq!(&*Block::from_shell("cat reply.json", &format!("Exit code: 0\nOutput:\n{file}")).body, file);
+    let read = result("read", r#"{"path": "reply.json"}"#, file);
+    assert_eq!(read.wrapper.wrap(&read.body), file);
 }
 
 #[test]
@@ -156,14 +158,26 @@ fn whatever_prints_a_file_gives_source() {
         "find . -name '*.md' | xargs cat",
         "for f in conf/*.ini; do echo \"== $f\"; cat $f; done; ls",
         "python3 -c \"print(open('notes.md').read())\"",
+        "docker run --rm app cat /etc/app.conf",
+        "echo \"$(cat notes.md)\"",
         "cat tsconfig.json",
         "jq . package.json",
     ] {
         assert_eq!(kind(command, &log(500)), Kind::Source, "{command}");
     }
-    for tool in ["Read", "read_file", "mcp__files__read_text_file", "str_replace_editor", "Edit", "get_file_contents"] {
+    for tool in [
+        "Read",
+        "read_file",
+        "mcp_shell_read_file",
+        "mcp__files__read_text_file",
+        "str_replace_editor",
+        "Edit",
+        "get_file_contents",
+    ] {
         assert_eq!(result(tool, r#"{"path": "app.log"}"#, &log(500)).kind, Kind::Source, "{tool}");
     }
+    assert_eq!(result("exec", "text(await tools.mcp__files__read_file({path}))", "[1, 2]").kind, Kind::Source);
+    assert_eq!(result("write_stdin", r#"{"chars": "cat notes.md\n"}"#, &log(500)).kind, Kind::Source);
     assert_eq!(kind("./show.sh", CODE), Kind::Source);
     assert_eq!(kind("./show.sh", "  7\tone\n  8\ttwo\n  9\tthree\n"), Kind::Source);
     for text in [CODE, "[server]\nport = 80\n", "services:\n  web:\n    image: app\n", "# Notes\n\nSome words.\n"] {

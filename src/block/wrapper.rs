@@ -3,14 +3,21 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Outcome, escaped};
+use super::{Origin, Outcome, Role, escaped};
 use crate::json::{self, Document};
 
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
 /// Lines of Codex's header that stay.
-const STATUS: &[&str] =
-    &["Process exited with code", "Process running", "Exit code:", "Script ", "Total output lines:"];
+const STATUS: &[&str] = &[
+    "Process exited with code",
+    "Process running with session",
+    "Exit code:",
+    "Script completed",
+    "Script failed",
+    "Script running",
+    "Script terminated",
+];
 
 /// First lines that are the client's.
 const HEADERS: &[&str] =
@@ -62,6 +69,14 @@ pub struct Wrapper {
 }
 
 impl Wrapper {
+    /// Splits a result of `origin`. A message has no wrapper, and a file that only looks like one keeps its lines.
+    pub(super) fn peel_from<'a>(origin: &Origin, raw: &'a str) -> (Self, Cow<'a, str>) {
+        let names_a_file = origin.path.is_some() && origin.command.is_none();
+        let peeled = (origin.role == Role::Tool).then(|| Self::peel(raw));
+        let is_sound = |(wrapper, _): &(Self, _)| !(names_a_file && wrapper.tidied && wrapper.raw.is_none());
+        peeled.filter(is_sound).unwrap_or_else(|| (Self::default(), raw.into()))
+    }
+
     /// Splits a result into its wrapper and its body.
     pub fn peel(raw: &str) -> (Self, Cow<'_, str>) {
         let mut wrapper = Self::default();
@@ -111,7 +126,7 @@ impl Wrapper {
         let mut at = 0;
         for line in text.split_inclusive('\n').take(8) {
             at += line.len();
-            if line.trim_end() == "Output:" && !kept.is_empty() {
+            if line.trim_end() == "Output:" && at > line.len() {
                 self.head.push_str(&kept);
                 self.tidied = true;
                 return Some(&text[at..]);
@@ -125,7 +140,10 @@ impl Wrapper {
     }
 
     fn peel_headers<'a>(&mut self, text: &'a str) -> &'a str {
-        let headers = text.split_inclusive('\n').take(2).take_while(|line| starts_with_any(line, HEADERS));
+        let headers = text
+            .split_inclusive('\n')
+            .take(2)
+            .take_while(|line| starts_with_any(line, HEADERS) || starts_with_any(line, STATUS));
         self.keep_around(text, headers.map(str::len).sum(), text.len())
     }
 

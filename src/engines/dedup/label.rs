@@ -3,58 +3,70 @@
 use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
+use super::view;
 use crate::block::Origin;
 use crate::engines::{Entry, Shown};
 
 /// A command or a call's arguments are quoted up to this many bytes.
 const LONGEST_QUOTE: usize = 60;
 
-/// The same for all entries that would be named alike.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Label(u64);
+/// What an entry is called, and fingerprints of what it shares with others.
+#[derive(Debug)]
+pub struct Label {
+    name: String,
+    /// Equal for entries with the same name, which is abridged.
+    namesake: u64,
+    /// Equal for runs of one command, and for one tool's work on one file.
+    pub subject: u64,
+    arguments: u64,
+}
 
 impl Label {
     pub fn of(shown: &Shown) -> Self {
-        let seed = u64::from(shown.kind.is_some());
-        Self(XxHash3_64::oneshot_with_seed(seed, call_name(&shown.origin).as_bytes()))
+        let origin = &*shown.origin;
+        let hash = |seed: u64, text: &str| XxHash3_64::oneshot_with_seed(seed, text.as_bytes());
+        let side = u64::from(shown.kind.is_some());
+        let subject = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
+        let (name, arguments) = (call_name(origin), hash(0, &origin.arguments));
+        let subject = subject.map_or(arguments ^ side, |subject| hash(hash(side, &origin.tool), subject));
+        Self { namesake: hash(side, &name), name, subject, arguments }
     }
 }
 
-/// Tells apart the entries so far that have the same name.
+/// Tells apart the entries so far that would be called the same.
 #[derive(Default)]
 pub struct Namer {
-    totals: HashMap<Label, usize>,
-    /// For each entry: its label, and how many had that label once it came.
-    ranks: Vec<(Label, usize)>,
+    totals: HashMap<u64, usize>,
+    /// Each entry's place among its namesakes, and among those with its subject.
+    ranks: Vec<[usize; 2]>,
 }
 
 impl Namer {
-    pub fn push(&mut self, label: Label) {
-        let total = self.totals.entry(label).or_default();
-        *total += 1;
-        self.ranks.push((label, *total));
+    pub fn push(&mut self, label: &Label) {
+        self.ranks.push([label.namesake, label.subject].map(|key| {
+            let total = self.totals.entry(key).or_default();
+            *total += 1;
+            *total
+        }));
     }
 
-    /// What the result `from` calls the entry at `target`.
-    pub fn name(&self, entries: &[Entry], target: usize, from: &Entry) -> String {
-        let entry = &entries[target];
-        let (there, here) = (&entry.shown.origin, &from.shown.origin);
-        let is_call = entry.shown.kind.is_none();
-        if is_call && entry.turn == from.turn && there.arguments == here.arguments {
-            return "this call".to_owned();
-        }
-        let (label, rank) = self.ranks[target];
-        let which = if self.totals[&label] == 1 { "earlier".to_owned() } else { ordinal(rank) };
-        let name = match &there.command {
-            Some(_) if there.command == here.command && !is_call => return format!("{which} run of this command"),
-            None if there.path.is_some() && there.path == here.path => format!("{} of this file", there.tool),
-            _ => call_name(there),
-        };
-        match (is_call, &there.command) {
-            (true, _) => format!("your {which} {name}"),
-            (false, Some(_)) => format!("{which} output of {name}"),
-            (false, None) if there.tool.is_empty() => format!("{which} result"),
-            (false, None) => format!("{which} {name}"),
+    /// What the result `from` calls `entry`, which is at `index`.
+    pub fn name(&self, index: usize, entry: &Entry, from: &Entry) -> String {
+        let (label, own) = (&view(entry).lines.label, &view(from).lines.label);
+        let (origin, is_call) = (&entry.shown.origin, entry.shown.kind.is_none());
+        let which = |key: u64, rank: usize| if self.totals[&key] == 1 { "earlier".to_owned() } else { ordinal(rank) };
+        let [by_name, by_subject] = self.ranks[index];
+        let (by_name, by_subject) = (which(label.namesake, by_name), which(label.subject, by_subject));
+        let your = if is_call { "your " } else { "" };
+        match origin.command {
+            _ if is_call && entry.turn == from.turn && label.arguments == own.arguments => "this call".to_owned(),
+            Some(_) if label.subject == own.subject => format!("{by_subject} run of this command"),
+            Some(_) if !is_call => format!("{by_name} output of {}", label.name),
+            None if origin.tool.is_empty() => format!("{by_name} result"),
+            None if origin.path.is_some() && origin.path == from.shown.origin.path => {
+                format!("{your}{by_subject} {} of this file", origin.tool)
+            }
+            _ => format!("{your}{by_name} {}", label.name),
         }
     }
 }

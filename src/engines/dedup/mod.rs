@@ -63,7 +63,7 @@ impl RequestEngine for Dedup {
             if entry.stable && at < last {
                 earlier.index.scan(at, current(entry, rewritten.as_deref()));
             }
-            earlier.namer.push(view(entry).lines.label);
+            earlier.namer.push(&view(entry).lines.label);
             earlier.rewritten.push(rewritten);
         }
         Ok(earlier.rewritten.into_iter().enumerate().filter_map(|(at, rewritten)| Some((at, rewritten?.0))).collect())
@@ -86,8 +86,8 @@ impl Dedup {
             let (before, after) = self.context(&runs, at, new, old(target));
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
             for run in reference::around(&run, [reference::headings(&run, new, kind), essentials.clone()].concat()) {
-                let name =
-                    (previous_target != Some(target)).then(|| earlier.namer.name(earlier.entries, target, entry));
+                let name = (previous_target != Some(target))
+                    .then(|| earlier.namer.name(target, &earlier.entries[target], entry));
                 let note = reference::write(&run, new, old(target), name.as_deref());
                 if !self.pays(new.slice(run.lines.clone()), &note) {
                     continue;
@@ -105,15 +105,21 @@ impl Dedup {
         Some(rewrite)
     }
 
-    /// How many lines stay at the start and the end of a run: some where new lines stand in place of the target's.
+    /// How many lines stay at the start and the end of a run: some beside a change from the target, and none
+    /// where a text merely has a passage in common with it.
     fn context(&self, runs: &[Run], at: usize, new: View<'_>, old: View<'_>) -> (usize, usize) {
         let (here, there) = (&runs[at].lines, runs[at].lines_there());
-        let seen_until = at.checked_sub(1).map_or(0, |before| runs[before].lines.end);
-        let seen_from = runs.get(at + 1).map_or(new.len(), |next| next.lines.start);
-        let beside = |is_change: bool| if is_change { self.context_lines.min(here.len()) } else { 0 };
+        let (previous, next) = (at.checked_sub(1).map(|before| &runs[before]), runs.get(at + 1));
+        let beside = |differs: bool, neighbour: Option<&Run>| {
+            let is_revision = new.lines.label.subject == old.lines.label.subject
+                || neighbour.is_some_and(|run| run.target == runs[at].target);
+            if differs && is_revision { self.context_lines.min(here.len()) } else { 0 }
+        };
+        let seen_until = previous.map_or(0, |run| run.lines.end);
+        let seen_from = next.map_or(new.len(), |run| run.lines.start);
         (
-            beside(seen_until < here.start && there.start > 0),
-            beside(here.end < seen_from && old.get(there.end).is_some()),
+            beside(seen_until < here.start && there.start > 0, previous),
+            beside(here.end < seen_from && old.get(there.end).is_some(), next),
         )
     }
 

@@ -8,6 +8,8 @@ use crate::block::Kind;
 
 /// A line with this much content can be found again in the target.
 const RECOGNISABLE: usize = 10;
+/// A longer line is more likely a dump of some value.
+const LONGEST_FAILURE: usize = 500;
 /// What a line that reports a failure holds.
 const FAILURE_WORDS: &[&str] = &["FAIL", "failed", "error", "Error", "ERROR", "panic", "fatal", "not ok", "✗", "✕"];
 
@@ -23,7 +25,9 @@ pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
 
 /// The lines of a program's output that say how it ended: its first and last failure, and its last line.
 fn verdict(new: View<'_>) -> Vec<usize> {
-    let fails = |index: &usize| FAILURE_WORDS.iter().any(|word| new.content(*index).contains(word));
+    let says_failure =
+        |line: &str| line.len() <= LONGEST_FAILURE && FAILURE_WORDS.iter().any(|word| line.contains(word));
+    let fails = |index: &usize| says_failure(new.content(*index));
     let first = (0..new.len()).find(fails);
     let last = first.and_then(|_| (0..new.len()).rfind(fails));
     let end = (0..new.len()).rfind(|&index| !new.content(index).trim().is_empty());

@@ -146,6 +146,21 @@ fn only_lines_that_are_still_visible_are_targets() {
 }
 
 #[test]
+fn runs_are_counted_by_their_whole_command() {
+    let script = |name: &str| format!("python - <<E\n{name}()\nE");
+    let chat = Chat::default().run(&script("other"), "ok").run(&script("show"), &code(1..=40));
+    assert_eq!(chat.run(&script("show"), &code(1..=40)).last(), "[40 lines same as in earlier run of this command]\n");
+}
+
+#[test]
+fn a_legend_stays_above_the_new_rows_that_it_explains() {
+    let rows = |count: usize| (0..count).map(|n| format!("package/number/{n} 0.{n}s\n")).collect::<String>();
+    let output = |count: usize| format!("[each row: a package and its time]\n{}", rows(count));
+    let shown = Chat::default().run("./a", &output(20)).run("./b", &output(22)).last();
+    assert!(shown.starts_with("[each row: a package and its time]\n[20 lines same as"), "{shown}");
+}
+
+#[test]
 fn a_retrieved_original_and_a_result_already_sent_stay_whole() {
     let text = code(1..=40);
     assert_eq!(Chat::default().read("a.rs", &text).call("ccrRetrieve", json!({}), &text).last(), text);

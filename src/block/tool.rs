@@ -1,0 +1,68 @@
+//! What a tool is for, from its name.
+
+use super::purpose::Purpose;
+use crate::json::Document;
+
+/// Words in a tool's name, by precedence.
+const TOOL_WORDS: &[(&[&str], Purpose)] = &[
+    (&["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill"], Purpose::Verbatim),
+    (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
+    (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
+    (&["read", "view", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
+    (&["edit", "editor", "multiedit", "write", "replace", "insert", "patch"], Purpose::Read),
+    (&["grep", "ripgrep", "rg"], Purpose::Search),
+    (&["glob", "ls", "list", "tree"], Purpose::Run),
+    (&["file", "files", "code", "source", "blob"], Purpose::Read),
+];
+/// Whole names, which come before their words.
+const TOOL_NAMES: &[(&[&str], Purpose)] = &[
+    (
+        &["task", "slashcommand", "taskoutput", "newtask", "wait", "requestuserinput", "codebaseinvestigator"],
+        Purpose::Verbatim,
+    ),
+    (&["open", "create", "exitplanmode"], Purpose::Read),
+    (&["searchfilecontent", "searchfiles", "searchfile", "searchdir"], Purpose::Search),
+];
+
+pub fn purpose(tool: &str) -> Option<Purpose> {
+    if names_retrieval(tool) {
+        return Some(Purpose::Verbatim);
+    }
+    let words = name_words(tool);
+    let whole = words.concat();
+    // Some clients put the server's name first with no separator of its own, so these hold whatever else is there.
+    if ["readfile", "viewfile", "readtextfile"].iter().any(|name| whole.contains(name)) {
+        return Some(Purpose::Read);
+    }
+    let by_name = TOOL_NAMES.iter().find(|(names, _)| names.contains(&whole.as_str()));
+    let by_word = || TOOL_WORDS.iter().find(|(known, _)| words.iter().any(|word| known.contains(&word.as_str())));
+    by_name.or_else(by_word).map(|&(_, purpose)| purpose)
+}
+
+pub fn names_retrieval(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"].iter().any(|name| text.contains(name))
+}
+
+/// The tool that a gateway's call is passed on to.
+pub fn forwarded(arguments: &str) -> Option<String> {
+    let keys = ["tool_name", "toolName", "tool"];
+    let document = arguments.contains("\"tool").then(|| Document::parse(arguments).ok())??;
+    keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
+}
+
+/// The lower-case words of a tool's own name, without the prefix of its MCP server.
+fn name_words(tool: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
+    for character in tool.rsplit("__").next().unwrap_or(tool).chars() {
+        if !character.is_alphanumeric() || after_lower && character.is_uppercase() {
+            words.push(String::new());
+        }
+        after_lower = character.is_lowercase();
+        if let Some(word) = words.last_mut().filter(|_| character.is_alphanumeric()) {
+            word.push(character.to_ascii_lowercase());
+        }
+    }
+    words
+}
