@@ -68,6 +68,11 @@ impl Original {
         format!("[ionizer: kept {kept}/{total} rows; full → CCR retrieve {}]", self.locator())
     }
 
+    /// The line that stands for a whole result, which `words` describe.
+    pub fn stub(&self, words: &str) -> String {
+        format!("[old result removed: {words}; ccrRetrieve {}]", self.locator())
+    }
+
     fn locator(&self) -> String {
         format!("hash={} chars={}", self.hash, self.text.chars().count())
     }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::history::History;
 use super::memo::Settled;
-use super::{Caller, Run};
+use super::{Caller, Run, retire};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Hash, Record, Row, Saving};
 use crate::graph::{Draft, Place, Plan, Step, Stopped, Work};
-use crate::request::Part;
+use crate::request::{Item, Part};
 use crate::{json, tokens};
 
 /// Settles every item that is left, and adds what must be stored to `batch`. Gives the time that each stage worked.
@@ -40,7 +40,10 @@ pub(super) async fn decide(
     }
 
     let repeats = repeats(history);
-    let (items, places) = places(history, &indices, &repeats);
+    // A repeat may yet be sent whole, whatever the graph makes of it.
+    let mut unstable = retire::earlier(history, run);
+    unstable.extend(repeats.keys());
+    let (items, places) = places(history, &indices, &unstable);
     let (drafts, durations) = run.graph.run(run.job(blocks, places), drafts).await?;
     for (index, draft) in indices.into_iter().zip(drafts) {
         let settled = |index: usize| history.slots[index].settled.as_deref();
@@ -87,18 +90,17 @@ fn settle(history: &mut History<'_>, index: usize, record: Record, sent: Option<
 
 /// The request as whole-request stages see it, and the item at each place. `new` is the item of each of the job's
 /// blocks.
-fn places(history: &History<'_>, new: &[usize], repeats: &HashMap<usize, usize>) -> (Vec<usize>, Vec<Place>) {
-    let items = history.request.items.iter().enumerate().filter(|(_, item)| !matches!(item.part, Part::Text { .. }));
-    let place = |(index, item): (usize, &crate::request::Item<'_>)| {
-        let stable = index >= history.request.first_stable;
-        let (work, stable) = match &history.slots[index].settled {
-            Some(settled) => (Work::Settled(settled.shown.clone()?), stable),
-            // A repeat may yet be sent whole, whatever the graph makes of it.
-            None => (Work::New(new.binary_search(&index).ok()?), stable && !repeats.contains_key(&index)),
+fn places(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (Vec<usize>, Vec<Place>) {
+    let place = |(index, item): (usize, &Item<'_>)| {
+        let work = match (&item.part, &history.slots[index].settled) {
+            (Part::Text { .. }, _) => return None,
+            (_, Some(settled)) => Work::Settled(settled.shown.clone()?),
+            (_, None) => Work::New(new.binary_search(&index).ok()?),
         };
+        let stable = index >= history.request.first_stable && !unstable.contains(&index);
         Some((index, Place { work, turn: item.turn, stable }))
     };
-    items.filter_map(place).unzip()
+    history.request.items.iter().enumerate().filter_map(place).unzip()
 }
 
 /// For each new result that repeats the call and the output of one in the turn before: that one.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::memo::{Memo, Settled};
+use super::retire::Stub;
 use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Hash, Key, Record, Row};
@@ -19,6 +20,7 @@ pub(super) struct History<'a> {
     pub slots: Vec<Slot>,
 }
 
+#[derive(Default)]
 pub(super) struct Slot {
     /// Where it is to be remembered. `None` when it was found there.
     address: Option<u128>,
@@ -30,6 +32,8 @@ pub(super) struct Slot {
     pub is_new: bool,
     /// It was sent with references to text that the client has since removed.
     pub was_shortened: bool,
+    /// What is sent in its place, once it has aged out.
+    pub stub: Option<Arc<Stub>>,
 }
 
 pub(super) struct Unknown {
@@ -51,8 +55,7 @@ impl<'a> History<'a> {
         let mut previous = memo.address(0, [&scope.0, &[], &[], &[]]);
         for item in &request.items {
             let address = memo.address(previous, fields(&item.part));
-            let mut slot =
-                Slot { address: None, settled: memo.get(address), unknown: None, is_new: false, was_shortened: false };
+            let mut slot = Slot { settled: memo.get(address), ..Slot::default() };
             if slot.settled.is_none() {
                 slot.address = Some(address);
                 match &item.part {
@@ -102,14 +105,14 @@ impl<'a> History<'a> {
     }
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
-        self.settled().map(|settled| &settled.record)
+        self.slots.iter().filter_map(Slot::record)
     }
 
     /// The strings to change, and the literals that take their places.
     pub fn replacements(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
         self.request.items.iter().zip(&self.slots).filter_map(|(item, slot)| match item.part {
             Part::Text { text, .. } | Part::Result { text, .. } => {
-                Some((text.span(), slot.settled.as_ref()?.record.literal.as_deref()?))
+                Some((text.span(), slot.record()?.literal.as_deref()?))
             }
             Part::Call { .. } => None,
         })
@@ -156,6 +159,13 @@ impl<'a> History<'a> {
     }
 }
 
+impl Slot {
+    /// How it is sent now.
+    pub fn record(&self) -> Option<&Record> {
+        self.stub.as_ref().map(|stub| &stub.record).or(self.settled.as_ref().map(|settled| &settled.record))
+    }
+}
+
 impl Unknown {
     fn new(chain: Key, source: Key, origin: Arc<Origin>, outcome: Outcome, literal: Value<'_>) -> Box<Self> {
         let (text, block): (Arc<str>, _) = match literal.as_str() {
@@ -181,16 +191,14 @@ impl Unknown {
     /// Settles it as `record` says. `sent` is the text of the record's literal, and `rows` are others that it rests on.
     pub fn settle(&self, record: Record, sent: Option<&str>, mut rows: Vec<Key>) -> Settled {
         let identity = sent.map_or(self.content, |sent| Key::of([&self.source.0, sent.as_bytes()]));
-        let Block { origin, outcome, kind, body, .. } = &*self.block;
-        let shown = (origin.role == Role::Tool).then(|| {
-            let text = sent.map_or_else(|| body.clone(), |sent| Wrapper::peel(sent).1.into());
-            let (origin, outcome, kind, tokens) = (origin.clone(), *outcome, Some(*kind), record.tokens_sent());
-            Arc::new(Shown { origin, outcome, kind, text, tokens, lines: OnceLock::new() })
+        let shown = (self.block.origin.role == Role::Tool).then(|| {
+            let text = sent.map_or_else(|| self.block.body.clone(), |sent| Wrapper::peel(sent).1.into());
+            Arc::new(Shown::result(&self.block, text, record.tokens_sent()))
         });
         rows.extend([self.key, self.content]);
         rows.extend(sent.map(|_| identity));
-        let (kept_on, unsaved) = Default::default();
-        Settled { chain: self.key, identity, record, shown, output: self.output, rows, kept_on, unsaved }
+        let (kept_on, unsaved, stub) = Default::default();
+        Settled { chain: self.key, identity, record, shown, output: self.output, rows, kept_on, unsaved, stub }
     }
 
     /// The rows by which its record is found in an edited history, and in one that holds the text as it was sent.
@@ -211,9 +219,8 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
     let scalars = scalars.filter(|value| !matches!(value.kind(), Type::Array | Type::Object));
     let scalars: Vec<_> = scalars.map(|value| value.as_str().unwrap_or(value.raw().into())).collect();
     let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
-    let (origin, tokens) = (Arc::new(Origin::call(tool, &text)), tokens::count(&text));
-    let shown =
-        Shown { origin, outcome: Outcome::default(), kind: None, text: "".into(), tokens, lines: OnceLock::new() };
+    let tokens = tokens::count(&text);
+    let shown = Shown::call(Arc::new(Origin::call(tool, &text)), tokens);
     Settled {
         chain: Key::of([&chain.0[..], &identity.0]),
         identity,
@@ -223,6 +230,7 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
         rows: Vec::new(),
         kept_on: AtomicU32::new(u32::MAX),
         unsaved: Mutex::default(),
+        stub: Mutex::default(),
     }
 }
 

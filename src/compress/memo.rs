@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
+use super::retire::Stub;
 use crate::ccr::store::{RECORD_DAYS, today};
 use crate::ccr::{Fifo, Key, Record};
 use crate::engines::Shown;
@@ -36,6 +37,8 @@ pub(super) struct Settled {
     pub kept_on: AtomicU32,
     /// Rows that the store could not take when it was sent.
     pub unsaved: Mutex<Vec<(Key, Vec<u8>)>>,
+    /// The stub that last stood in its place.
+    pub stub: Mutex<Option<Arc<Stub>>>,
 }
 
 pub(super) struct Memo {

@@ -8,6 +8,7 @@ mod envelope;
 mod history;
 mod memo;
 mod recall;
+mod retire;
 mod stats;
 
 use std::path::Path;
@@ -129,10 +130,11 @@ impl Compressor {
             return Err(Error::TooManyBlocks(request.items.len()));
         }
         run.may_cut = request.offers_retrieval || options.caller != Caller::Proxy { reaches_retrieval: false };
-        let (history, durations) = self.settle(&request, &run).await?;
+        let (mut history, mut durations) = self.settle(&request, &run).await?;
+        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await;
 
         let replacements: Vec<_> = history.replacements().collect();
-        let mut stats = Stats::of(history.records(), &run.graph.plan, &durations);
+        let mut stats = Stats { notes, ..Stats::of(history.records(), &run.graph.plan, &durations) };
         let (compressed, body) = (!replacements.is_empty(), request::splice(body, replacements));
         self.finish(&run, &mut stats);
         Ok(Compressed { body, compressed, stats })

@@ -17,6 +17,9 @@ pub struct Stats {
     pub total: Figures,
     /// Each engine starts from what the one before it left, so the savings add up to the total.
     pub engine_breakdown: Vec<EngineStats>,
+    /// Why an engine did less than it was asked to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -86,7 +89,7 @@ impl Stats {
             engine_breakdown.push(EngineStats { engine: tally.engine.to_owned(), figures });
             add_new(&mut techniques, tally.techniques);
         }
-        Self { total: Figures::new(tokens, tokens - left, &techniques), engine_breakdown }
+        Self { total: Figures::new(tokens, tokens - left, &techniques), engine_breakdown, notes: Vec::new() }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::dedup;
-use crate::block::{Kind, Origin, Outcome};
+use super::{age, dedup};
+use crate::block::{Block, Kind, Origin, Outcome};
 
 /// A request's tool calls and results, in order.
 #[derive(Debug)]
@@ -40,4 +40,48 @@ pub struct Shown {
     /// Its tokens as it is sent.
     pub tokens: usize,
     pub lines: OnceLock<dedup::Lines>,
+    pub profile: OnceLock<age::Profile>,
+}
+
+impl Shown {
+    pub fn call(origin: Arc<Origin>, tokens: usize) -> Self {
+        let (lines, profile) = Default::default();
+        Self { origin, outcome: Outcome::default(), kind: None, text: "".into(), tokens, lines, profile }
+    }
+
+    /// A block, shown as `text`.
+    pub fn result(block: &Block, text: Arc<str>, tokens: usize) -> Self {
+        let (lines, profile) = Default::default();
+        Self {
+            origin: block.origin.clone(),
+            outcome: block.outcome,
+            kind: Some(block.kind),
+            text,
+            tokens,
+            lines,
+            profile,
+        }
+    }
+}
+
+/// A request as it was recorded, with all that the model reads in it.
+#[derive(Debug)]
+pub struct Past<'a> {
+    pub sent: Vec<Sent<'a>>,
+    /// The first turn with a thinking signature. From then on nothing that came before may change.
+    pub first_signed_turn: Option<usize>,
+}
+
+/// A call, a result or something said.
+#[derive(Debug)]
+pub struct Sent<'a> {
+    /// `None` for something said.
+    pub shown: Option<&'a Shown>,
+    /// As in [`Entry`].
+    pub turn: usize,
+    pub tokens: usize,
+    /// A result that the stage may replace.
+    pub open: bool,
+    /// The earlier entries that it refers to.
+    pub targets: Vec<usize>,
 }

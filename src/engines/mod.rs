@@ -4,6 +4,7 @@
 //! request as the model will. Both propose a [`Rewrite`]; the graph keeps it only if it has fewer tokens, markers
 //! included, so an engine need not count.
 
+pub mod age;
 pub mod caveman;
 mod conversation;
 pub mod dedup;
@@ -12,10 +13,11 @@ pub mod offload;
 mod outline;
 mod registry;
 pub mod rtk;
+mod trouble;
 
 use std::sync::Arc;
 
-pub use conversation::{Conversation, Entry, Shown};
+pub use conversation::{Conversation, Entry, Past, Sent, Shown};
 pub use registry::{CCR, Definition, Registry};
 
 use crate::block::{Block, Kind, Role};
@@ -42,11 +44,29 @@ pub trait RequestEngine: Send + Sync {
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
 }
 
+/// An engine that replaces results that were sent before, and so breaks the provider's cache on purpose. It needs the
+/// request as it was recorded, so it runs once that is settled, and its stage passes blocks through.
+pub trait HistoryEngine: Send + Sync {
+    /// The results to replace now. The answer for a history must hold the answer for each shorter one, so that text is
+    /// not brought back.
+    fn retire(&self, past: &Past<'_>) -> Retirement;
+}
+
+/// What a [`HistoryEngine`] decides.
+#[derive(Debug, Default)]
+pub struct Retirement {
+    /// Each result by its index, with the words for its stub. The stub also gets the hash of the result's original.
+    pub stubs: Vec<(usize, Arc<str>)>,
+    /// Why it did less than it was asked to, for `stats`.
+    pub notes: Vec<String>,
+}
+
 /// An engine with its options set.
 #[derive(Clone)]
 pub enum Engine {
     Block(Arc<dyn BlockEngine>),
     Request(Arc<dyn RequestEngine>),
+    History(Arc<dyn HistoryEngine>),
 }
 
 impl Engine {
@@ -58,11 +78,16 @@ impl Engine {
         Self::Request(Arc::new(engine))
     }
 
+    pub fn history<E: HistoryEngine + 'static>(engine: E) -> Self {
+        Self::History(Arc::new(engine))
+    }
+
     pub fn wants(&self, block: &Block) -> bool {
         block.kind != Kind::Verbatim
             && match self {
                 Self::Block(engine) => engine.wants(block),
                 Self::Request(engine) => engine.wants(block),
+                Self::History(_) => false,
             }
     }
 }

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Engine, caveman, dedup, headroom, offload, rtk};
+use super::{Engine, age, caveman, dedup, headroom, offload, rtk};
 
 /// The name of the engine that makes cuts recoverable.
 pub const CCR: &str = "ccr";
@@ -19,6 +19,8 @@ pub struct Definition {
     pub summary: &'static str,
     /// Its place in the `priority` pipeline, lowest first.
     pub stack_priority: u32,
+    /// Whether `priority` includes it. An engine that rewrites history has to be asked for by name.
+    pub stackable: bool,
     /// The JSON Schema of its options.
     pub schema: fn() -> Schema,
     build: Box<Build>,
@@ -33,7 +35,7 @@ impl Definition {
         build: impl Fn(O) -> Engine + Send + Sync + 'static,
     ) -> Self {
         let build = Box::new(move |options| crate::typed(options).map(&build));
-        Self { name, summary, stack_priority, schema: || schemars::schema_for!(O), build }
+        Self { name, summary, stack_priority, stackable: true, schema: || schemars::schema_for!(O), build }
     }
 
     /// The engine with these options, or what is wrong with them.
@@ -68,6 +70,10 @@ impl Registry {
             ),
             Definition::new("caveman", 20, "Drops filler from prose", Engine::block::<caveman::Caveman>),
             Definition::new("dedup", 30, "Refers to lines that are visible earlier", Engine::request::<dedup::Dedup>),
+            Definition {
+                stackable: false,
+                ..Definition::new("age", 40, "Replaces old results with stubs, in batches", Engine::history::<age::Age>)
+            },
             Definition::new(
                 CCR,
                 4,

@@ -11,9 +11,10 @@ use super::spec::suggest;
 use super::{Graph, Invalid, Plan, Spec};
 use crate::engines::{CCR, Registry};
 
-const BUILT_IN: [(&str, &str); 3] = [
+const BUILT_IN: [(&str, &str); 4] = [
     ("default", include_str!("../../pipelines/default.yaml")),
     ("lossless", include_str!("../../pipelines/lossless.yaml")),
+    ("long-haul", include_str!("../../pipelines/long-haul.yaml")),
     ("off", include_str!("../../pipelines/off.yaml")),
 ];
 const PRIORITY: &str = "priority";
@@ -75,7 +76,7 @@ impl Selection {
         match self {
             Self::Named(name) if name == PRIORITY => {
                 // CCR closes, whatever its priority, since it stores what the others cut.
-                let mut engines: Vec<_> = registry.iter().collect();
+                let mut engines: Vec<_> = registry.iter().filter(|engine| engine.stackable).collect();
                 engines.sort_by_key(|engine| (engine.name == CCR, engine.stack_priority));
                 let names: Vec<_> = engines.iter().map(|engine| engine.name).collect();
                 let description = "The engines by ascending stackPriority, with CCR closing.".to_owned();

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::plan::unknown_engine;
 use super::{Plan, Stage};
 use crate::block::Block;
-use crate::engines::{CCR, Definition, Engine, Registry};
+use crate::engines::{CCR, Definition, Engine, HistoryEngine, Registry};
 
 /// A request's options, by engine or by stage.
 pub type Config = Map<String, Value>;
@@ -43,7 +43,8 @@ impl Settings {
             may_cut: is_ccr(at) || !plan.escapes(Some(at), stores),
             // When every path passes through a stage, all that are placed after it follow it.
             has_last_word: !plan.escapes(None, |other| other == at)
-                && (at + 1..engines.len()).all(|later| is_ccr(later) || engines[later].is_none()),
+                && (at + 1..engines.len())
+                    .all(|later| is_ccr(later) || matches!(engines[later], None | Some(Engine::History(_)))),
         };
         Ok(Self((0..engines.len()).map(setting).collect()))
     }
@@ -52,10 +53,18 @@ impl Settings {
         &self.0[stage]
     }
 
+    /// The first stage that replaces old results, if what it replaces is sure to be stored.
+    pub fn history_stage(&self) -> Option<(usize, &dyn HistoryEngine)> {
+        self.0.iter().enumerate().find_map(|(stage, setting)| match &setting.engine {
+            Some(Engine::History(engine)) if setting.may_cut => Some((stage, &**engine)),
+            _ => None,
+        })
+    }
+
     /// Whether a stage would work on a block.
     pub(super) fn picks(&self, plan: &Plan, stage: usize, block: &Block) -> bool {
         self.0[stage].engine.as_ref().is_some_and(|engine| engine.wants(block))
-            && plan.stages[stage].spec.when.picks(block)
+            && plan.stages[stage].spec.when.picks(&block.origin, block.kind, block.body.len())
     }
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::block::{Block, Kind, Role};
+use crate::block::{Kind, Origin, Role};
 
 /// The name by which a stage reads the request's own blocks.
 pub(super) const INPUT: &str = "input";
@@ -91,16 +91,16 @@ impl When {
         *self == Self::default()
     }
 
-    pub fn picks(&self, block: &Block) -> bool {
-        let tool = block.origin.tool.as_str();
+    pub fn picks(&self, origin: &Origin, kind: Kind, bytes: usize) -> bool {
+        let tool = origin.tool.as_str();
         let is_named = |pattern: &String| match pattern.strip_suffix('*') {
             Some(prefix) => tool.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)),
             None => tool.eq_ignore_ascii_case(pattern),
         };
-        (self.kind.is_empty() || self.kind.contains(&block.kind))
-            && (self.role.is_empty() || self.role.contains(&block.origin.role))
+        (self.kind.is_empty() || self.kind.contains(&kind))
+            && (self.role.is_empty() || self.role.contains(&origin.role))
             && (self.tool.is_empty() || self.tool.iter().any(is_named))
-            && (self.min_bytes.unwrap_or(0)..=self.max_bytes.unwrap_or(usize::MAX)).contains(&block.body.len())
+            && (self.min_bytes.unwrap_or(0)..=self.max_bytes.unwrap_or(usize::MAX)).contains(&bytes)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The actor that runs a stage.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use actix::{Actor, AsyncContext, StreamHandler, WrapFuture};
@@ -150,9 +150,7 @@ impl Worker {
                 Work::Settled(ref shown) => (shown.clone(), false, place.stable),
                 Work::New(slot) => {
                     let (block, Draft { body, tokens, .. }) = (&flight.job.blocks[slot], &parcels[slot].draft);
-                    let (origin, outcome, kind) = (block.origin.clone(), block.outcome, Some(block.kind));
-                    let shown =
-                        Shown { origin, outcome, kind, text: body.clone(), tokens: *tokens, lines: OnceLock::new() };
+                    let shown = Shown::result(block, body.clone(), *tokens);
                     (Arc::new(shown), self.picks(flight, slot), place.stable && has_last_word)
                 }
             };

@@ -77,7 +77,7 @@ async fn engines(State(compressor): Shared) -> Json<Value> {
             "id": engine.name,
             "description": engine.summary,
             "stackPriority": engine.stack_priority,
-            "stackable": true,
+            "stackable": engine.stackable,
             "options": (engine.schema)(),
         })
     });

@@ -1,5 +1,6 @@
 //! Tests that use tokenwring as its users do: the real binary, over a real socket.
 
+mod age;
 mod api;
 mod cli;
 mod filters;

@@ -71,7 +71,7 @@ impl Namer {
     }
 }
 
-fn call_name(origin: &Origin) -> String {
+pub fn call_name(origin: &Origin) -> String {
     let patched = || origin.arguments.split_once(" File: ")?.1.split(['\n', '\\']).next();
     match (&origin.command, origin.path.as_deref().or_else(patched)) {
         (Some(command), _) => quote(without_cd(&command.line)),

@@ -13,6 +13,7 @@ mod tests;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub(super) use label::call_name;
 pub use lines::Lines;
 
 use self::label::Namer;

@@ -1,7 +1,7 @@
 //! Conversations, and what the model sees of their last results.
 
 use std::ops::RangeInclusive;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -20,10 +20,9 @@ impl Chat {
     fn call(mut self, tool: &str, arguments: Value, output: &str) -> Self {
         let block = Block::new(Arc::new(Origin::call(tool, &arguments.to_string())), Outcome::default(), output);
         let turn = self.entries.len() / 2;
-        for (kind, text) in [(None, "".into()), (Some(block.kind), block.body)] {
-            let (origin, outcome) = (block.origin.clone(), block.outcome);
-            let shown = Arc::new(Shown { origin, outcome, kind, text, tokens: 0, lines: OnceLock::new() });
-            self.entries.push(Entry { shown, turn, open: kind.is_some(), stable: true, is_target: false });
+        for shown in [Shown::call(block.origin.clone(), 0), Shown::result(&block, block.body.clone(), 0)] {
+            let open = shown.kind.is_some();
+            self.entries.push(Entry { shown: Arc::new(shown), turn, open, stable: true, is_target: false });
         }
         self
     }

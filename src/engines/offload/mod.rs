@@ -9,6 +9,9 @@ use serde::Deserialize;
 use super::{Conversation, Loss, RequestEngine, Rewrite};
 use crate::block::{Block, Kind, Role};
 
+/// Sampled rows are already a preview, and of the size that the user chose, so they may be this many times as large.
+const SAMPLE_ALLOWANCE: usize = 3;
+
 /// The options of `ccr`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -33,12 +36,13 @@ impl RequestEngine for Offload {
 
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>> {
         let enormous = conversation.entries.iter().enumerate().filter(|(_, entry)| {
-            // A reference needs its target, and a sample's marker says which rows are here.
+            let is_over = |times: usize| entry.shown.tokens > self.offload_tokens.saturating_mul(times);
+            // A reference needs its target.
             conversation.may_cut
                 && entry.open
-                && entry.shown.tokens > self.offload_tokens
                 && !entry.is_target
-                && !entry.shown.text.contains("[ionizer: kept ")
+                && is_over(1)
+                && (is_over(SAMPLE_ALLOWANCE) || !entry.shown.text.contains("[ionizer: kept "))
         });
         let offload = |text| Rewrite::new(preview::of(text), Loss::Cut, "offload");
         Ok(enormous.map(|(index, entry)| (index, offload(&entry.shown.text))).collect())

@@ -5,7 +5,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::ODD_ROWS;
-use super::trouble::{Signal, has_error_word};
+use super::trouble::Signal;
+use crate::engines::trouble::has_error_word;
 
 /// A column with more values than this is not a set of categories, and they are no longer counted.
 const CATEGORIES: usize = 128;

@@ -1,0 +1,9 @@
+description: The default pipeline, and old results become stubs in rare batches. Each batch costs a cache write.
+stages:
+  rtk:      { engine: rtk,      inputs: [input] }
+  caveman:  { engine: caveman,  inputs: [rtk] }
+  headroom: { engine: headroom, inputs: [caveman] }
+  dedup:    { engine: dedup,    inputs: [headroom] }
+  age:      { engine: age,      inputs: [dedup] }
+  ccr:      { engine: ccr,      inputs: [age] }
+output: [ccr]
