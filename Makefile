@@ -1,4 +1,4 @@
-.PHONY: demo build test lint
+.PHONY: test-redis soak fuzz demo build test lint
 
 # Builds, starts a sidecar, compresses an agent's request, shows the saving by stage and retrieves an original.
 demo: build
@@ -9,6 +9,19 @@ build:
 
 test:
 	cargo test --locked
+
+# Needs redis-server and openssl. WRING_TEST_REDIS=valkey-server tests Valkey instead.
+test-redis:
+	cargo test --locked --test it -- --ignored ::redis::
+
+# Kills a sidecar under load 100 times, and then checks every marker and history.
+soak:
+	cargo test --locked --test it -- --ignored --nocapture crash::
+
+# Needs cargo-fuzz and a C++ compiler.
+FUZZ_SECONDS ?= 30
+fuzz:
+	fuzz/run.sh $(FUZZ_SECONDS)
 
 lint:
 	cargo fmt --check

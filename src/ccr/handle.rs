@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::keeper::{Call, Keeper, Shared};
 use super::store::{Batch, Fault, Race, Usage};
-use super::{Hash, Key, Principal, Row, Store, StoreError};
+use super::{Hash, Key, Principal, RecordCache, Row, Store, StoreError};
 use crate::{actor, telemetry};
 
 /// No process answers from memory without having asked the store about deletions within this time, unless it cannot
@@ -27,9 +27,9 @@ pub struct Ccr {
 }
 
 impl Ccr {
-    /// `forget` is called when something has left the store, and must empty the caller's own caches.
-    pub fn start(store: Box<dyn Store>, forget: impl Fn() + Send + 'static) -> Self {
-        let keeper = Keeper::new(store, Box::new(forget));
+    /// `records` is emptied whenever something may have left the store.
+    pub fn start(store: Box<dyn Store>, records: Arc<dyn RecordCache>) -> Self {
+        let keeper = Keeper::new(store, records);
         let shared = keeper.shared.clone();
         let calls = actor::spawn("store", CAPACITY, keeper);
         let weak = calls.downgrade();

@@ -8,8 +8,9 @@ use actix::{Actor, Context, StreamHandler};
 use foldhash::HashMap;
 
 use super::health::Health;
+use super::restore::{RecordCache, restore};
 use super::store::{Batch, Fault, Generation, Race};
-use super::{Fifo, Hash, Key, Original, Principal, Row, Store, StoreError};
+use super::{Fifo, Hash, Key, Principal, Row, Store, StoreError};
 use crate::telemetry;
 
 const MEMORY_ENTRIES: usize = 5_000;
@@ -40,8 +41,7 @@ impl Shared {
 pub(super) struct Keeper {
     pub store: Box<dyn Store>,
     pub shared: Arc<Shared>,
-    /// Empties the other caches of what the store holds.
-    forget: Box<dyn Fn() + Send>,
+    records: Arc<dyn RecordCache>,
     generation: Option<Generation>,
     probe_at: Instant,
     /// Until then the latest fault is shown, whatever a probe finds.
@@ -59,7 +59,7 @@ impl StreamHandler<Call> for Keeper {
 }
 
 impl Keeper {
-    pub fn new(store: Box<dyn Store>, forget: Box<dyn Fn() + Send>) -> Self {
+    pub fn new(store: Box<dyn Store>, records: Arc<dyn RecordCache>) -> Self {
         let shared = Arc::new(Shared {
             memory: Fifo::new("originals", MEMORY_ENTRIES, MEMORY_BYTES),
             health: Health::new(),
@@ -67,7 +67,7 @@ impl Keeper {
             looked_at: Mutex::new(Instant::now()),
         });
         let now = Instant::now();
-        let mut keeper = Self { store, shared, forget, generation: None, probe_at: now, shown_until: now };
+        let mut keeper = Self { store, shared, records, generation: None, probe_at: now, shown_until: now };
         let _ = keeper.watched(Self::follow_generation);
         keeper
     }
@@ -118,30 +118,18 @@ impl Keeper {
         if let Some(before) = self.generation.replace(now.clone()).filter(|before| *before != now) {
             // The count goes up first: a request that fills a cache after it was emptied then sees that it must not.
             self.shared.epoch.fetch_add(1, Ordering::SeqCst);
-            (self.forget)();
-            let originals = self.shared.memory.drain();
+            let (originals, records) = (self.shared.memory.drain(), self.records.drain());
             self.probe_soon();
             if now.run != before.run && now.deletions <= before.deletions {
                 if now.id != before.id {
                     tracing::error!("the store {} came back empty: turn on its appendonly", self.store.name());
                 }
-                self.restore(originals)?;
+                originals.iter().for_each(|((principal, hash), text)| self.remember(principal, *hash, text.clone()));
+                restore(self.store.as_mut(), &originals, records)?;
             }
         }
         *self.shared.looked_at.lock().unwrap_or_else(PoisonError::into_inner) = asked_at;
         Ok(())
-    }
-
-    /// A server that restarted may have lost originals whose markers are out, and these may be the last copies.
-    fn restore(&mut self, originals: Vec<((Principal, Hash), Arc<str>)>) -> Result<(), StoreError> {
-        let mut batches = HashMap::<_, Vec<_>>::default();
-        for ((principal, hash), text) in originals {
-            self.remember(&principal, hash, text.clone());
-            batches.entry(principal).or_default().push(Original { hash, text });
-        }
-        batches.into_iter().try_for_each(|(principal, originals)| {
-            self.store.commit(&Batch { principal, originals, ..Batch::default() }).map(drop)
-        })
     }
 
     fn remember(&self, principal: &Principal, hash: Hash, text: Arc<str>) {

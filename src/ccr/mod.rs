@@ -11,6 +11,7 @@ mod marker;
 mod principal;
 mod query;
 mod record;
+mod restore;
 pub mod store;
 
 pub(crate) use fifo::Fifo;
@@ -19,4 +20,5 @@ pub use marker::{Hash, NotAHash, Original};
 pub use principal::{NotAPrincipal, Principal};
 pub use query::{Query, QueryError};
 pub use record::{Key, Record, Row, Saving};
+pub use restore::{Cached, RecordCache};
 pub use store::{Store, StoreError};

@@ -8,7 +8,7 @@ use super::memo::{Memo, Settled};
 use super::retire::Stub;
 use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
 use crate::ccr::store::{Batch, today};
-use crate::ccr::{Hash, Key, Record, Row};
+use crate::ccr::{Hash, Key, Principal, Record, Row};
 use crate::engines::Shown;
 use crate::json::{Type, Value};
 use crate::request::{Answered, Part, Request};
@@ -147,10 +147,10 @@ impl<'a> History<'a> {
         }
     }
 
-    pub fn remember(&self, memo: &Memo) {
+    pub fn remember(&self, memo: &Memo, principal: &Principal) {
         for slot in &self.slots {
             if let (Some(address), Some(settled)) = (slot.address, &slot.settled) {
-                memo.insert(address, settled.clone());
+                memo.insert(address, principal, settled.clone());
             }
         }
         let texts = self.request.items.iter().filter(|item| !matches!(item.part, Part::Call { .. })).count();

@@ -11,7 +11,7 @@ use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
 use super::retire::Stub;
 use crate::ccr::store::{RECORD_DAYS, today};
-use crate::ccr::{Fifo, Key, Record};
+use crate::ccr::{Cached, Fifo, Key, Principal, Record, RecordCache};
 use crate::engines::Shown;
 
 const MAX_ENTRIES: usize = 500_000;
@@ -43,7 +43,7 @@ pub(super) struct Settled {
 
 pub(super) struct Memo {
     secret: [u8; DEFAULT_SECRET_LENGTH],
-    settled: Fifo<u128, Arc<Settled>>,
+    settled: Fifo<u128, (Principal, Arc<Settled>)>,
 }
 
 impl Memo {
@@ -61,7 +61,7 @@ impl Memo {
     }
 
     pub fn get(&self, address: u128) -> Option<Arc<Settled>> {
-        let settled = self.settled.get(&address)?;
+        let (_, settled) = self.settled.get(&address)?;
         let kept_on = settled.kept_on.load(Ordering::Relaxed);
         // After this long without a word the store lets go of its originals, and so its markers must not be repeated.
         if kept_on != 0 && today().saturating_sub(kept_on) >= RECORD_DAYS {
@@ -75,13 +75,27 @@ impl Memo {
         self.settled.clear();
     }
 
-    pub fn insert(&self, address: u128, settled: Arc<Settled>) {
+    pub fn insert(&self, address: u128, principal: &Principal, settled: Arc<Settled>) {
         let shown = settled.shown.as_ref().map_or(0, |shown| match shown.kind {
             Some(_) => shown.text.len(),
             None => shown.origin.arguments.len() * 2,
         });
         // Engines keep about half as much again with what is shown.
         let bytes = ENTRY_BYTES + settled.record.literal.as_ref().map_or(0, String::len) + shown * 3 / 2;
-        self.settled.insert(address, settled, bytes);
+        self.settled.insert(address, (principal.clone(), settled), bytes);
+    }
+}
+
+impl RecordCache for Memo {
+    fn drain(&self) -> Vec<Cached> {
+        // A call rests on no rows, and has none of its own.
+        let texts = self.settled.drain().into_iter().filter(|(_, (_, settled))| !settled.rows.is_empty());
+        let cached = |(_, (principal, it)): (_, (_, Arc<Settled>))| Cached {
+            principal,
+            key: it.chain,
+            identity: it.identity,
+            record: it.record.clone(),
+        };
+        texts.map(cached).collect()
     }
 }

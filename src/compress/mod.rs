@@ -104,8 +104,7 @@ struct Run<'a> {
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
         let memo = Arc::new(Memo::new());
-        let to_clear = memo.clone();
-        Self { pipelines, ccr: Ccr::start(store, move || to_clear.clear()), totals: Totals::default(), memo }
+        Self { pipelines, ccr: Ccr::start(store, memo.clone()), totals: Totals::default(), memo }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -150,9 +149,12 @@ impl Compressor {
             recall::recall(&mut history, &self.ccr, &mut batch).await?;
             let durations = decide::decide(&mut history, run, &mut batch).await?;
             history.keep_alive(&mut batch);
+            let decides = batch.has_text();
             match if batch.is_empty() { Ok(Race::Won) } else { self.ccr.commit(batch).await } {
                 Ok(Race::Lost) => continue,
                 Ok(Race::Won) => history.committed(),
+                // The write may have arrived, so there is no telling what other replicas will send.
+                Err(error) if decides && error.fault == Fault::Unreachable => return Err(error.into()),
                 Err(error) => {
                     history.withdraw();
                     if error.fault == Fault::Full {
@@ -160,7 +162,7 @@ impl Compressor {
                     }
                 }
             }
-            history.remember(&self.memo);
+            history.remember(&self.memo, &run.options.principal);
             if self.ccr.epoch() != epoch {
                 // Something was deleted meanwhile, and this request may just have put it back.
                 self.memo.clear();

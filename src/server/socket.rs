@@ -21,7 +21,8 @@ pub(super) fn bind(path: &Path, mode: u32) -> anyhow::Result<(UnixListener, Clai
 
 fn try_bind(path: &Path, mode: u32) -> anyhow::Result<(UnixListener, Claim)> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
+    // Whoever may write to the socket must be able to pass through its directory.
+    DirBuilder::new().recursive(true).mode(0o700 | (mode & 0o022) >> 1).create(directory)?;
     // Two sidecars that start together take turns, or each could take the other's socket for a stale one.
     let turn = File::open(directory)?;
     turn.lock()?;

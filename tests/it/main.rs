@@ -3,6 +3,7 @@
 mod age;
 mod api;
 mod cli;
+mod crash;
 mod filters;
 mod formats;
 mod graph;
@@ -11,4 +12,6 @@ mod lifecycle;
 mod limits;
 mod pipelines;
 mod record;
+mod replicas;
+mod store;
 mod stream;

@@ -5,7 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use redis::{Client, Connection, ConnectionAddr, InfoDict, RedisError, RedisResult};
+use redis::io::tcp::TcpSettings;
+use redis::{Client, Connection, ConnectionAddr, ConnectionInfo, ErrorKind, InfoDict, RedisError, RedisResult};
 
 use crate::ccr::store::{Fault, StoreError};
 
@@ -41,7 +42,7 @@ impl From<RedisError> for StoreError {
             Fault::Full.because("the server is full: raise its maxmemory, or run `wring ccr purge`")
         } else if ["READONLY", "MISCONF", "NOREPLICAS"].into_iter().any(is) {
             Fault::Unwritable.because(format!("the server is read-only ({text})"))
-        } else if is("NOAUTH") || error.kind() == redis::ErrorKind::AuthenticationFailed {
+        } else if error.kind() == ErrorKind::AuthenticationFailed || text.contains("Authentication required") {
             Fault::Unreachable.because("authentication failed: check the user and the password in the URL")
         } else if error.is_timeout() {
             Fault::Unreachable.because("the server does not answer")
@@ -61,12 +62,13 @@ pub(super) struct Link {
 impl Link {
     pub fn new(url: &RedisUrl) -> Result<Self, StoreError> {
         // Either sign would end an unescaped password early, and its start would be shown as the host or the port.
-        let client = Client::open(&*url.0).ok().filter(|_| !url.0.contains(['#', '?'])).ok_or_else(|| {
+        let info = url.0.parse::<ConnectionInfo>().ok().filter(|_| !url.0.contains(['#', '?'])).ok_or_else(|| {
             Fault::Unreachable.because(
                 "--store takes redis://[USER:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS, with any / ? # or % in \
                  the password percent-encoded. For a store in a file, give --state-dir instead",
             )
         })?;
+        let client = Client::open(info.set_tcp_settings(TcpSettings::default().set_nodelay(true)))?;
         Ok(Self { client, connection: None, run_id: String::new() })
     }
 
@@ -79,7 +81,11 @@ impl Link {
     /// Connects, unless the server is not up yet. What waiting would not mend is an error.
     pub fn try_first(&mut self) -> Result<bool, StoreError> {
         match self.dial() {
-            Ok((connection, info)) => self.accept(&info).map(|()| self.connection = Some(connection)).map(|()| true),
+            Ok((connection, info)) => {
+                self.accept(&info)?;
+                self.connection = Some(connection);
+                Ok(true)
+            }
             Err(error) if error.is_connection_refusal() || error.is_timeout() => Ok(false),
             Err(error) => Err(error.into()),
         }

@@ -150,7 +150,11 @@ fn create(path: &Path) -> Result<(), StoreError> {
     drop(connection);
     file.sync_all()?;
     drop(file);
-    Ok(fs::rename(draft, path)?)
+    fs::rename(draft, path)?;
+    // A first log overwrites no older one, so its header need not reach the disk before its pages.
+    let connection = connection_to(path, "mode=rw")?;
+    connection.execute_batch("PRAGMA synchronous = OFF")?;
+    Ok(begin_log(&connection)?)
 }
 
 pub(super) fn lay_out(connection: &Connection) -> rusqlite::Result<()> {
@@ -175,6 +179,11 @@ fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// The first write to an empty log waits for the disk, so it must not be a request's.
+pub(super) fn begin_log(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute_batch("UPDATE store SET logs = logs + 1")
 }
 
 /// The one number that a statement gives.

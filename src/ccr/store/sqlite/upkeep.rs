@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use super::file::{PATIENCE, StoreFile, number};
+use super::file::{PATIENCE, StoreFile, begin_log, number};
 use crate::ccr::store::{Fault, ORIGINAL_DAYS, RECORD_DAYS, StoreError, today};
 
 /// The first process to open the store reads the whole log, so this bounds the start of a command.
@@ -103,11 +103,6 @@ fn fold(connection: &Connection) -> rusqlite::Result<bool> {
     }
     begin_log(connection)?;
     Ok(!is_blocked)
-}
-
-/// The first write to an empty log waits for the disk, so it must not be a request's.
-fn begin_log(connection: &Connection) -> rusqlite::Result<()> {
-    connection.execute_batch("UPDATE store SET logs = logs + 1")
 }
 
 /// Leaves no trace of deleted rows. SQLite zeroes them, but not the copies left behind when it moved them between
