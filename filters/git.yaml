@@ -26,6 +26,7 @@ filters:
             to: '{hash:10}{refs} (Merge: {parents}) {month} {day} {year} {author}: {subject}'
             omits: emails, times, full hashes
           - drop: ''
+            before: ['^commit {hex}{*}', '^ {word} | {*}']
           - drop: '^    {*}'
             omits: bodies of commit messages
             from: aggressive
@@ -191,7 +192,7 @@ filters:
         gone: '++++'
 
   - name: jj
-    description: Drops Jujutsu's hints and the emails and times of its log
+    description: Drops the email hosts and times of Jujutsu's log
     commands: jj
     rules:
       - rewrite: '^{node=@|○|◆}  {change=word} {user=word}@{word} {day=word} {int}:{int}:{int} {rest=*}'
@@ -199,14 +200,15 @@ filters:
         omits: email hosts, times
     examples:
       - command: jj log
-        captured: false
+        captured: true
         input: |
-          @  kntqzsqt dev@example.com 2026-03-02 10:15:04 5d39e19d conflict
-          │  Round half up
-          ◆  orrkosyo dev@example.com 2026-03-01 09:00:41 main 7fd1a60b
+          @  rlouvvop dev@example.com 2026-12-31 23:11:46 fcfbcd80
+          │  (empty) Round half up
+          ○  nxworntt dev@example.com 2026-12-31 23:11:45 32fe8571
           │  Add the till
-        keep: ['kntqzsqt dev 2026-03-02 5d39e19d conflict', Round half up, main 7fd1a60b]
-        gone: '10:15:04'
+          ◆  zzzzzzzz root() 00000000
+        keep: ['rlouvvop dev 2026-12-31 fcfbcd80', Round half up, zzzzzzzz root()]
+        gone: '23:11:46'
 
   - name: gh
     description: Shortens GitHub Actions logs and lists of checks

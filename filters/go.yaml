@@ -10,6 +10,7 @@ filters:
         omits: start lines of tests
       - drop: '--- PASS: {word} ({num}s)'
         as: passing test(s)
+        least: 10
       - drop: '? {word} [no test files]'
         as: package(s) with no test files
       - drop: '^ok {word} {num}s'

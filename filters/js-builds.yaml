@@ -129,7 +129,7 @@ filters:
     rules:
       - drop:
           - '{Creating an optimized production build|Collecting page data|Collecting build traces} ...'
-          - 'Finalizing page optimization ...'
+          - '{Finalizing page optimization|Linting and checking validity of types} ...'
           - 'Generating static pages ({int}/{int}){*}'
         as: progress line(s)
       - drop:
@@ -138,20 +138,28 @@ filters:
           - "You can learn more, including how to opt-out {*}"
         omits: hints
     examples:
-      - command: npm run build
-        captured: false
+      - command: next build
+        captured: true
         input: |2
-             ▲ Next.js 15.1.0
-             Creating an optimized production build ...
+             ▲ Next.js 15.5.31
+
+             Linting and checking validity of types ...
+
+             We detected TypeScript in your project and created a tsconfig.json file for you.
           Failed to compile.
-          ./app/page.tsx:4:9
+
+          ./pages/index.tsx:2:9
           Type error: Type 'string' is not assignable to type 'number'.
-            3 | export default function Page() {
-          > 4 |   const n: number = "x";
+
+            1 | export default function Page() {
+          > 2 |   const n: number = "x";
               |         ^
-            5 |   return n;
-        keep: [Failed to compile, './app/page.tsx:4:9', '> 4 |']
-        gone: optimized production
+            3 |   return n;
+            4 | }
+            5 |
+          Next.js build worker exited with code: 1 and signal: null
+        keep: [Failed to compile, './pages/index.tsx:2:9', '> 2 |']
+        gone: Linting and checking
 
   - name: turbo
     description: Folds cache notices, and lets other filters see past each task's prefix
@@ -162,17 +170,48 @@ filters:
       - drop: ['cache {hit,|miss,|bypass,} {*} {hex}', '• Remote caching {enabled|disabled}']
         as: cache notice(s)
     examples:
-      - command: turbo run test
-        captured: false
-        input: |
-          • Packages in scope: cart, web
-          cart:test: cache miss, executing 5f1a2b3c4d5e6f70
+      - command: turbo run test --no-daemon --env-mode=loose
+        captured: true
+        input: |2
+             • turbo 2.11.18
+             • Packages in scope: cart
+             • Running test in 1 package
+             • Remote caching disabled
+
+          cart:test: cache miss, executing 2725cb7259fc8dd9
+          cart:test:
+          cart:test: > test
+          cart:test: > mocha m.js
+          cart:test:
+          cart:test:
+          cart:test:
+          cart:test:   cart
           cart:test:     ✔ adds
-          cart:test:   1 passing (4ms)
-          web:test: ERROR: command finished with error: exit status 1
-           Tasks:    1 successful, 2 total
-        keep: ['cart:test:   1 passing', 'web:test: ERROR', '1 successful, 2 total']
-        gone: [cache miss, adds]
+          cart:test:     ✔ removes
+          cart:test:     1) totals
+          cart:test:
+          cart:test:
+          cart:test:   2 passing (14ms)
+          cart:test:   1 failing
+          cart:test:
+          cart:test:   1) cart
+          cart:test:        totals:
+          cart:test:
+          cart:test:       AssertionError [ERR_ASSERTION]: 2 == 3
+          cart:test:       + expected - actual
+          cart:test: npm error location /home/dev/mono/p/cart
+          cart:test: npm error command failed
+          cart:test: npm error command sh -c mocha m.js
+          cart#test:  ERROR  command (/home/dev/mono/p/cart) /usr/bin/npm run test exited (1)
+
+           Tasks:    0 successful, 1 total
+          Cached:    0 cached, 1 total
+            Time:    897ms
+          Failed:    cart#test
+
+           ERROR  run failed: command  exited (1)
+        keep: ['cart:test:   1 failing', 2 == 3, '0 successful, 1 total']
+        gone: [cache miss, removes]
 
   - name: nx
     description: Folds tasks that came from the cache

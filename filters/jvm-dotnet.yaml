@@ -74,15 +74,50 @@ filters:
         as: task(s) that printed nothing
       - drop: '^{word} > {*} PASSED'
         as: passing test(s)
+        least: 10
       - drop:
           - '^* {Try:|Get more help at}{*}'
           - '{> |}{Run with --stacktrace|Run with --info|Run with --scan|Get more help at} {*}'
           - "^You can use '--warning-mode all' {*}"
+          - '^{To honour the JVM settings for this build|Daemon will be stopped at the end of|Starting a Gradle Daemon}{*}'
           - '^For more on this, please refer to {*}'
         omits: hints
       - drop: '^Download{ing|} https://{word}{*}'
         as: download line(s)
     examples:
+      - command: gradle --no-daemon --offline --console=plain test
+        captured: true
+        input: |
+          > Task :compileJava
+          > Task :processResources NO-SOURCE
+          > Task :classes
+
+          > Task :compileTestJava FAILED
+          /home/dev/gr/src/test/java/CartTest.java:1: error: incompatible types: String cannot be converted to int
+          class CartTest { int n = "x"; }
+                                   ^
+          1 error
+
+          [Incubating] Problems report is available at: file:///home/dev/gr/build/reports/problems/problems-report.html
+
+          FAILURE: Build failed with an exception.
+
+          * What went wrong:
+          Execution failed for task ':compileTestJava'.
+          > Compilation failed; see the compiler output below.
+            /home/dev/gr/src/test/java/CartTest.java:1: error: incompatible types: String cannot be converted to int
+            class CartTest { int n = "x"; }
+                                     ^
+            1 error
+
+          * Try:
+          > Check your code and dependencies to fix the compilation error(s)
+          > Run with --scan to get full insights from a Build Scan (powered by Develocity).
+
+          BUILD FAILED in 55s
+          2 actionable tasks: 2 executed
+        keep: [':compileTestJava FAILED', 'CartTest.java:1: error', What went wrong, BUILD FAILED]
+        gone: [NO-SOURCE, --scan]
       - command: ./gradlew test
         captured: false
         input: |
@@ -162,10 +197,29 @@ filters:
         as: progress line(s)
       - drop: '^  Passed {*} [{*}s]'
         as: passing test(s)
+        least: 10
       - rewrite: '{place=*}): {level=error|warning} {message=*} [{*}proj]'
         to: '{place}): {level} {message}'
         omits: project paths
     examples:
+      - command: dotnet build --disable-build-servers
+        captured: true
+        input: |2
+            Determining projects to restore...
+            Restored /home/dev/Till/Till.csproj (in 1.23 sec).
+          /home/dev/Till/Class1.cs(1,46): error CS0029: Cannot implicitly convert type 'string' to 'int' [/home/dev/Till/Till.csproj]
+          /home/dev/Till/Class1.cs(1,32): warning CS0168: The variable 'spare' is declared but never used [/home/dev/Till/Till.csproj]
+
+          Build FAILED.
+
+          /home/dev/Till/Class1.cs(1,32): warning CS0168: The variable 'spare' is declared but never used [/home/dev/Till/Till.csproj]
+          /home/dev/Till/Class1.cs(1,46): error CS0029: Cannot implicitly convert type 'string' to 'int' [/home/dev/Till/Till.csproj]
+              1 Warning(s)
+              1 Error(s)
+
+          Time Elapsed 00:00:31.68
+        keep: ['Class1.cs(1,46): error CS0029', Build FAILED, 1 Error(s)]
+        gone: [Till.csproj, Determining]
       - command: dotnet test
         captured: false
         input: |2

@@ -116,8 +116,22 @@ filters:
         as: progress line(s)
       - group: '{-|•} {verb=Installing|Updating|Removing|Downgrading} {name=word} ({version=*})'
         under: '{verb} '
-        to: '{name} {version}'
+        to: '{name} ({version})'
     examples:
+      - command: poetry install
+        captured: true
+        input: |
+          Creating virtualenv till in /home/dev/po/.venv
+          Updating dependencies
+          Resolving dependencies...
+
+          Package operations: 2 installs, 0 updates, 0 removals
+
+            - Installing idna (3.22)
+            - Installing six (1.17.0)
+
+          Writing lock file
+        keep: ['Installing idna (3.22), six (1.17.0)', Writing lock file]
       - command: poetry install
         captured: false
         input: |
@@ -126,7 +140,7 @@ filters:
             - Installing six (1.17.0)
             - Installing idna (3.10)
             - Installing lxml (5.3.0): Failed
-        keep: ['Installing six 1.17.0, idna 3.10', 'lxml (5.3.0): Failed']
+        keep: ['Installing six (1.17.0), idna (3.10)', 'lxml (5.3.0): Failed']
         gone: '- Installing idna'
 
   - name: setuptools
@@ -229,3 +243,55 @@ filters:
               micromamba run -p /home/dev/env mycommand
         keep: [Transaction finished, Security Warning]
         gone: Linking zlib
+
+  - name: sphinx
+    description: Folds the steps of a documentation build
+    commands: [sphinx-build, sphinx]
+    detect: '^Running Sphinx v{word}'
+    rules:
+      - drop:
+          - '^{reading sources|writing output|copying images|highlighting module code}... [{_}{int}%] {word}'
+          - '^{loading|making|pickling|checking|preparing|copying|generating|writing|dumping} {*}{... done|: done|...}'
+          - '^{generating indices|writing additional pages}... {*} done'
+          - '^looking for now-outdated files... none found'
+          - '^Writing evaluated template result to {word}'
+        as: build step(s)
+    examples:
+      - command: sphinx-build src out
+        captured: true
+        input: |
+          Running Sphinx v9.0.4
+          loading translations [en]... done
+          making output directory... done
+          building [mo]: targets for 0 po files that are out of date
+          writing output...
+          building [html]: targets for 1 source files that are out of date
+          updating environment: [new config] 1 added, 0 changed, 0 removed
+          reading sources... [100%] index
+
+          looking for now-outdated files... none found
+          pickling environment... done
+          checking consistency... done
+          preparing documents... done
+          copying assets...
+          copying static files...
+          Writing evaluated template result to /home/dev/docs/out/_static/basic.css
+          Writing evaluated template result to /home/dev/docs/out/_static/documentation_options.js
+          Writing evaluated template result to /home/dev/docs/out/_static/language_data.js
+          Writing evaluated template result to /home/dev/docs/out/_static/alabaster.css
+          copying static files: done
+          copying extra files...
+          copying extra files: done
+          copying assets: done
+          writing output... [100%] index
+
+          /home/dev/docs/src/index.rst:4: WARNING: undefined label: 'gone' [ref.ref]
+          generating indices... genindex done
+          writing additional pages... search done
+          dumping search index in English (code: en)... done
+          dumping object inventory... done
+          build succeeded, 1 warning.
+
+          The HTML pages are in out.
+        keep: ["index.rst:4: WARNING: undefined label: 'gone'", 'build succeeded, 1 warning']
+        gone: [pickling, basic.css]

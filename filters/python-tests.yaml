@@ -8,19 +8,24 @@ filters:
       - '_ _ _ _ {[_ ]}'
       - '{word}::{*} PASSED [{_}{int}%]'
     rules:
-      - drop: '^{[=]} test session starts {[=]}'
-        while:
-          - '^platform {word} -- Python {*}'
-          - '^{cachedir|rootdir|configfile|testpaths|plugins|asyncio|metadata|django|benchmark|base tempdir}: {*}'
-          - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
-        omits: pytest's header
+      - section: '^{[=]} test session starts {[=]}'
+        until: ['', '^collect{ed|ing} {*}']
+        rules:
+          - drop:
+              - '^{[=]} test session starts {[=]}'
+              - '^platform {word} -- Python {*}'
+              - '^{cachedir|rootdir|configfile|testpaths|plugins|asyncio|metadata|django|benchmark|base tempdir}: {*}'
+              - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
+            omits: pytest's header
       - drop:
           - '^{word}::{*} PASSED{_}{|[100%]}'
           - '^{word}::{*} PASSED [{_}{int}%]'
           - '^[gw{int}] [{_}{int}%] PASSED {*}'
         as: passing test(s)
+        least: 10
       - drop: '^PASSED {word}::{*}'
         as: PASSED line(s)
+        least: 10
       - drop: ['^{word} {[.]} [{_}{int}%]', '^{[.]} [{_}{int}%]']
         as: progress line(s) with only passes
       - drop: '^{word}.py::{word}'
@@ -34,17 +39,18 @@ filters:
           - drop: ''
             before: '^    {def|async def|@}{*}'
           - keep: '^    {def|async def} {*}'
+          # Agents edit a short test straight from this listing, so only a long one loses its start.
           - drop: ['^    {*}', '']
             before: '^> {*}'
             spare: 2
             each: true
             as: line(s) of source
+            least: 10
           - drop: ['^{int}', '^{int} {*}']
             before: '^{Expected|UNEXPECTED EXCEPTION}{*}'
             spare: 3
             each: true
             as: line(s) of the docstring
-          - drop: ''
           - drop:
               - '^E'
               - "^E {Use -v to get more diff|Use -v to get the full diff}"
@@ -185,6 +191,7 @@ filters:
     rules:
       - drop: ['^{word}.py {int} 0 100%', '^{word}.py {int} 0 {int} 0 100%', '{word}.{word} | 100 | 100 | 100 | 100 |']
         as: fully covered file(s)
+        least: 5
     examples:
       - command: python -m pytest --cov=. --tb=no
         captured: true
@@ -213,9 +220,11 @@ filters:
     rules:
       - drop: '^{word} ({word}) ... ok'
         as: passing test(s)
+        least: 10
       - drop: '^{word} ({word})'
         then: '{*} ... ok'
         as: passing test(s)
+        least: 10
       - drop:
           - '^{Creating|Cloning|Destroying} test database for alias {*}...'
           - '^  Applying {word}... OK'

@@ -40,6 +40,7 @@ filters:
     rules:
       - drop: '^{word}#{*} = {num} s = .'
         as: passing test(s)
+        least: 10
     examples:
       - command: ruby t.rb -v
         captured: true

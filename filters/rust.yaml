@@ -82,6 +82,7 @@ filters:
     rules:
       - drop: '^test {*} ... ok'
         as: passing test(s)
+        least: 10
       - drop: '^ {Running|Doc-tests} {*}'
         then: ['', '^running 0 tests', '', '^test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; {*}']
         as: target(s) with no tests
@@ -132,6 +133,7 @@ filters:
     rules:
       - drop: 'PASS [{_}{num}s] {*}'
         as: passing test(s)
+        least: 10
       - drop: ['running 1 test', 'test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; {*}']
         as: line(s) of single-test harnesses
         from: aggressive

@@ -2,9 +2,10 @@
 shapes:
   # Test lists that tick each pass.
   ticked-tests:
-    - keep: ['✓ built in {*}', '✓ {int} modules transformed.']
+    - keep: ['✓ built in {*}', '✓ {int} modules transformed.', '✓ {Compiled|Generating|Linting|Collecting} {*}']
     - drop: '^ {✓|✔|√} {*}'
       as: passing test(s)
+      least: 10
 
   # Within a code excerpt whose gutter RTK's general methods do not know.
   underlined-excerpt:
@@ -33,3 +34,12 @@ shapes:
         - '{Scanning|Consolidate compiler generated} dependencies of target {word}'
       spare: 1
       as: build step(s)
+
+  # The line of source that a linter quotes under a finding, with only an underline beneath it.
+  echoed-source:
+    - section: '^{word}:{int}:{*}'
+      until: ['', '^Found {int} {*}', '^={*}', '^Traceback {*}']
+      rules:
+        - drop: '^ {*}'
+          then: '{[~^]}'
+          omits: quoted source

@@ -40,8 +40,7 @@ impl Catalogue {
         let block = Block::from_shell(&example.command, &example.input);
         let is_raw = self.is_raw(&block.body, &block);
         let input = if is_raw { (*block.body).into() } else { terminal::render(&block.body) };
-        let worth = Worth { least_count: 1, must_pay: false };
-        let rewrite = self.run(&input, &block, example.intensity, true, worth).filter(|_| !is_raw);
+        let rewrite = self.run(&input, &block, example.intensity, true, Worth::Always).filter(|_| !is_raw);
         let technique = format!("filter:{filter}");
         let acted = rewrite.as_ref().is_some_and(|rewrite| rewrite.techniques.contains(&technique));
         let output = rewrite.map_or_else(|| input.to_string(), |rewrite| rewrite.text);

@@ -7,6 +7,7 @@
 mod detect;
 mod entry;
 mod example;
+mod hole;
 mod pattern;
 mod rule;
 mod run;
@@ -110,8 +111,8 @@ impl Catalogue {
     /// `text` after every filter that knows it, or nothing if none makes it shorter. The caller weighs a cut against
     /// the closing marker, which later methods may share.
     pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
-        let least_count = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let rewrite = self.run(text, context.block, intensity, context.may_cut, Worth { least_count, must_pay: true });
+        let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
+        let rewrite = self.run(text, context.block, intensity, context.may_cut, Worth::IfItPays { least });
         rewrite.filter(|rewrite| rewrite.text.len() < text.len())
     }
 

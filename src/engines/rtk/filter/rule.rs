@@ -50,6 +50,8 @@ pub enum Action {
 pub struct Note {
     pub label: String,
     pub place: Place,
+    /// Fewer lines or records than this stay.
+    pub least: usize,
 }
 
 /// Where a note goes.
@@ -115,8 +117,8 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
     let from = spec.from.unwrap_or(Intensity::Minimal);
     let verbs = [
         ("keep", spec.keep.as_ref(), &["then", "while"][..]),
-        ("drop", spec.drop.as_ref(), &["as", "omits", "then", "while", "before", "spare", "each"]),
-        ("fold", spec.fold.as_ref(), &["as", "omits", "while", "each"]),
+        ("drop", spec.drop.as_ref(), &["as", "omits", "then", "while", "before", "spare", "each", "least"]),
+        ("fold", spec.fold.as_ref(), &["as", "omits", "while", "each", "least"]),
         ("rewrite", spec.rewrite.as_ref(), &["to", "then", "omits"]),
         ("group", spec.group.as_ref(), &["under", "to", "separator", "omits"]),
         ("section", spec.section.as_ref(), &["while", "until", "rules"]),
@@ -149,6 +151,7 @@ fn refuse_other_options(spec: &RuleSpec, verb: &str, allowed: &[&str]) -> anyhow
         ("before", spec.before.is_some()),
         ("spare", spec.spare.is_some()),
         ("each", spec.each.is_some()),
+        ("least", spec.least.is_some()),
         ("to", spec.to.is_some()),
         ("under", spec.under.is_some()),
         ("separator", spec.separator.is_some()),
@@ -174,7 +177,7 @@ fn action(
         (None, None, false) => None,
         _ => bail!("give either `omits`, or `as` with or without `each`"),
     };
-    let note = note.map(|(label, place)| Note { label: label.clone(), place });
+    let note = note.map(|(label, place)| Note { label: label.clone(), place, least: spec.least.unwrap_or(1) });
     let unexplained = || anyhow!("`{verb}` needs `as` or `omits`, which say what is left out");
     let template = |key: &str, source: &Option<String>| {
         let mut names = first.shared_names();

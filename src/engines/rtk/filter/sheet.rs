@@ -49,10 +49,12 @@ struct Tally<'a> {
 
 /// When an omission is worth its note.
 #[derive(Debug, Clone, Copy)]
-pub struct Worth {
-    pub least_count: usize,
-    /// Whether it must also save more than the note takes.
-    pub must_pay: bool,
+pub enum Worth {
+    Always,
+    /// When it covers this many items and as many as its rule asks for, and saves more than the note takes.
+    IfItPays {
+        least: usize,
+    },
 }
 
 impl<'a> Sheet<'a> {
@@ -192,9 +194,10 @@ impl<'a> Sheet<'a> {
 
 impl Tally<'_> {
     fn is(&self, worth: Worth) -> bool {
+        let Worth::IfItPays { least } = worth else { return true };
         // A line of its own costs brackets and a break, which the closing notes share.
         let note_bytes = self.note.label.len() + if self.note.place == Place::End { 8 } else { 20 };
-        self.count >= worth.least_count && (!worth.must_pay || self.saved_bytes > note_bytes.cast_signed())
+        self.count >= least.max(self.note.least) && self.saved_bytes > note_bytes.cast_signed()
     }
 }
 

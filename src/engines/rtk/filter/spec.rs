@@ -64,6 +64,7 @@ pub struct RuleSpec {
     pub before: Option<Strings>,
     pub spare: Option<usize>,
     pub each: Option<bool>,
+    pub least: Option<usize>,
     pub to: Option<String>,
     pub under: Option<String>,
     pub separator: Option<String>,

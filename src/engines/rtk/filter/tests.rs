@@ -77,8 +77,7 @@ fn an_unknown_line_stays_wherever_it_falls() {
         let lines: Vec<_> = example.input.lines().collect();
         for at in 0..=lines.len() {
             let text = [&lines[..at], &[CRASH], &lines[at..]].concat().join("\n");
-            let rewrite =
-                catalogue.run(&text, &block, Intensity::Aggressive, true, Worth { least_count: 1, must_pay: false });
+            let rewrite = catalogue.run(&text, &block, Intensity::Aggressive, true, Worth::Always);
             assert!(rewrite.is_none_or(|rewrite| rewrite.text.contains(CRASH)), "{text}");
         }
     }
@@ -96,11 +95,16 @@ fn the_text_chooses_the_filter_when_the_command_is_a_script() {
 fn a_cut_smaller_than_its_marker_is_not_made() {
     let rtk = Rtk::new(Options::default(), Catalogue::builtin().into());
     let is_cut = |count| {
-        let block = Block::from_shell("cargo test", &passing(count));
+        let block = Block::from_shell("cargo build", &"   Compiling itoa v1.0.19\n".repeat(count));
         let context = Context { block: &block, may_cut: true, principal: "local" };
         rtk.rewrite(&block.body, &context).unwrap().is_some_and(|rewrite| rewrite.loss == Loss::Cut)
     };
-    assert_eq!((is_cut(4), is_cut(40)), (false, true));
+    assert_eq!((is_cut(3), is_cut(40)), (false, true));
+}
+
+#[test]
+fn a_few_passing_tests_keep_their_names() {
+    assert_eq!(apply(&Catalogue::builtin(), "cargo test parser", &passing(8)), None);
 }
 
 #[test]
