@@ -18,8 +18,8 @@ filters:
               - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
             omits: pytest's header
       - drop:
-          - '^{word}::{*} PASSED{_}{|[100%]}'
           - '^{word}::{*} PASSED [{_}{int}%]'
+          - '^{word}::{*} PASSED'
           - '^[gw{int}] [{_}{int}%] PASSED {*}'
         as: passing test(s)
         least: 10

@@ -35,8 +35,7 @@ const STEPS_PER_BYTE: usize = 32;
 /// Whether `parts` cover all of `text`. If so, their named holes are added to `captures`.
 pub fn matches<'a>(parts: &'a [Part], text: &'a str, captures: Option<&mut Captures<'a>>) -> bool {
     let may_start = parts.first().is_none_or(|part| part.shape.may_start(text.as_bytes()));
-    let may_end =
-        || !matches!(parts.last(), Some(Part { shape: Shape::Text(end), .. }) if !text.ends_with(end.as_str()));
+    let may_end = || !matches!(parts.last(), Some(Part { shape: Shape::Text(end), .. }) if text.as_bytes().last() != end.as_bytes().last());
     may_start && may_end() && Search { steps: (text.len() + 8) * STEPS_PER_BYTE, captures }.matches(parts, text)
 }
 
@@ -114,11 +113,19 @@ impl Shape {
         match self {
             Self::Text(literal) => text.first() == literal.as_bytes().first(),
             Self::Blanks(1..) => text.first().is_some_and(is_blank),
+            Self::OneOf(choices) => {
+                choices.iter().any(|choice| choice.as_bytes().first().is_none_or(|own| text.first() == Some(own)))
+            }
             Self::Number => text.first().is_some_and(u8::is_ascii_digit),
             Self::Run(set) => text.first().is_some_and(|&byte| !byte.is_ascii() || set.contains(byte.into())),
             _ => true,
         }
     }
+}
+
+/// Compares inline: nearly every try fails at its first byte, sooner than a call of `memcmp` returns.
+fn starts_with(text: &str, literal: &str) -> bool {
+    text.len() >= literal.len() && text.bytes().zip(literal.bytes()).all(|(left, right)| left == right)
 }
 
 fn is_blank(byte: &u8) -> bool {
@@ -142,11 +149,9 @@ impl<'a> Search<'a, '_> {
         let Some((part, later)) = parts.split_first() else { return text.is_empty() };
         let bytes = text.as_bytes();
         let (length, least) = match &part.shape {
-            Shape::Text(literal) => return text.starts_with(literal.as_str()) && self.take(parts, text, literal.len()),
+            Shape::Text(literal) => return starts_with(text, literal) && self.take(parts, text, literal.len()),
             Shape::OneOf(choices) => {
-                return choices
-                    .iter()
-                    .any(|choice| text.starts_with(choice.as_str()) && self.take(parts, text, choice.len()));
+                return choices.iter().any(|choice| starts_with(text, choice) && self.take(parts, text, choice.len()));
             }
             Shape::Any if later.is_empty() => (text.len(), 0),
             Shape::Any => return self.take_shortest(parts, text, 0, text.len()),
@@ -167,10 +172,16 @@ impl<'a> Search<'a, '_> {
     /// Gives the first part as few bytes, from `least` to `most`, as let the others match.
     fn take_shortest(&mut self, parts: &'a [Part], text: &'a str, least: usize, most: usize) -> bool {
         let (next, bytes) = (&parts[1].shape, text.as_bytes());
-        self.spend(most)
-            && (least..=most).any(|length| {
-                next.may_start(&bytes[length..]) && text.is_char_boundary(length) && self.take(parts, text, length)
-            })
+        if !self.spend(most) || least > most {
+            return false;
+        }
+        let window = &bytes[least..bytes.len().min(most + 1)];
+        let mut fits = |skipped| text.is_char_boundary(least + skipped) && self.take(parts, text, least + skipped);
+        match next {
+            Shape::Text(literal) => memchr::memchr_iter(literal.as_bytes()[0], window).any(fits),
+            Shape::Blanks(1..) => memchr::memchr2_iter(b' ', b'\t', window).any(fits),
+            _ => (0..=most - least).any(|skipped| next.may_start(&bytes[least + skipped..]) && fits(skipped)),
+        }
     }
 
     /// Gives the first part `length` bytes, and matches the others against the rest.
