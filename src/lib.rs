@@ -2,7 +2,8 @@
 //!
 //! A [`Compressor`] is the whole job. It reads a provider's [`request`], makes a [`block`] of each new text, and runs
 //! the blocks through a [`graph`] of actors, each of which applies one of the [`engines`]. What was cut and what was
-//! sent go to the store in [`ccr`]. [`server`] and [`cli`] put that behind a socket and a command.
+//! sent go to the store in [`ccr`]. [`server`] and [`cli`] put that behind a socket and a command. The [`ledger`]
+//! counts what was saved, and [`replay`] works out what would have been.
 //!
 //! ```
 //! use tokenwring::ccr::{Hash, Query};
@@ -32,11 +33,14 @@ pub mod compress;
 pub mod engines;
 pub mod graph;
 pub mod json;
+pub mod ledger;
+pub mod replay;
 pub mod request;
 mod rows;
 pub mod server;
 pub mod telemetry;
 pub mod tokens;
+mod view;
 
 pub use compress::{Caller, Compressed, Compressor, Error, Options, Stats, TextRequest};
 

@@ -35,6 +35,7 @@ fn describe() {
     describe_histogram!("wring_compress_duration_seconds", "Time to compress one request.");
     describe_counter!("wring_tokens_in_total", "Tokens of the requests as they came, history included.");
     describe_counter!("wring_tokens_out_total", "Tokens of the requests as they left, history included.");
+    describe_counter!("wring_tokens_retrieved_total", "Tokens that retrievals gave back.");
     describe_counter!("wring_blocks_total", "Texts met, by whether they were new or recorded.");
     describe_counter!("wring_stage_tokens_in_total", "Tokens of the new blocks that entered a stage.");
     describe_counter!("wring_stage_tokens_out_total", "Tokens of the new blocks that left a stage.");
@@ -58,6 +59,7 @@ fn describe() {
 
     // A series that starts at zero lets `increase()` see its first event.
     counter!("wring_store_misses_total").increment(0);
+    retrieved(0);
     ["memory", "store"].into_iter().for_each(|tier| counter!("wring_store_hits_total", "tier" => tier).increment(0));
     ["read", "write"].into_iter().for_each(|it| counter!("wring_store_errors_total", "operation" => it).increment(0));
     ["ok", "error"].into_iter().for_each(|it| counter!("wring_pipeline_reloads_total", "result" => it).increment(0));
@@ -72,6 +74,10 @@ pub(crate) fn compressed(tokens_in: usize, tokens_out: usize, time: Duration) {
     counter!("wring_tokens_in_total").increment(tokens_in as u64);
     counter!("wring_tokens_out_total").increment(tokens_out as u64);
     histogram!("wring_compress_duration_seconds").record(time);
+}
+
+pub(crate) fn retrieved(tokens: usize) {
+    counter!("wring_tokens_retrieved_total").increment(tokens as u64);
 }
 
 pub(crate) fn blocks(new: usize, recorded: usize) {

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use command::{Command, Invocation};
 pub use kind::Kind;
-pub use origin::{Origin, Outcome, Role};
+pub use origin::{Origin, Outcome, Role, SHELL};
 pub use wrapper::Wrapper;
 
 /// One text, peeled and classified. Engines read it; what they write is a [`Rewrite`](crate::engines::Rewrite).

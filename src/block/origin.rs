@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Command, script};
 use crate::json::{self, Document, Type, Value};
 
+/// The tool of an output that came with a command alone.
+pub const SHELL: &str = "bash";
 const PATH_KEYS: &[&str] =
     &["file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "file"];
 
@@ -70,7 +72,7 @@ impl Origin {
 
     /// A result of running `command` in a shell. An empty `command` is one that is not known.
     pub fn shell(command: &str) -> Self {
-        Self::call("bash", &format!(r#"{{"command":{}}}"#, json::quote(command)))
+        Self::call(SHELL, &format!(r#"{{"command":{}}}"#, json::quote(command)))
     }
 }
 

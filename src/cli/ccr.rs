@@ -8,11 +8,11 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
-use jiff::ToSpan;
 
 use super::{Settings, emit};
 use crate::ccr::store::{self, Entry, Removal};
 use crate::ccr::{Hash, LEASE, Principal, Store, StoreError};
+use crate::view::counted;
 
 const START_CHARS: usize = 60;
 
@@ -80,7 +80,7 @@ fn list(store: &mut dyn Store, owner: Option<&Principal>, place: &str) -> anyhow
     let width = entries.iter().map(|entry| entry.principal.len()).fold("principal".len(), usize::max);
     let mut table = format!("{:<24}  last shown  {:>10}  {:<width$}  start\n", "hash", "size", "principal");
     for Entry { hash, principal, bytes, shown_on, start } in &entries {
-        let day = jiff::civil::date(1970, 1, 1).checked_add(i64::from(*shown_on).days())?;
+        let day = store::date_of(*shown_on);
         let (size, start) = (ByteSize(*bytes).to_string(), printable(&String::from_utf8_lossy(start), START_CHARS));
         writeln!(table, "{hash}  {day}  {size:>10}  {:<width$}  {start}", printable(principal, width))?;
     }
@@ -117,8 +117,4 @@ fn report(outcome: Result<Removal, StoreError>, place: &str) -> anyhow::Result<R
     let (originals, rows) = (counted(removal.originals.len(), "original"), counted(removal.rows.len(), "record"));
     emit(format!("Removed {originals} and {rows} {place}.\n"))?;
     Ok(removal)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -51,7 +51,7 @@ pub fn load(files: &[PathBuf]) -> anyhow::Result<Catalogue> {
 }
 
 /// A file's name and text.
-fn read(file: &Path) -> anyhow::Result<(String, String)> {
+pub fn read(file: &Path) -> anyhow::Result<(String, String)> {
     let name = file.display().to_string();
     let yaml = std::fs::read_to_string(file).with_context(|| format!("cannot read the filter file {name}"))?;
     Ok((name, yaml))

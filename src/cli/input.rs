@@ -50,11 +50,5 @@ pub fn as_request(text: &str) -> anyhow::Result<Option<&str>> {
             bail!("this looks like a request, but is not JSON: {error} (give --command if it is a tool's output)")
         }
     };
-    // Much data has a `messages` or `input` key, but only a request also has a model, turns or results.
-    let is_request = Request::read(document.root()).is_ok_and(|request| {
-        document.root().get("model").is_some()
-            || request.turns > 0
-            || request.items.iter().any(|item| item.part.is_result())
-    });
-    Ok(is_request.then_some(json))
+    Ok(Request::is_one(document.root()).then_some(json))
 }

@@ -1,17 +1,23 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
 mod ccr;
+mod completions;
 mod compress;
+mod doctor;
+mod explain;
 mod filters;
 mod graph;
 mod input;
+mod replay;
 mod retrieve;
+mod schema;
 mod serve;
 mod settings;
 mod sidecar;
+mod stats;
 mod validate;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -37,6 +43,14 @@ enum Command {
     Retrieve(retrieve::Retrieve),
     /// See and remove what the store keeps
     Ccr(ccr::Ccr),
+    /// Work out what you would have saved, from your agent's logs
+    Replay(replay::Replay),
+    /// Show what each stage does to one tool result, and why
+    Explain(explain::Explain),
+    /// Show what was saved, net of what was retrieved
+    Stats(stats::Stats),
+    /// Check the socket, the store, the pipeline and the clients
+    Doctor,
     /// Check pipeline files
     Validate(validate::Validate),
     /// Draw a pipeline as a Mermaid flowchart
@@ -44,11 +58,15 @@ enum Command {
     /// List and test RTK's filters
     #[command(subcommand)]
     Filters(filters::Filters),
+    /// Print the JSON Schema of pipeline files
+    Schema,
+    /// Print the script that completes wring's commands in a shell
+    Completions(completions::Completions),
 }
 
 pub fn main() -> ExitCode {
     let Cli { command, settings } = Cli::parse();
-    let coloured = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
     tracing_subscriber::fmt()
         .with_max_level(settings.log)
         .with_writer(std::io::stderr)
@@ -60,6 +78,12 @@ pub fn main() -> ExitCode {
         Command::Compress(command) => command.run(&settings),
         Command::Retrieve(command) => command.run(&settings),
         Command::Ccr(command) => command.run(&settings),
+        Command::Replay(command) => command.run(&settings),
+        Command::Explain(command) => command.run(&settings),
+        Command::Stats(command) => command.run(&settings),
+        Command::Doctor => doctor::run(&settings),
+        Command::Schema => schema::run(),
+        Command::Completions(command) => command.run(),
         Command::Validate(command) => command.run(&settings),
         Command::Graph(command) => command.run(&settings),
         Command::Filters(command) => command.run(&settings),
@@ -84,8 +108,18 @@ fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<
 
 /// Writes to standard output, where `print!` would panic on a closed pipe.
 fn emit(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    use std::io::Write;
     let mut stdout = std::io::stdout().lock();
     stdout.write_all(bytes.as_ref())?;
     Ok(stdout.flush()?)
+}
+
+fn emit_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
+    emit(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Writes text with styles in it. They go where the output is no terminal, or `NO_COLOR` is set.
+fn show(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    let mut shown = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&std::io::stdout()));
+    shown.write_all(text.to_string().as_bytes())?;
+    emit(shown.into_inner())
 }

@@ -10,6 +10,7 @@ use crate::ccr::store::{Redis, RedisUrl, Sqlite};
 use crate::ccr::{Principal, Store};
 use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
+use crate::ledger::Ledger;
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -70,7 +71,8 @@ impl Settings {
     }
 
     pub fn compressor(&self) -> anyhow::Result<Compressor> {
-        Ok(Compressor::new(Pipelines::new(self.source(), self.registry()?)?, self.store()?))
+        let ledger = self.state_dir().map(|directory| Ledger::open(&directory)).unwrap_or_default();
+        Ok(Compressor::new(Pipelines::new(self.source(), self.registry()?)?, self.store()?).with_ledger(ledger))
     }
 
     /// Whether the user asked for something that a running sidecar does not have.

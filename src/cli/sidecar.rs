@@ -29,11 +29,7 @@ impl Sidecar {
         let stream =
             if settings.needs_own_engines() { None } else { UnixStream::connect(settings.socket()?).await.ok() };
         let way = match stream {
-            Some(stream) => {
-                let (sender, connection) = handshake(TokioIo::new(stream)).await?;
-                tokio::spawn(connection);
-                Way::Socket(sender)
-            }
+            Some(stream) => Way::Socket(speak_http(stream).await?),
             None => Way::Here(Box::new(settings.compressor()?)),
         };
         Ok(Self { principal: settings.principal.clone(), way })
@@ -60,7 +56,13 @@ impl Sidecar {
     }
 }
 
-async fn exchange(
+pub async fn speak_http(stream: UnixStream) -> anyhow::Result<SendRequest<Full<Bytes>>> {
+    let (sender, connection) = handshake(TokioIo::new(stream)).await?;
+    tokio::spawn(connection);
+    Ok(sender)
+}
+
+pub async fn exchange(
     sender: &mut SendRequest<Full<Bytes>>,
     principal: &str,
     method: Method,

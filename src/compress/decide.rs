@@ -61,6 +61,9 @@ pub(super) async fn decide(
             batch.originals.extend(draft.originals().cloned());
             settle(history, index, record, Some(&draft.text), batch);
         }
+        if let Some(unknown) = &mut history.slots[index].unknown {
+            unknown.draft = Some(draft);
+        }
     }
     Ok(durations)
 }

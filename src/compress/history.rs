@@ -10,6 +10,7 @@ use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Hash, Key, Principal, Record, Row};
 use crate::engines::Shown;
+use crate::graph::Draft;
 use crate::json::{Type, Value};
 use crate::request::{Answered, Part, Request};
 use crate::{telemetry, tokens};
@@ -46,6 +47,8 @@ pub(super) struct Unknown {
     pub block: Arc<Block>,
     pub text: Arc<str>,
     pub output: u64,
+    /// What the graph made of it.
+    pub draft: Option<Draft>,
 }
 
 impl<'a> History<'a> {
@@ -106,6 +109,12 @@ impl<'a> History<'a> {
 
     pub fn records(&self) -> impl Iterator<Item = &Record> {
         self.slots.iter().filter_map(Slot::record)
+    }
+
+    /// The results that had no record before this request, each with its tool.
+    pub fn new_results(&self) -> impl Iterator<Item = (&str, &Record)> {
+        let new = self.slots.iter().filter(|slot| slot.is_new).filter_map(|slot| slot.settled.as_deref());
+        new.filter_map(|settled| Some((settled.shown.as_ref()?.origin.tool.as_str(), &settled.record)))
     }
 
     /// The strings to change, and the literals that take their places.
@@ -180,7 +189,7 @@ impl Unknown {
         let output = [&origin.tool, asked.as_str(), &block.body]
             .iter()
             .fold(0, |seed, field: &&str| twox_hash::XxHash3_64::oneshot_with_seed(seed, field.as_bytes()));
-        Box::new(Self { key, content, source, block: Arc::new(block), text, output })
+        Box::new(Self { key, content, source, block: Arc::new(block), text, output, draft: None })
     }
 
     /// The record of this text sent as it came. Markers that are already in it keep their originals alive.

@@ -6,6 +6,7 @@
 mod decide;
 mod envelope;
 mod history;
+mod inspect;
 mod memo;
 mod recall;
 mod retire;
@@ -16,18 +17,20 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use envelope::TextRequest;
+pub use inspect::{Inspection, Trace};
 pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
 
 use self::history::History;
 use self::memo::Memo;
-use crate::block::{Block, Origin, Outcome};
+use crate::block::{Block, Origin, Outcome, SHELL};
 use crate::ccr::store::{Batch, Fault, Race, Sqlite};
-use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Store, StoreError};
+use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Record, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
 use crate::json::{self, Document};
+use crate::ledger::Ledger;
 use crate::request::{self, Request, UnknownFormat};
-use crate::telemetry;
+use crate::{telemetry, tokens};
 
 /// The most texts, calls and results in one request. Anthropic takes 100,000 messages.
 pub const MAX_BLOCKS: usize = 200_000;
@@ -89,6 +92,7 @@ pub struct Compressor {
     pub pipelines: Pipelines,
     pub ccr: Ccr,
     pub totals: Totals,
+    pub ledger: Ledger,
     memo: Arc<Memo>,
 }
 
@@ -104,12 +108,23 @@ struct Run<'a> {
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
         let memo = Arc::new(Memo::new());
-        Self { pipelines, ccr: Ccr::start(store, memo.clone()), totals: Totals::default(), memo }
+        let ccr = Ccr::start(store, memo.clone());
+        Self { pipelines, ccr, totals: Totals::default(), ledger: Ledger::default(), memo }
     }
 
     /// The default pipeline, over the store in a directory.
     pub fn open(state_dir: &Path) -> Result<Self, Error> {
         Ok(Self::new(Pipelines::new(Source::default(), Registry::default())?, Box::new(Sqlite::open(state_dir)?)))
+    }
+
+    /// A pipeline over a store that ends with it.
+    pub fn in_memory(source: Source, registry: Registry) -> Result<Self, Error> {
+        Ok(Self::new(Pipelines::new(source, registry)?, Box::new(Sqlite::in_memory()?)))
+    }
+
+    /// Counts what it saves, for `wring stats`.
+    pub fn with_ledger(self, ledger: Ledger) -> Self {
+        Self { ledger, ..self }
     }
 
     /// Compresses a provider's request. Bytes outside the changed strings stay as they are.
@@ -135,7 +150,7 @@ impl Compressor {
         let replacements: Vec<_> = history.replacements().collect();
         let mut stats = Stats { notes, ..Stats::of(history.records(), &run.graph.plan, &durations) };
         let (compressed, body) = (!replacements.is_empty(), request::splice(body, replacements));
-        self.finish(&run, &mut stats);
+        self.finish(&run, &mut stats, history.new_results());
         Ok(Compressed { body, compressed, stats })
     }
 
@@ -192,7 +207,7 @@ impl Compressor {
         }
         let record = decide::record(&draft, &run.graph.plan);
         let mut stats = Stats::of([&record], &run.graph.plan, &durations);
-        self.finish(&run, &mut stats);
+        self.finish(&run, &mut stats, [(request.tool.as_deref().unwrap_or(SHELL), &record)].into_iter());
         Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats })
     }
 
@@ -208,7 +223,13 @@ impl Compressor {
     pub async fn retrieve(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
         let original = self.ccr.original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
         let query = query.clone();
-        Ok(crate::aside(original.len(), async move { query.apply(&original).map(String::from) }).await?)
+        let answer = crate::aside(original.len(), async move {
+            query.apply(&original).map(|text| (tokens::count(&text), String::from(text)))
+        });
+        let (tokens, text) = answer.await?;
+        self.ledger.retrieval(hash, tokens);
+        telemetry::retrieved(tokens);
+        Ok(text)
     }
 
     fn begin<'a>(&self, options: &'a Options) -> Result<Run<'a>, Invalid> {
@@ -218,11 +239,13 @@ impl Compressor {
         Ok(Run { options, graph, settings, may_cut: true, started })
     }
 
-    fn finish(&self, run: &Run<'_>, stats: &mut Stats) {
+    fn finish<'a>(&self, run: &Run<'_>, stats: &mut Stats, new: impl Iterator<Item = (&'a str, &'a Record)>) {
+        let Figures { original_tokens, compressed_tokens, .. } = stats.total;
+        self.ledger.request(original_tokens, original_tokens - compressed_tokens, new);
         let time = run.started.elapsed();
         stats.total.took(time);
         self.totals.add(&stats.total);
-        telemetry::compressed(stats.total.original_tokens, stats.total.compressed_tokens, time);
+        telemetry::compressed(original_tokens, compressed_tokens, time);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -22,7 +23,7 @@ pub struct Definition {
     /// Whether `priority` includes it. An engine that rewrites history has to be asked for by name.
     pub stackable: bool,
     /// The JSON Schema of its options.
-    pub schema: fn() -> Schema,
+    pub schema: fn(SchemaSettings) -> Schema,
     build: Box<Build>,
 }
 
@@ -35,7 +36,8 @@ impl Definition {
         build: impl Fn(O) -> Engine + Send + Sync + 'static,
     ) -> Self {
         let build = Box::new(move |options| crate::typed(options).map(&build));
-        Self { name, summary, stack_priority, stackable: true, schema: || schemars::schema_for!(O), build }
+        let schema = |settings: SchemaSettings| settings.into_generator().into_root_schema_for::<O>();
+        Self { name, summary, stack_priority, stackable: true, schema, build }
     }
 
     /// The engine with these options, or what is wrong with them.

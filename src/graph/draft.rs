@@ -22,6 +22,17 @@ pub struct Draft {
     pub targets: Vec<usize>,
     /// The stages that changed it, in order.
     pub steps: Vec<Step>,
+    /// The stages whose proposals were not taken.
+    pub refusals: Vec<(usize, Refusal)>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Refusal {
+    Blank,
+    /// It had this many tokens.
+    NotSmaller(usize),
+    /// Where branches met, another was chosen.
+    Outdone,
 }
 
 /// What one stage did to one block.
@@ -39,7 +50,8 @@ impl Draft {
     /// A block as it came.
     pub fn new(block: &Block, text: Arc<str>) -> Self {
         let (body, tokens) = (block.body.clone(), tokens::count(&text));
-        Self { body, text, tokens, whole: None, parts: Vec::new(), targets: Vec::new(), steps: Vec::new() }
+        let (parts, targets, steps, refusals) = Default::default();
+        Self { body, text, tokens, whole: None, parts, targets, steps, refusals }
     }
 
     /// What must be stored before this text is sent.
@@ -58,10 +70,12 @@ impl Draft {
         let text = context.block.wrapper.wrap(&closed(&rewrite.text, whole.as_ref()));
         // Providers refuse a blank text.
         if text.trim().is_empty() {
+            self.refusals.push((stage, Refusal::Blank));
             return Ok(());
         }
         let tokens = tokens::recount(&self.text, self.tokens, &text);
         if tokens >= self.tokens {
+            self.refusals.push((stage, Refusal::NotSmaller(tokens)));
             return Ok(());
         }
         self.text = text.into();
@@ -82,7 +96,14 @@ impl Draft {
     /// Where branches meet. A tie goes to the earlier stages, so that the order of arrival never shows.
     pub(super) fn smaller(self, other: Self) -> Self {
         let stages = |draft: &Self| draft.steps.iter().map(|step| (step.stage, step.saved)).collect::<Vec<_>>();
-        if (other.tokens, stages(&other)) < (self.tokens, stages(&self)) { other } else { self }
+        let is_smaller = (other.tokens, stages(&other)) < (self.tokens, stages(&self));
+        let (mut chosen, outdone) = if is_smaller { (other, self) } else { (self, other) };
+        for refusal in outdone.steps.iter().map(|step| (step.stage, Refusal::Outdone)).chain(outdone.refusals) {
+            if chosen.refusals.iter().all(|(stage, _)| *stage != refusal.0) {
+                chosen.refusals.push(refusal);
+            }
+        }
+        chosen
     }
 }
 

@@ -31,7 +31,7 @@ pub struct Stopped;
 /// A plan that runs. Its threads start on first use, and end once it is dropped and their work is done.
 pub struct Graph {
     pub plan: Arc<Plan>,
-    settings: Arc<Settings>,
+    pub(super) settings: Arc<Settings>,
     /// Large requests have a second copy of the stages to themselves, so that small ones never queue behind them.
     lanes: [OnceLock<Lane>; 2],
     flights: AtomicUsize,

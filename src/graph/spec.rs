@@ -54,6 +54,8 @@ pub struct StageSpec {
     pub config: Map<String, Value>,
 }
 
+/// Where a stage has lists.
+pub(super) const STAGE_LISTS: [&str; 4] = ["/inputs", "/when/kind", "/when/role", "/when/tool"];
 pub(super) const MAX_CAPACITY: usize = 65_536;
 pub(super) const MAX_WORKERS: usize = 64;
 
@@ -132,7 +134,7 @@ impl Spec {
 
 impl StageSpec {
     pub(super) fn from_value(mut value: Value) -> Result<Self, String> {
-        for list in ["/inputs", "/when/kind", "/when/role", "/when/tool"] {
+        for list in STAGE_LISTS {
             enlist(value.pointer_mut(list));
         }
         // `config:` with nothing after it says nothing.

@@ -85,6 +85,13 @@ impl<'a> Request<'a> {
         }
         Ok(reader.request)
     }
+
+    /// Much data has a `messages` or `input` key, but only a request also has a model, turns or results.
+    pub fn is_one(body: Value<'a>) -> bool {
+        Self::read(body).is_ok_and(|request| {
+            body.get("model").is_some() || request.turns > 0 || request.items.iter().any(|item| item.part.is_result())
+        })
+    }
 }
 
 /// `body` with each span replaced. Spans are positions in the document that `body` is part of, and do not overlap.

@@ -78,7 +78,7 @@ async fn engines(State(compressor): Shared) -> Json<Value> {
             "description": engine.summary,
             "stackPriority": engine.stack_priority,
             "stackable": engine.stackable,
-            "options": (engine.schema)(),
+            "options": (engine.schema)(Default::default()),
         })
     });
     Json(json!({ "engines": engines.collect::<Vec<_>>() }))

@@ -133,6 +133,11 @@ pub fn today() -> u32 {
     (SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / u64::from(DAY_SECONDS)) as u32
 }
 
+/// The date, in UTC, of a day as [`today`] counts.
+pub fn date_of(day: u32) -> jiff::civil::Date {
+    jiff::civil::date(1970, 1, 1).saturating_add(jiff::SignedDuration::from_hours(24 * i64::from(day)))
+}
+
 fn check_format(format: u32) -> Result<(), StoreError> {
     match format {
         FORMAT => Ok(()),

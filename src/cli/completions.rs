@@ -1,0 +1,21 @@
+//! `wring completions`
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, emit};
+
+#[derive(clap::Args)]
+pub struct Completions {
+    /// The shell to write them for
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> anyhow::Result<()> {
+        // The generator panics if it cannot write, as to a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "wring", &mut script);
+        emit(script)
+    }
+}

@@ -1,0 +1,146 @@
+//! `wring replay`
+
+use std::io::{IsTerminal, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+
+use super::{Settings, emit_json, show};
+use crate::graph::Source;
+use crate::replay::{self, Prices};
+use crate::view::{counted, printable};
+
+const EXPECTED: &str = "expected a log of Claude Code or Codex, or a provider's request";
+
+#[derive(clap::Args)]
+pub struct Replay {
+    /// Logs of Claude Code or Codex, request bodies, or directories of them [default: both clients' own logs]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Another pipeline to set beside --pipeline; give the flag again for more
+    #[arg(long, value_name = "NAME|FILE")]
+    compare: Vec<String>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write a page with charts, and results before and after. It quotes your tools' output
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    prices: Prices,
+}
+
+impl Replay {
+    pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
+        let others = self.compare.iter().map(|name| Source::parse(name));
+        let pipelines: Vec<_> = [settings.source()].into_iter().chain(others).collect();
+        let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, self.prices)?;
+        if let Some(page) = &self.html {
+            // `--html *.jsonl` would take the first log for the page.
+            ensure!(!is_log(page), "--html needs the name of the page to write, and {} is a log's", page.display());
+        }
+        let paths = if self.paths.is_empty() { own_logs()? } else { self.paths };
+        let files = files(&paths)?;
+
+        let mut progress = Progress::new(settings, files.len());
+        for (done, file) in files.iter().enumerate() {
+            let outcome = replay.file(file, &mut |requests| progress.show(done, requests));
+            // A directory holds other files too, but one that the user named must be right.
+            match (outcome, paths.contains(file)) {
+                (Ok(false), true) => bail!("{} holds no conversation: {EXPECTED}", file.display()),
+                (Err(error), true) => return Err(error.context(format!("cannot replay {}", file.display()))),
+                (Err(error), false) => tracing::warn!("skipped {}: {error:#}", printable(&file.to_string_lossy())),
+                (Ok(_), _) => {}
+            }
+        }
+        drop(progress);
+
+        let report = replay.finish();
+        ensure!(report.requests > 0, "found no request in {}: {EXPECTED}", counted(files.len(), "JSON file"));
+        let printed = if self.json { emit_json(&report) } else { show(&report) };
+        if let Some(path) = &self.html {
+            write_private(path, &report.page()).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        printed
+    }
+}
+
+/// The directories in which a client keeps its logs, of those that exist.
+pub fn logs_of(client: &str) -> Vec<PathBuf> {
+    let (variable, home, folders): (_, _, &[_]) = match client {
+        "claude" => ("CLAUDE_CONFIG_DIR", ".claude", &["projects"]),
+        "codex" => ("CODEX_HOME", ".codex", &["sessions", "archived_sessions"]),
+        _ => return Vec::new(),
+    };
+    let home = std::env::var_os(variable).map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(home)));
+    folders.iter().filter_map(|folder| Some(home.as_ref()?.join(folder))).filter(|path| path.is_dir()).collect()
+}
+
+fn own_logs() -> anyhow::Result<Vec<PathBuf>> {
+    let paths = [logs_of("claude"), logs_of("codex")].concat();
+    ensure!(!paths.is_empty(), "there are no logs in ~/.claude or ~/.codex: name a file or a directory");
+    Ok(paths)
+}
+
+/// The files that are named, and those under the directories, in the order of their names.
+fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.metadata().with_context(|| format!("cannot read {}", path.display()))?.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+            match entry {
+                Ok(entry) if is_log(entry.path()) && entry.path().is_file() => files.push(entry.into_path()),
+                Ok(_) => {}
+                Err(error) => tracing::warn!("skipped: {}", printable(&error.to_string())),
+            }
+        }
+    }
+    Ok(files)
+}
+
+fn is_log(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.trim_end_matches(".zst").ends_with(ending))
+}
+
+fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
+    std::fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?.write_all(text.as_bytes())
+}
+
+/// On standard error, once the work is long enough to wait for: redrawn on a terminal, and a rare line elsewhere.
+struct Progress {
+    files: usize,
+    is_terminal: bool,
+    /// When to show it next. Never, if the user asked for quiet.
+    due: Option<Instant>,
+    is_drawn: bool,
+}
+
+impl Progress {
+    fn new(settings: &Settings, files: usize) -> Self {
+        let due = (settings.log >= tracing::Level::INFO).then(|| Instant::now() + Duration::from_secs(1));
+        Self { files, is_terminal: std::io::stderr().is_terminal(), due, is_drawn: false }
+    }
+
+    fn show(&mut self, files_done: usize, requests: usize) {
+        let Some(due) = self.due.as_mut().filter(|due| **due <= Instant::now()) else { return };
+        *due = Instant::now() + Duration::from_millis(if self.is_terminal { 100 } else { 5_000 });
+        let line = format!("replaying file {} of {}: {}", files_done + 1, self.files, counted(requests, "request"));
+        // The cursor goes back, so that a warning overwrites the line.
+        let _ = write!(std::io::stderr(), "{line}{}", if self.is_terminal { "\x1b[K\r" } else { "\n" });
+        self.is_drawn = self.is_terminal;
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_drawn {
+            let _ = write!(std::io::stderr(), "\x1b[K");
+        }
+    }
+}

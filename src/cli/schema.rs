@@ -1,0 +1,8 @@
+//! `wring schema`
+
+use super::emit_json;
+use crate::engines::Registry;
+
+pub fn run() -> anyhow::Result<()> {
+    emit_json(&crate::graph::schema(&Registry::default()))
+}

@@ -1,0 +1,71 @@
+//! How a request was compressed, item by item, for `explain` and `replay`.
+
+use std::sync::Arc;
+
+use super::history::History;
+use super::{Compressor, Error, Options, TextRequest, retire};
+use crate::block::Block;
+use crate::ccr::Record;
+use crate::graph::{Draft, Step};
+use crate::request::Request;
+
+/// A request whose every item has the form in which it is sent.
+pub struct Inspection<'a> {
+    history: History<'a>,
+    /// The stage that puts stubs in place of old results.
+    history_stage: Option<usize>,
+    /// Why an engine did less than it was asked to.
+    pub notes: Vec<String>,
+}
+
+/// One text's way through the graph.
+pub struct Trace {
+    pub block: Arc<Block>,
+    /// As it came.
+    pub text: Arc<str>,
+    pub draft: Draft,
+    /// The draft was set aside, since the agent had asked for the same output twice in a row.
+    pub is_sent_whole: bool,
+}
+
+impl Compressor {
+    /// Does the work of [`compress`](Self::compress) and stores the same, but builds no body and counts nothing.
+    pub async fn inspect<'a>(&self, request: &'a Request<'a>, options: &Options) -> Result<Inspection<'a>, Error> {
+        let run = self.begin(options)?;
+        let (mut history, mut durations) = self.settle(request, &run).await?;
+        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await;
+        Ok(Inspection { history, history_stage: run.settings.history_stage().map(|(stage, _)| stage), notes })
+    }
+
+    /// Sends one text through the graph, and stores nothing.
+    pub async fn trace(&self, request: &TextRequest, options: &Options) -> Result<Trace, Error> {
+        let block = request.block();
+        let (draft, _) = self.draft(&self.begin(options)?, block.clone(), &request.text).await?;
+        Ok(Trace { block: block.into(), text: request.text.as_str().into(), draft, is_sent_whole: false })
+    }
+}
+
+impl Inspection<'_> {
+    /// One for each of the request's items.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.history.records()
+    }
+
+    /// `None` for a call, and for a text that an earlier request had settled.
+    pub fn trace(&self, index: usize) -> Option<Trace> {
+        let slot = self.history.slots.get(index)?;
+        let (unknown, settled) = (slot.unknown.as_ref().filter(|_| slot.is_new)?, slot.settled.as_ref()?);
+        let mut draft = unknown.draft.clone().unwrap_or_else(|| Draft::new(&unknown.block, unknown.text.clone()));
+        let is_sent_whole = !draft.steps.is_empty() && settled.record.literal.is_none();
+        if let (Some(stub), Some(stage)) = (&slot.stub, self.history_stage) {
+            let saving = stub.record.savings.last()?;
+            draft.steps.retain(|_| !is_sent_whole);
+            draft.text = serde_json::from_str(stub.record.literal.as_ref()?).ok()?;
+            draft.tokens = stub.record.tokens_sent();
+            let (saved, techniques) = (saving.tokens, saving.techniques.clone());
+            draft.steps.push(Step { stage, saved, techniques, text: draft.text.clone() });
+        }
+        let is_sent_whole = is_sent_whole && slot.stub.is_none();
+        Some(Trace { block: unknown.block.clone(), text: unknown.text.clone(), draft, is_sent_whole })
+    }
+}

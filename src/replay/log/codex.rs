@@ -1,0 +1,104 @@
+//! Codex's rollout files.
+//!
+//! A `response_item` line adds to the history, `compacted` replaces it, and a `thread_rolled_back` event shortens it.
+//! Other events repeat the same output for the screen. The first releases wrote bare items.
+
+use super::{Thread, at, text};
+use crate::json::{self, Value};
+use crate::request;
+
+/// Codex logs a tool's whole output, but sends only both ends of one that is a fifth over the model's limit, at four
+/// bytes a token. Replaying the whole would claim a saving on text that was never sent.
+const BYTES_PER_TOKEN: usize = 4;
+const USUAL_LIMIT_BYTES: usize = 10_000 * BYTES_PER_TOKEN;
+
+#[derive(Default)]
+pub struct Rollout {
+    /// The Responses API's items, as JSON.
+    items: Vec<String>,
+    /// How many of them a compaction left.
+    carried: usize,
+    /// Where each of the user's turns starts.
+    user_turns: Vec<usize>,
+    limit_bytes: Option<usize>,
+}
+
+pub fn is_item(value: Value<'_>) -> bool {
+    let kind = text(value, &["type"]);
+    matches!(&*kind, "message" | "reasoning") || kind.ends_with("_call") || kind.ends_with("_call_output")
+}
+
+impl Rollout {
+    /// Gives the thread that this line ends, if it ends one.
+    pub fn add(&mut self, line: Value<'_>) -> Option<Thread> {
+        let Some(payload) = line.get("payload") else {
+            self.push(line, None);
+            return None;
+        };
+        let number = |keys| at(payload, keys).and_then(|value| value.raw().parse::<usize>().ok());
+        match &*text(line, &["type"]) {
+            "response_item" => {
+                let own = at(line, &["metadata", "fallback_token_limit_override"]);
+                let own = own.and_then(|tokens| tokens.raw().parse::<usize>().ok());
+                self.push(payload, own.map(|tokens| tokens.saturating_mul(BYTES_PER_TOKEN)));
+            }
+            "turn_context" => {
+                let unit = if text(payload, &["truncation_policy", "mode"]) == "bytes" { 1 } else { BYTES_PER_TOKEN };
+                self.limit_bytes = number(&["truncation_policy", "limit"]).map(|limit| limit.saturating_mul(unit));
+            }
+            "compacted" => return self.compact(payload),
+            "event_msg" if text(payload, &["type"]) == "thread_rolled_back" => {
+                let first_undone = self.user_turns.len().saturating_sub(number(&["num_turns"])?);
+                let (end, ended) = (*self.user_turns.get(first_undone)?, self.thread());
+                self.user_turns.truncate(first_undone);
+                self.items.truncate(end);
+                self.carried = self.carried.min(end);
+                return ended;
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn compact(&mut self, payload: Value<'_>) -> Option<Thread> {
+        let ended = self.thread();
+        let (before, user_turns) = (std::mem::take(&mut self.items), std::mem::take(&mut self.user_turns));
+        payload.get("replacement_history").into_iter().flat_map(Value::elements).for_each(|item| self.push(item, None));
+        // Older logs have the summary alone, which followed what the user had said.
+        if self.items.is_empty() {
+            self.items.extend(user_turns.into_iter().map(|turn| before[turn].clone()));
+            self.items.push(format!(r#"{{"role":"user","content":{}}}"#, json::quote(&text(payload, &["message"]))));
+        }
+        self.carried = self.items.len();
+        ended
+    }
+
+    /// `own_limit` is the most bytes of its output that were sent, where the line says so.
+    fn push(&mut self, item: Value<'_>, own_limit: Option<usize>) {
+        // The client speaks as the user too, in tags such as `<environment_context>`.
+        let first_part = item.get("content").and_then(|content| content.elements().next());
+        if text(item, &["role"]) == "user" && !first_part.is_some_and(|part| text(part, &["text"]).starts_with('<')) {
+            self.user_turns.push(self.items.len());
+        }
+        let limit = self.limit_bytes.unwrap_or(USUAL_LIMIT_BYTES);
+        let limit = own_limit.unwrap_or(limit.saturating_add(limit / 5));
+        let output = item.get("output").into_iter();
+        let parts = output.clone().flat_map(Value::elements).filter_map(|part| part.get("text"));
+        let cut = |part: Value<'_>| Some((part.span(), truncated(&part.as_str()?, limit)?));
+        let cuts: Vec<_> = output.chain(parts).filter_map(cut).collect();
+        self.items.push(request::splice(item, cuts.iter().map(|(span, cut)| (span.clone(), cut.as_str())).collect()));
+    }
+
+    /// The history as it stands.
+    pub fn thread(&self) -> Option<Thread> {
+        (self.items.len() > self.carried).then(|| Thread::new("input", &self.items, self.carried))
+    }
+}
+
+/// The JSON string of an output's two ends, if it is over the limit.
+fn truncated(output: &str, limit: usize) -> Option<String> {
+    let tokens = output.len().checked_sub(limit).filter(|over| *over > 0)?.div_ceil(BYTES_PER_TOKEN);
+    let head = &output[..output.floor_char_boundary(limit / 2)];
+    let tail = &output[output.ceil_char_boundary(output.len() - limit / 2)..];
+    Some(json::quote(&format!("{head}…{tokens} tokens truncated…{tail}")))
+}

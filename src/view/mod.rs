@@ -1,0 +1,82 @@
+//! Showing texts and figures to people: what `explain`, `replay` and `stats` have in common.
+
+pub mod diff;
+mod table;
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+pub use table::Table;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+
+/// One line of someone else's text, with whatever would act on a terminal or reorder the line spelt out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\x1b' => shown.push_str("\\e"),
+            c if acts(c) => shown.extend(c.escape_default()),
+            c => shown.push(c),
+        }
+    }
+    shown.into()
+}
+
+/// [`printable`], and no more than `most` characters of it.
+pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])).into(),
+        None => printable(text),
+    }
+}
+
+/// A whole number with commas between its thousands.
+pub fn number(value: impl ToString) -> String {
+    let mut text = value.to_string();
+    let first_digit = usize::from(text.starts_with('-'));
+    for at in (first_digit + 1..=text.len().saturating_sub(3)).rev().step_by(3) {
+        text.insert(at, ',');
+    }
+    text
+}
+
+/// `1 request`, `2,000 requests`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// A part of a whole, as a percentage.
+pub fn share(part: f64, whole: f64) -> String {
+    if whole == 0.0 { "-".into() } else { format!("{:.1}%", 100.0 * part / whole) }
+}
+
+/// What a call was, in a line: its tool, and its command or file.
+pub fn call(origin: &crate::block::Origin) -> String {
+    let asked = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
+    format!("{} {}", origin.tool, asked.unwrap_or(&origin.arguments)).trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_have_commas_between_thousands() {
+        let shown = [0, 999, 1000, -100, -1000, 1_234_567].map(number);
+        assert_eq!(shown, ["0", "999", "1,000", "-100", "-1,000", "1,234,567"]);
+    }
+
+    #[test]
+    fn controls_are_spelt_out_and_other_text_stays() {
+        assert_eq!(printable("\x1b[2Jé\t\r\u{9b}\u{202e}"), "\\e[2Jé\t\\r\\u{9b}\\u{202e}");
+    }
+}
