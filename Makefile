@@ -1,4 +1,5 @@
-.PHONY: test-redis soak fuzz demo build test lint
+.PHONY: test-redis soak fuzz
+.PHONY: demo build test test-examples lint bench endure
 
 # Builds, starts a sidecar, compresses an agent's request, shows the saving by stage and retrieves an original.
 demo: build
@@ -22,6 +23,17 @@ soak:
 FUZZ_SECONDS ?= 30
 fuzz:
 	fuzz/run.sh $(FUZZ_SECONDS)
+
+test-examples:
+	examples/check.sh
+
+bench:
+	cargo bench --locked --bench parts
+	cargo bench --locked --bench load
+
+# 200 conversations at a time, for ten minutes.
+endure:
+	cargo bench --locked --bench load -- endure
 
 lint:
 	cargo fmt --check

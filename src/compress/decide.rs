@@ -112,10 +112,10 @@ fn repeats(history: &History<'_>) -> HashMap<usize, usize> {
     let first_turn = history.slots.iter().position(|slot| slot.settled.is_none()).map_or(0, |index| items[index].turn);
     let mut outputs = HashMap::default();
     let mut repeats = HashMap::default();
-    for index in items.partition_point(|item| item.turn + 1 < first_turn)..items.len() {
-        let (slot, turn) = (&history.slots[index], items[index].turn);
+    for (index, item) in items.iter().enumerate().skip(items.partition_point(|item| item.turn + 1 < first_turn)) {
+        let (slot, turn) = (&history.slots[index], item.turn);
         let output = slot.settled.as_ref().map(|it| it.output).or(slot.unknown.as_ref().map(|it| it.output));
-        let (Part::Result { .. }, Some(output)) = (&items[index].part, output) else { continue };
+        let (Part::Result { .. }, Some(output)) = (&item.part, output) else { continue };
         repeats.extend(outputs.get(&(turn, output)).map(|&first| (index, first)));
         outputs.insert((turn + 1, output), index);
     }

@@ -14,7 +14,7 @@ fn check(body: &str, output: &str) {
         pieces.iter().enumerate().map(|(n, piece)| if n == 0 { piece.clone() } else { literal(n) + piece }).collect();
     let reply = Sidecar::start().post("/v1/compress", format!(r#"{{"body":{sent}}}"#));
     let document = Document::parse(reply.text()).unwrap();
-    let mut rest = document.root().get("body").expect(reply.text()).raw().strip_prefix(&pieces[0]).unwrap();
+    let mut rest = document.root().get("body").unwrap().raw().strip_prefix(&pieces[0]).unwrap();
     for piece in &pieces[1..] {
         let cut = Document::parse_prefix(rest).unwrap().root().raw().len();
         assert!(rest[..cut].contains("hash="), "a result was not shortened before {piece:.60}");
