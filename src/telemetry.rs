@@ -36,6 +36,7 @@ fn describe() {
     describe_counter!("wring_tokens_in_total", "Tokens of the requests as they came, history included.");
     describe_counter!("wring_tokens_out_total", "Tokens of the requests as they left, history included.");
     describe_counter!("wring_tokens_retrieved_total", "Tokens that retrievals gave back.");
+    describe_counter!("wring_provider_tokens_total", "Tokens that providers reported in their replies, by kind.");
     describe_counter!("wring_blocks_total", "Texts met, by whether they were new or recorded.");
     describe_counter!("wring_stage_tokens_in_total", "Tokens of the new blocks that entered a stage.");
     describe_counter!("wring_stage_tokens_out_total", "Tokens of the new blocks that left a stage.");
@@ -78,6 +79,14 @@ pub(crate) fn compressed(tokens_in: usize, tokens_out: usize, time: Duration) {
 
 pub(crate) fn retrieved(tokens: usize) {
     counter!("wring_tokens_retrieved_total").increment(tokens as u64);
+}
+
+pub(crate) fn provider_usage(provider: &'static str, usage: crate::server::proxy::Usage) {
+    let crate::server::proxy::Usage { input, cache_read, cache_write, output } = usage;
+    let kinds = [("input", input), ("cache_read", cache_read), ("cache_write", cache_write), ("output", output)];
+    for (kind, tokens) in kinds {
+        counter!("wring_provider_tokens_total", "provider" => provider, "kind" => kind).increment(tokens);
+    }
 }
 
 pub(crate) fn blocks(new: usize, recorded: usize) {

@@ -7,14 +7,17 @@ mod doctor;
 mod explain;
 mod filters;
 mod graph;
+mod hook;
 mod input;
 mod replay;
+mod mcp;
 mod retrieve;
 mod schema;
 mod serve;
 mod settings;
 mod sidecar;
 mod stats;
+mod upstreams;
 mod validate;
 
 use std::io::{ErrorKind, Write};
@@ -51,6 +54,11 @@ enum Command {
     Stats(stats::Stats),
     /// Check the socket, the store, the pipeline and the clients
     Doctor,
+    /// Serve the ccrRetrieve tool to an MCP client on standard input and output
+    Mcp,
+    /// Shorten a tool's result for an agent that runs hooks, with no proxy
+    #[command(subcommand)]
+    Hook(hook::Hook),
     /// Check pipeline files
     Validate(validate::Validate),
     /// Draw a pipeline as a Mermaid flowchart
@@ -84,6 +92,8 @@ pub fn main() -> ExitCode {
         Command::Doctor => doctor::run(&settings),
         Command::Schema => schema::run(),
         Command::Completions(command) => command.run(),
+        Command::Mcp => mcp::run(&settings),
+        Command::Hook(command) => command.run(&settings),
         Command::Validate(command) => command.run(&settings),
         Command::Graph(command) => command.run(&settings),
         Command::Filters(command) => command.run(&settings),

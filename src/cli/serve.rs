@@ -1,13 +1,16 @@
 //! `wring serve`
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::Context;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
-use crate::server::{self, Listeners};
+use super::upstreams::Upstreams;
+use crate::server::{self, Keys, Listeners, Tcp};
 use crate::telemetry;
 
 #[derive(clap::Args)]
@@ -18,15 +21,24 @@ pub struct Serve {
     /// Also serve /metrics and health on this TCP address, such as 127.0.0.1:9464 [default: none]
     #[arg(long, env = "WRING_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     metrics_listen: Option<SocketAddr>,
+    /// Also serve everything on this TCP address; a port by itself is on loopback [default: none]
+    #[arg(long, env = "WRING_LISTEN", value_name = "ADDR", value_parser = address)]
+    listen: Option<SocketAddr>,
+    /// The keys that --listen needs: an id, a space and a key on each line [default: none]
+    #[arg(long, env = "WRING_KEYS_FILE", value_name = "FILE")]
+    keys_file: Option<PathBuf>,
+    #[command(flatten)]
+    upstreams: Upstreams,
 }
 
 impl Serve {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
         telemetry::install();
+        let upstreams = self.upstreams.all()?;
         let compressor = Arc::new(settings.compressor()?);
-        let listeners =
-            Listeners { socket: settings.socket()?, socket_mode: self.socket_mode, metrics: self.metrics_listen };
         tokio::runtime::Runtime::new()?.block_on(async {
+            let (socket, tcp) = (settings.socket()?, self.tcp().await?);
+            let listeners = Listeners { socket, socket_mode: self.socket_mode, metrics: self.metrics_listen, tcp, upstreams };
             let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
             let stop = CancellationToken::new();
             let on_signal = stop.clone().drop_guard();
@@ -36,6 +48,15 @@ impl Serve {
             });
             server::serve(compressor, listeners, stop).await
         })
+    }
+
+    async fn tcp(&self) -> anyhow::Result<Option<Tcp>> {
+        let Some(address) = self.listen else { return Ok(None) };
+        let file = self.keys_file.as_ref().context(
+            "--listen needs --keys-file, since anyone may reach a port: \
+             make one with `echo \"local $(openssl rand -hex 24)\" > keys`",
+        )?;
+        Tcp::bind(address, Keys::read(file)?).await.map(Some)
     }
 }
 

@@ -133,7 +133,7 @@ pub struct Sum {
 }
 
 impl Totals {
-    pub(super) fn add(&self, figures: &Figures) {
+    pub(crate) fn add(&self, figures: &Figures) {
         self.requests.fetch_add(1, Ordering::Relaxed);
         self.original_tokens.fetch_add(figures.original_tokens, Ordering::Relaxed);
         self.saved_tokens.fetch_add(figures.original_tokens - figures.compressed_tokens, Ordering::Relaxed);

@@ -3,43 +3,52 @@
 mod api;
 mod body;
 mod error;
+mod keys;
 mod limits;
 mod listen;
+pub mod mcp;
 mod observe;
 mod principal;
+pub mod proxy;
 mod reload;
 mod socket;
 mod stream;
+mod tcp;
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
 use axum::Router;
 use axum::middleware::from_fn;
 pub use error::ApiError;
+pub use keys::Keys;
 pub use limits::{MAX_BODY_BYTES, allow_open_files};
 pub use principal::PRINCIPAL_HEADER;
+pub use tcp::{KEY_HEADER, KEY_PATH, Tcp};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use self::proxy::{Proxy, Upstream};
 use crate::Compressor;
 
-/// Where to listen.
-#[derive(Debug, Clone)]
+/// Where to listen, and where the proxy sends what it gets.
 pub struct Listeners {
     pub socket: PathBuf,
     /// The socket's permissions.
     pub socket_mode: u32,
     /// Serves metrics and health alone.
     pub metrics: Option<SocketAddr>,
+    /// Serves what the socket serves, to those who have a key.
+    pub tcp: Option<Tcp>,
+    pub upstreams: Vec<Upstream>,
 }
 
 impl Listeners {
     /// A private socket, and nothing else.
     pub fn socket(socket: PathBuf) -> Self {
-        Self { socket, socket_mode: 0o600, metrics: None }
+        Self { socket, socket_mode: 0o600, metrics: None, tcp: None, upstreams: Vec::new() }
     }
 }
 
@@ -52,11 +61,19 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
     };
     allow_open_files();
     let watcher = reload::watch(compressor.clone())?;
+    let on_hangup = keys::watch(listeners.tcp.as_ref().map(|tcp| tcp.keys.clone()))?;
     let (socket, _claim) = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
 
-    let on_socket = routes(&compressor, &stop).layer(from_fn(principal::from_header));
-    let on_socket = listen::serve(socket, finished(on_socket), &stop);
+    let proxy = Arc::new(Proxy::new(compressor.clone(), listeners.upstreams));
+    let routes = routes(&compressor, &stop).merge(proxy::routes(&proxy));
+    let on_socket = listen::serve(socket, finished(routes.clone().layer(from_fn(principal::from_header))), &stop);
+    let on_tcp = async {
+        if let Some(tcp) = listeners.tcp {
+            tracing::info!("listening on http://{}", tcp.address);
+            tokio::join!(tcp.serve(finished(routes), &stop), stop.run_until_cancelled(on_hangup));
+        }
+    };
     let on_metrics = async {
         if let Some(listener) = metrics {
             if let Ok(address) = listener.local_addr() {
@@ -65,13 +82,30 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
             listen::serve(listener, finished(observe::routes(&compressor)), &stop).await;
         }
     };
-    tokio::join!(on_socket, on_metrics, stop.run_until_cancelled(watcher), stop.run_until_cancelled(observe::upkeep()));
+    tokio::join!(on_socket, on_tcp, on_metrics, stop.run_until_cancelled(watcher), stop.run_until_cancelled(observe::upkeep()));
     Ok(())
 }
 
-/// All that a principal may ask for.
+/// What one launch of `wring wrap` serves: the proxy on TCP, and on a socket the API, for the launch's `wring mcp`.
+/// Both listen when this returns, and the future answers them until it is dropped.
+pub fn launch(
+    compressor: &Arc<Compressor>,
+    proxy: &Arc<Proxy>,
+    tcp: Tcp,
+    socket: &Path,
+) -> anyhow::Result<impl Future<Output = ()> + use<>> {
+    let (socket, claim) = socket::bind(socket, 0o600)?;
+    let on_socket = finished(api::routes(compressor).layer(from_fn(principal::from_header)));
+    let on_tcp = finished(proxy::routes(proxy));
+    Ok(async move {
+        let (_claim, never) = (claim, CancellationToken::new());
+        tokio::join!(listen::serve(socket, on_socket, &never), tcp.serve(on_tcp, &never));
+    })
+}
+
+/// All that a principal may ask for, but for the proxy.
 fn routes(compressor: &Arc<Compressor>, stop: &CancellationToken) -> Router {
-    api::routes(compressor).merge(stream::routes(compressor, stop)).merge(observe::routes(compressor))
+    api::routes(compressor).merge(stream::routes(compressor, stop)).merge(observe::routes(compressor)).merge(mcp::routes(compressor))
 }
 
 /// Adds what every listener has: JSON errors for wrong routes, and metrics.

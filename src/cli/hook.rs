@@ -1,0 +1,132 @@
+//! `wring hook claude`
+
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::sidecar::Sidecar;
+use super::{Settings, block_on, emit, input};
+use crate::ccr::Hash;
+use crate::{TextRequest, tokens};
+
+/// `wring wrap` sets this for the program that it runs.
+pub const WRAPPED: &str = "WRING_WRAPPED";
+/// Claude Code puts a longer output in a file, and shows the model only its start.
+const LONGEST_SHOWN: usize = 30_000;
+
+#[derive(clap::Subcommand)]
+pub enum Hook {
+    /// Claude Code's PostToolUse hook: reads the event on standard input, and prints a shorter result or nothing
+    Claude,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    hook_event_name: Option<String>,
+    tool_name: String,
+    #[serde(default)]
+    tool_input: Value,
+    tool_response: Value,
+}
+
+impl Hook {
+    /// It always succeeds. With no output the agent goes on with the result as it was.
+    pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
+        if let Err(error) = answer(settings) {
+            tracing::warn!("the result passes unchanged: {error:#}");
+        }
+        Ok(())
+    }
+}
+
+fn answer(settings: &Settings) -> anyhow::Result<()> {
+    let bytes = input::read(&mut input::open(None)?)?;
+    let event: Event = serde_json::from_str(input::text(&bytes)?).context("the input is not a PostToolUse event")?;
+    // Under `wring wrap` the proxy does this work, and sees the whole conversation.
+    if event.hook_event_name.as_ref().is_some_and(|name| name != "PostToolUse") || std::env::var_os(WRAPPED).is_some() {
+        return Ok(());
+    }
+    let shorter = match event.tool_name.as_str() {
+        "Bash" => block_on(shell_result(settings, &event))?,
+        name if name.starts_with("mcp__") => block_on(mcp_result(settings, &event))?,
+        _ => None,
+    };
+    let output = |shorter| json!({ "hookEventName": "PostToolUse", "updatedToolOutput": shorter });
+    shorter.map_or(Ok(()), |shorter| emit(format!("{}\n", json!({ "hookSpecificOutput": output(shorter) }))))
+}
+
+/// A hook cannot see the tools on offer. But a model that ran a command has a shell, and so can redeem a marker there.
+async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
+    let Some(mut response) = event.tool_response.as_object().filter(|it| it.get("isImage") != Some(&true.into())).cloned()
+    else {
+        return Ok(None);
+    };
+    if let Some(Value::String(path)) = response.remove("persistedOutputPath") {
+        let whole = input::read(&mut input::open(Some(Path::new(&path)))?)?;
+        response.insert("stdout".into(), input::text(&whole)?.into());
+        response.remove("persistedOutputSize");
+    }
+    let mut sidecar = Sidecar::open(settings).await?;
+    let (mut changed, mut shown) = (false, 0);
+    for (_, stream) in response.iter_mut().filter(|(name, _)| ["stdout", "stderr"].contains(&name.as_str())) {
+        let Value::String(text) = stream else { continue };
+        if let Some(mut shorter) = shorten(&mut sidecar, event, text, None).await? {
+            let known: Vec<_> = Hash::found_in(text).collect();
+            let cut = Hash::found_in(&shorter).find(|hash| !known.contains(hash));
+            if let Some(hash) = cut {
+                shorter = format!("{}\n[or in the shell: {}]", shorter.trim_end(), retrieval(settings, hash)?);
+            }
+            if tokens::count(&shorter) < tokens::count(text) {
+                (*text, changed) = (shorter, true);
+            }
+        }
+        shown += text.chars().count();
+    }
+    Ok((changed && shown <= LONGEST_SHOWN).then(|| response.into()))
+}
+
+/// A model that called an MCP tool may have no shell, so nothing is cut.
+async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
+    let mut response = event.tool_response.clone();
+    let mut sidecar = Sidecar::open(settings).await?;
+    let pipeline = if settings.pipeline.as_deref() == Some("off") { "off" } else { "lossless" };
+    for part in response.as_array_mut().into_iter().flatten().filter(|part| part["type"] == "text") {
+        if let Some(Value::String(text)) = part.get_mut("text")
+            && let Some(shorter) = shorten(&mut sidecar, event, text, Some(pipeline)).await?
+        {
+            *text = shorter;
+        }
+    }
+    Ok((response != event.tool_response).then_some(response))
+}
+
+async fn shorten(sidecar: &mut Sidecar, event: &Event, text: &str, pipeline: Option<&str>) -> anyhow::Result<Option<String>> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let (tool, arguments) = (Some(event.tool_name.clone()), Some(event.tool_input.clone()));
+    let mut envelope = serde_json::to_value(TextRequest { text: text.into(), tool, arguments, ..Default::default() })?;
+    envelope["pipeline"] = pipeline.into();
+    let reply: Value = serde_json::from_str(&sidecar.compress(envelope.to_string()).await?)?;
+    Ok(reply["text"].as_str().filter(|shorter| *shorter != text).map(String::from))
+}
+
+/// The command that prints an original in the agent's shell, which has this hook's environment but not its flags.
+fn retrieval(settings: &Settings, hash: Hash) -> anyhow::Result<String> {
+    let program = std::env::current_exe()?;
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    let is_on_path = std::env::split_paths(&folders).any(|folder| folder.join("wring").is_file());
+    let mut words = vec![if is_on_path { "wring".into() } else { program.display().to_string() }];
+    words.extend(["retrieve".into(), hash.to_string()]);
+    for (flag, path) in [("--socket", &settings.socket), ("--state-dir", &settings.state_dir)] {
+        if let Some(path) = path {
+            words.extend([flag.into(), std::path::absolute(path)?.display().to_string()]);
+        }
+    }
+    if settings.principal != Default::default() {
+        words.extend(["--principal".into(), settings.principal.to_string()]);
+    }
+    Ok(shlex::try_join(words.iter().map(String::as_str))?)
+}

@@ -1,0 +1,144 @@
+//! The MCP server, whose one tool is `ccrRetrieve`.
+
+mod page;
+
+use std::sync::{Arc, LazyLock};
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::response::IntoResponse;
+use axum::routing::any;
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::RequestContext;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::{Value, json};
+
+use super::{ApiError, body};
+use crate::Compressor;
+use crate::ccr::{Hash, Principal, Query};
+
+pub const TOOL: &str = "ccrRetrieve";
+
+/// The tool's definition is part of every request, so a change to it costs each open conversation its cache.
+static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
+    let description = "Returns the original of a tool result that was shortened. Give the hash from its marker, and \
+                       a query to get only the part that you need.";
+    let mut properties = JsonObject::new();
+    properties.insert("hash".into(), json!({ "type": "string", "description": "The 24 hex digits after hash=" }));
+    for (name, schema) in schemars::schema_for!(Query).as_value()["properties"].as_object().into_iter().flatten() {
+        // An optional type is a list with "null" in it, which Gemini refuses.
+        properties.insert(name.clone(), json!({ "type": schema["type"][0], "description": schema["description"] }));
+    }
+    properties.insert("page".into(), json!({ "type": "integer", "description": "The page of a long answer, from 1" }));
+    let schema = json!({ "type": "object", "properties": properties, "required": ["hash"] });
+    // Claude Code would otherwise hide the tool until the model searches for it.
+    let meta = JsonObject::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]);
+    Tool::new(TOOL, description, rmcp::model::object(schema))
+        .with_annotations(ToolAnnotations::new().read_only(true).idempotent(true).open_world(false))
+        .with_meta(meta.into())
+});
+
+/// Where the originals are.
+pub trait Originals: Send + Sync + 'static {
+    fn retrieve(&self, hash: Hash, query: &Query) -> impl Future<Output = anyhow::Result<String>> + Send;
+}
+
+pub struct Mcp<O>(pub O);
+
+impl<O: Originals> Mcp<O> {
+    async fn retrieve(&self, mut arguments: JsonObject) -> anyhow::Result<Vec<ContentBlock>> {
+        // Clients add arguments of their own.
+        arguments.retain(|name, _| DEFINITION.input_schema["properties"].get(name).is_some());
+        let hash = arguments.remove("hash").unwrap_or_default().as_str().unwrap_or_default().parse()?;
+        let number = page_number(arguments.remove("page").unwrap_or_default())?;
+        let query = crate::typed(arguments.into()).map_err(anyhow::Error::msg)?;
+        let text = self.0.retrieve(hash, &query).await?;
+
+        let pages = page::pages(&text);
+        let total = pages.len();
+        let page = pages.get(number - 1).ok_or_else(|| anyhow::anyhow!("`page` is {number}, but the last is {total}"))?;
+        // Providers refuse an empty text.
+        let mut content = vec![ContentBlock::text(if page.is_empty() { "[empty]" } else { page })];
+        if number < total {
+            let next = number + 1;
+            content.push(ContentBlock::text(format!("[page {number} of {total}; for more, repeat with page={next}]")));
+        } else if total > 1 {
+            content.push(ContentBlock::text(format!("[page {number} of {total}]")));
+        }
+        Ok(content)
+    }
+}
+
+/// Models send numbers as strings, and fill a parameter that they do not need with "" or 0.
+fn page_number(given: Value) -> anyhow::Result<usize> {
+    let number = match given {
+        Value::Null => Some(1),
+        Value::String(text) if text.is_empty() => Some(1),
+        Value::String(text) => text.trim().parse().ok(),
+        other => other.as_f64().filter(|number| *number >= 0.0).map(|number| number as usize),
+    };
+    number.map(|number| number.max(1)).ok_or_else(|| anyhow::anyhow!("`page` is not a number: count from 1"))
+}
+
+impl<O: Originals> ServerHandler for Mcp<O> {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tokenwring", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(vec![DEFINITION.clone()]).with_ttl_ms(0).with_cache_scope(CacheScope::Public))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        if request.name != TOOL {
+            return Err(ErrorData::invalid_params(format!("the only tool is {TOOL}"), None));
+        }
+        // A fault goes to the model as a result, so that it can correct its call.
+        Ok(match self.retrieve(request.arguments.unwrap_or_default()).await {
+            Ok(content) => CallToolResult::success(content).into(),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]).into(),
+        })
+    }
+}
+
+impl Originals for (Arc<Compressor>, Principal) {
+    async fn retrieve(&self, hash: Hash, query: &Query) -> anyhow::Result<String> {
+        Ok(self.0.retrieve(&self.1, hash, query).await?)
+    }
+}
+
+pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
+    Router::new().route("/mcp", any(answer)).with_state(compressor.clone())
+}
+
+/// There are no sessions, so any replica can answer any request, as the principal who sent it.
+async fn answer(
+    State(compressor): State<Arc<Compressor>>,
+    axum::Extension(principal): axum::Extension<Principal>,
+    request: Request,
+) -> Result<impl IntoResponse, ApiError> {
+    let (parts, body) = request.into_parts();
+    let request = Request::from_parts(parts, axum::body::Body::from(body::read(body).await?));
+    // The listener has checked the key and the origin, and a sidecar may go by any host name.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .disable_allowed_hosts()
+        .disable_allowed_origins();
+    let server = move || Ok(Mcp((compressor.clone(), principal.clone())));
+    Ok(StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config).handle(request).await)
+}
