@@ -41,6 +41,16 @@ impl Hook {
     }
 }
 
+/// Claude Code takes the usual code for a bad command line, 2, as an objection, and passes it on to the model.
+pub fn exit_on_usage(error: &clap::Error) -> ! {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if error.use_stderr() && arguments.windows(2).any(|words| words == ["hook", "claude"]) {
+        let _ = error.print();
+        std::process::exit(1);
+    }
+    error.exit()
+}
+
 fn answer(settings: &Settings) -> anyhow::Result<()> {
     let bytes = input::read(&mut input::open(None)?)?;
     let event: Event = serde_json::from_str(input::text(&bytes)?).context("the input is not a PostToolUse event")?;
@@ -59,7 +69,8 @@ fn answer(settings: &Settings) -> anyhow::Result<()> {
 
 /// A hook cannot see the tools on offer. But a model that ran a command has a shell, and so can redeem a marker there.
 async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
-    let Some(mut response) = event.tool_response.as_object().filter(|it| it.get("isImage") != Some(&true.into())).cloned()
+    let Some(mut response) =
+        event.tool_response.as_object().filter(|it| it.get("isImage") != Some(&true.into())).cloned()
     else {
         return Ok(None);
     };
@@ -102,7 +113,12 @@ async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option
     Ok((response != event.tool_response).then_some(response))
 }
 
-async fn shorten(sidecar: &mut Sidecar, event: &Event, text: &str, pipeline: Option<&str>) -> anyhow::Result<Option<String>> {
+async fn shorten(
+    sidecar: &mut Sidecar,
+    event: &Event,
+    text: &str,
+    pipeline: Option<&str>,
+) -> anyhow::Result<Option<String>> {
     if text.is_empty() {
         return Ok(None);
     }

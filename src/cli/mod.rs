@@ -19,12 +19,14 @@ mod sidecar;
 mod stats;
 mod upstreams;
 mod validate;
+mod wrap;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use settings::Settings;
+use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
 /// Shrinks what an LLM agent sends to the model, and keeps what it cuts
 #[derive(Parser)]
@@ -38,6 +40,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run an agent with its requests compressed, as in `wring wrap claude`
+    Wrap(wrap::Wrap),
     /// Run the sidecar
     Serve(serve::Serve),
     /// Compress a provider's request, or a tool's output as in `pytest | wring compress`
@@ -73,15 +77,20 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, settings } = Cli::parse();
+    let Cli { command, settings } = Cli::try_parse().unwrap_or_else(|error| hook::exit_on_usage(&error));
     let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    let (log, coloured) = match command {
+        Command::Wrap(_) => (wrap::log(&settings), false),
+        _ => (BoxMakeWriter::new(std::io::stderr), coloured),
+    };
     tracing_subscriber::fmt()
         .with_max_level(settings.log)
-        .with_writer(std::io::stderr)
+        .with_writer(log)
         .with_ansi(coloured)
         .with_target(false)
         .init();
     let outcome = match command {
+        Command::Wrap(command) => command.run(&settings),
         Command::Serve(command) => command.run(&settings),
         Command::Compress(command) => command.run(&settings),
         Command::Retrieve(command) => command.run(&settings),

@@ -38,7 +38,8 @@ impl Serve {
         let compressor = Arc::new(settings.compressor()?);
         tokio::runtime::Runtime::new()?.block_on(async {
             let (socket, tcp) = (settings.socket()?, self.tcp().await?);
-            let listeners = Listeners { socket, socket_mode: self.socket_mode, metrics: self.metrics_listen, tcp, upstreams };
+            let listeners =
+                Listeners { socket, socket_mode: self.socket_mode, metrics: self.metrics_listen, tcp, upstreams };
             let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
             let stop = CancellationToken::new();
             let on_signal = stop.clone().drop_guard();

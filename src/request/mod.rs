@@ -83,6 +83,8 @@ impl<'a> Request<'a> {
         } else {
             gemini::read(&mut reader, body).ok_or(UnknownFormat)?;
         }
+        let request = &mut reader.request;
+        request.offers_retrieval = request.offers_retrieval || reader.loads_tools && tools::is_deferred(&request.items);
         Ok(reader.request)
     }
 
@@ -113,6 +115,8 @@ pub fn splice(body: Value<'_>, mut replacements: Vec<(Range<usize>, &str)>) -> S
 struct Reader<'a> {
     request: Request<'a>,
     model_is_speaking: bool,
+    /// One of the tools on offer loads deferred ones.
+    loads_tools: bool,
     /// The newest call with each id. Some clients use an id again.
     calls: HashMap<Cow<'a, str>, usize>,
 }
@@ -156,6 +160,7 @@ impl<'a> Reader<'a> {
 
     fn offer(&mut self, tools: Option<Value<'a>>) {
         self.request.offers_retrieval |= tools.is_some_and(tools::offer_retrieval);
+        self.loads_tools |= tools.is_some_and(tools::load_deferred);
     }
 }
 

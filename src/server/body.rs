@@ -67,7 +67,6 @@ pub(super) async fn buffer(mut body: Body) -> Result<Buffer, ApiError> {
     Ok(buffer)
 }
 
-#[allow(dead_code)]
 pub(super) async fn read(body: Body) -> Result<Bytes, ApiError> {
     buffer(body).await.map(Bytes::from_owner)
 }

@@ -82,7 +82,13 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
             listen::serve(listener, finished(observe::routes(&compressor)), &stop).await;
         }
     };
-    tokio::join!(on_socket, on_tcp, on_metrics, stop.run_until_cancelled(watcher), stop.run_until_cancelled(observe::upkeep()));
+    tokio::join!(
+        on_socket,
+        on_tcp,
+        on_metrics,
+        stop.run_until_cancelled(watcher),
+        stop.run_until_cancelled(observe::upkeep())
+    );
     Ok(())
 }
 
@@ -105,7 +111,10 @@ pub fn launch(
 
 /// All that a principal may ask for, but for the proxy.
 fn routes(compressor: &Arc<Compressor>, stop: &CancellationToken) -> Router {
-    api::routes(compressor).merge(stream::routes(compressor, stop)).merge(observe::routes(compressor)).merge(mcp::routes(compressor))
+    api::routes(compressor)
+        .merge(stream::routes(compressor, stop))
+        .merge(observe::routes(compressor))
+        .merge(mcp::routes(compressor))
 }
 
 /// Adds what every listener has: JSON errors for wrong routes, and metrics.

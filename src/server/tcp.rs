@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::header::Entry;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
@@ -89,7 +90,17 @@ fn take_from_headers(keys: &Keys, headers: &mut HeaderMap) -> Option<Principal> 
             found.get_or_insert(principal);
         }
     }
-    found
+    found.or(take_from_project(keys, headers))
+}
+
+/// `wring wrap codex` puts its key after the user's own project, if there is one.
+fn take_from_project(keys: &Keys, headers: &mut HeaderMap) -> Option<Principal> {
+    let Entry::Occupied(mut entry) = headers.entry("openai-project") else { return None };
+    let value = entry.get().to_str().ok()?;
+    let (project, key) = value.rsplit_once(' ').unwrap_or(("", value));
+    let principal = keys.principal(key.as_bytes())?;
+    _ = if project.is_empty() { entry.remove() } else { entry.insert(project.parse().ok()?) };
+    Some(principal)
 }
 
 /// `Host` is no guide to what is foreign, since a page can point its own name at this machine.

@@ -61,7 +61,8 @@ impl<O: Originals> Mcp<O> {
 
         let pages = page::pages(&text);
         let total = pages.len();
-        let page = pages.get(number - 1).ok_or_else(|| anyhow::anyhow!("`page` is {number}, but the last is {total}"))?;
+        let page =
+            pages.get(number - 1).ok_or_else(|| anyhow::anyhow!("`page` is {number}, but the last is {total}"))?;
         // Providers refuse an empty text.
         let mut content = vec![ContentBlock::text(if page.is_empty() { "[empty]" } else { page })];
         if number < total {
@@ -96,7 +97,9 @@ impl<O: Originals> ServerHandler for Mcp<O> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(vec![DEFINITION.clone()]).with_ttl_ms(0).with_cache_scope(CacheScope::Public))
+        Ok(ListToolsResult::with_all_items(vec![DEFINITION.clone()])
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Public))
     }
 
     async fn call_tool(

@@ -2,7 +2,11 @@
 
 use std::io::{self, Write};
 
+use axum::body::Bytes;
 use axum::http::{HeaderMap, header};
+use tokio::sync::Semaphore;
+
+use crate::server::{ApiError, MAX_BODY_BYTES, body};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coding {
@@ -38,25 +42,39 @@ impl Coding {
         })
     }
 
-    /// Fails with [`io::ErrorKind::FileTooLarge`] as soon as there are more than `limit` bytes.
-    pub fn decode(self, bytes: &[u8], limit: usize) -> io::Result<Vec<u8>> {
-        let mut sink = Bounded { bytes: Vec::new(), limit };
+    fn decode(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
+        let mut sink = Bounded(Vec::new());
         self.decoder(&mut sink).and_then(|mut decoder| decoder.write_all(bytes).and_then(|()| decoder.flush()))?;
-        Ok(sink.bytes)
+        Ok(sink.0)
     }
 }
 
-struct Bounded {
-    bytes: Vec<u8>,
-    limit: usize,
+/// A request's body without its coding. `None` when it cannot be decoded.
+pub(super) async fn decoded(headers: &HeaderMap, bytes: &Bytes) -> Result<Option<Bytes>, ApiError> {
+    // A few bytes may stand for the largest body, and they are not among those in flight until they are decoded.
+    static TURNS: Semaphore = Semaphore::const_new(2);
+    let (coding, bytes) = match Coding::of(headers) {
+        None => return Ok(None),
+        Some(Coding::Identity) => return Ok(Some(bytes.clone())),
+        Some(coding) => (coding, bytes.clone()),
+    };
+    let turn = TURNS.acquire().await;
+    match crate::aside(MAX_BODY_BYTES, async move { (coding.decode(&bytes), turn) }).await {
+        (Ok(decoded), _turn) => body::read(decoded.into()).await.map(Some),
+        (Err(error), _) if error.kind() == io::ErrorKind::FileTooLarge => Err(ApiError::too_large()),
+        (Err(_), _) => Ok(None),
+    }
 }
+
+/// Fails as soon as it is given more than the largest body.
+struct Bounded(Vec<u8>);
 
 impl Write for Bounded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.bytes.len() + bytes.len() > self.limit {
+        if self.0.len() + bytes.len() > MAX_BODY_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        self.bytes.write(bytes)
+        self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

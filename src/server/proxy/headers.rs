@@ -41,5 +41,10 @@ fn without(headers: &HeaderMap, is_ours: impl Fn(&HeaderName) -> bool) -> Header
 }
 
 fn list(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &str> {
-    headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok()).flat_map(|it| it.split(',')).map(str::trim)
+    headers
+        .get_all(name)
+        .into_iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|it| it.split(','))
+        .map(str::trim)
 }

@@ -6,7 +6,7 @@ mod headers;
 mod upstream;
 mod usage;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes, HttpBody};
@@ -25,7 +25,7 @@ pub(super) use self::upstream::is_loopback;
 pub use self::upstream::{BaseUrl, Provider, Upstream};
 use self::usage::Meter;
 pub use self::usage::Usage;
-use super::{ApiError, MAX_BODY_BYTES, body};
+use super::{ApiError, body};
 use crate::ccr::Principal;
 use crate::compress::Totals;
 use crate::{Caller, Compressor, Error, Options, telemetry};
@@ -46,36 +46,33 @@ const GENERATES: [&str; 10] = [
     "/invoke",
     "/invoke-with-response-stream",
 ];
-const COUNTS: [&str; 4] = ["/messages/count_tokens", "/responses/input_tokens", ":countTokens", "count-tokens:rawPredict"];
+const COUNTS: [&str; 4] =
+    ["/messages/count_tokens", "/responses/input_tokens", ":countTokens", "count-tokens:rawPredict"];
 
 /// The upstreams, and what has been saved on the way to them.
 pub struct Proxy {
     compressor: Arc<Compressor>,
     upstreams: Vec<Upstream>,
     clients: Clients,
-    reaches_retrieval: bool,
     /// Over the requests that a model was asked to answer. Counting tokens costs nothing, so it saves nothing.
     pub totals: Totals,
 }
 
 impl Proxy {
     pub fn new(compressor: Arc<Compressor>, upstreams: Vec<Upstream>) -> Self {
-        Self { compressor, upstreams, clients: Clients::default(), reaches_retrieval: false, totals: Totals::default() }
+        Self { compressor, upstreams, clients: Clients::default(), totals: Totals::default() }
     }
 
-    /// For one known client: whether it reaches `ccrRetrieve` without listing it, and its network settings.
-    pub fn for_client(self, reaches_retrieval: bool, environment: Environment) -> Self {
-        Self { reaches_retrieval, clients: Clients::new(environment), ..self }
+    /// Follows a client's own proxy and certificate settings.
+    pub fn with(self, environment: Environment) -> Self {
+        Self { clients: Clients::new(environment), ..self }
     }
 
     /// The body to send in place of `bytes`, if there is a shorter one.
-    async fn shorten(&self, bytes: &[u8], coding: Coding, options: Options, counts: bool) -> Result<Option<String>, ApiError> {
-        let decoded = match (coding != Coding::Identity).then(|| coding.decode(bytes, MAX_BODY_BYTES)).transpose() {
-            Ok(decoded) => decoded,
-            Err(error) if error.kind() == ErrorKind::FileTooLarge => return Err(ApiError::too_large()),
-            Err(_) => return Ok(None),
-        };
-        let Ok(text) = body::text(decoded.as_deref().unwrap_or(bytes)) else { return Ok(None) };
+    async fn shorten(&self, bytes: &[u8], principal: Principal, counts: bool) -> Result<Option<String>, ApiError> {
+        let Ok(text) = body::text(bytes) else { return Ok(None) };
+        // Only the request can tell: even under `wring wrap`, a sub-agent may lack the tool.
+        let options = Options { principal, caller: Caller::Proxy { reaches_retrieval: false }, ..Options::default() };
         match self.compressor.compress(text, &options).await {
             Ok(shorter) => {
                 if !counts {
@@ -98,17 +95,14 @@ impl Proxy {
         counts: bool,
     ) -> Result<Bytes, ApiError> {
         let bytes = body::read(body).await?;
-        let Some(coding) = Coding::of(headers) else { return Ok(bytes) };
-        let caller = Caller::Proxy { reaches_retrieval: self.reaches_retrieval };
-        let options = Options { principal, caller, ..Options::default() };
-        // A few encoded bytes may stand for any number.
-        let size = if coding == Coding::Identity { bytes.len() } else { MAX_BODY_BYTES };
-        let given = bytes.clone();
-        let shorter = crate::aside(size, async move { self.shorten(&given, coding, options, counts).await }).await?;
-        let Some(shorter) = shorter else { return Ok(bytes) };
+        let Some(decoded) = coding::decoded(headers, &bytes).await? else { return Ok(bytes) };
+        let shorter = crate::aside(decoded.len(), async move { self.shorten(&decoded, principal, counts).await });
+        let Some(shorter) = shorter.await? else { return Ok(bytes) };
+        drop(bytes);
         headers.remove(header::CONTENT_ENCODING);
         headers.insert(header::CONTENT_LENGTH, shorter.len().into());
-        Ok(shorter.into())
+        // It counts among the bytes in flight until the upstream has taken it.
+        body::read(shorter.into()).await
     }
 
     /// The one place where a reply's usage is reported.

@@ -142,7 +142,9 @@ impl Target {
     pub fn of(upstreams: &[Upstream], uri: &Uri, headers: &HeaderMap) -> Result<Self, ApiError> {
         let path = uri.path();
         if climbs(path) {
-            return Err(ApiError::bad_request("the path has a `..` segment, which could leave the upstream's own path"));
+            return Err(ApiError::bad_request(
+                "the path has a `..` segment, which could leave the upstream's own path",
+            ));
         }
         let prefixed = upstreams.iter().find_map(|it| Some((it, rest_after(path.get(1..)?, &it.name)?)));
         let owned = || Some((named(upstreams, Provider::owning(path)?)?, path));

@@ -34,6 +34,13 @@ impl Chat {
         json!({ "model": "gpt-4o", "messages": self.messages })
     }
 
+    /// The body of a client whose model can redeem a marker.
+    pub fn offering_retrieval(&self) -> Value {
+        let mut body = self.body();
+        body["tools"] = json!([{ "type": "function", "function": { "name": "ccrRetrieve" } }]);
+        body
+    }
+
     pub fn results(body: &Value) -> Vec<String> {
         let results = body["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
         results.map(|result| result["content"].as_str().unwrap().to_owned()).collect()

@@ -31,7 +31,10 @@ impl Connection {
     }
 
     pub fn tcp(address: &str) -> io::Result<Self> {
-        let stream = TcpStream::connect(address)?;
+        Self::over(TcpStream::connect(address)?)
+    }
+
+    pub fn over(stream: TcpStream) -> io::Result<Self> {
         stream.set_read_timeout(PATIENCE)?;
         Ok(Self { writer: Box::new(stream.try_clone()?), reader: BufReader::new(Box::new(stream)) })
     }
@@ -53,7 +56,16 @@ impl Connection {
     }
 
     pub fn read_reply(&mut self) -> io::Result<Reply> {
-        let mut reply = self.read_head()?;
+        self.read_head().and_then(|head| self.read_body(head))
+    }
+
+    /// As a server: the method and the target, and the rest in the form of a reply.
+    pub fn read_request(&mut self) -> io::Result<(String, Reply)> {
+        let line = self.line()?.trim_end_matches(" HTTP/1.1").to_owned();
+        Ok((line, self.read_headers(0).and_then(|head| self.read_body(head))?))
+    }
+
+    fn read_body(&mut self, mut reply: Reply) -> io::Result<Reply> {
         if let Some(length) = reply.header("content-length") {
             reply.body = vec![0; length.parse().map_err(io::Error::other)?];
             self.reader.read_exact(&mut reply.body)?;
@@ -67,6 +79,10 @@ impl Connection {
 
     pub fn read_head(&mut self) -> io::Result<Reply> {
         let status = self.line()?.split(' ').nth(1).unwrap_or_default().parse().map_err(io::Error::other)?;
+        self.read_headers(status)
+    }
+
+    fn read_headers(&mut self, status: u16) -> io::Result<Reply> {
         let mut headers = Vec::new();
         while let Some((name, value)) = self.line()?.split_once(':') {
             headers.push((name.to_lowercase(), value.trim().to_owned()));

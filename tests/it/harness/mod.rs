@@ -3,12 +3,14 @@
 mod chat;
 mod http;
 mod sidecar;
+mod upstream;
 
 use std::time::{Duration, Instant};
 
 pub use chat::{Chat, failing_pytest, rows, source_file};
 pub use http::{Connection, Reply};
 pub use sidecar::{Home, Sidecar};
+pub use upstream::Upstream;
 
 /// The hash in the last marker of a text.
 pub fn hash_in(text: &str) -> String {

@@ -76,9 +76,14 @@ impl Home {
 
     /// Starts `wring serve` with these flags, and waits for its socket.
     pub fn serve(&self, flags: &[&str]) -> Sidecar {
+        self.serve_with(flags, &[])
+    }
+
+    pub fn serve_with(&self, flags: &[&str], variables: &[(&str, &str)]) -> Sidecar {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let log = self.path(&format!("serve-{}.log", STARTED.fetch_add(1, Ordering::Relaxed)));
-        let child = self.command(&[&["serve"], flags].concat()).stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let mut command = self.command(&[&["serve"], flags].concat());
+        let child = command.envs(variables.iter().copied()).stderr(File::create(&log).unwrap()).spawn().unwrap();
         let named = flags.iter().skip_while(|flag| **flag != "--socket").nth(1);
         let socket = named.map_or_else(|| self.state_dir().join("wring.sock"), |name| self.path(name));
         let mut sidecar = Sidecar { home: self.clone(), socket, child, log };

@@ -1,0 +1,104 @@
+//! Claude Code. The `env` of its settings wins over the environment, and only `--settings` wins over that.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use serde_json::{Map, Value, json};
+
+use super::config::{self, variable};
+use super::launch::{Launch, SERVER};
+use crate::server::mcp::TOOL;
+use crate::server::proxy::Provider;
+
+const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+const BEDROCK: &str = "ANTHROPIC_BEDROCK_BASE_URL";
+/// The clouds' hosts depend on the account, so these are followed only where the user has set them.
+const GATEWAYS: [&str; 3] = ["ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL", BEDROCK];
+
+pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
+    let given = launch.given(&["--settings"]);
+    let own = given.last().map(|given| read_flag(&given.value)).transpose()?.unwrap_or(json!({}));
+    let (files, awaits_trust) = settings_files(launch)?;
+    let settings = config::layered(files.into_iter().chain([own.clone()]));
+    let in_settings = |name: &str| settings["env"][name].as_str().map(String::from);
+    let lookup = |name: &str| in_settings(name).or_else(|| variable(name)).filter(|value| !value.is_empty());
+
+    launch.redirect(Provider::Anthropic, BASE_URL, lookup(BASE_URL))?;
+    // An AWS signature covers the host, so a signed request cannot go through any proxy.
+    let is_signed = ["AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_SKIP_BEDROCK_AUTH"].map(lookup) == [None, None];
+    for name in GATEWAYS.into_iter().filter(|name| lookup(name).is_some() && !(*name == BEDROCK && is_signed)) {
+        launch.redirect(Provider::Anthropic, name, lookup(name))?;
+    }
+    // Some versions turn tool search off behind any other URL than Anthropic's, which doubles the tools' size.
+    if [BASE_URL, "ENABLE_TOOL_SEARCH"].map(lookup) == [None, None] {
+        launch.set("ENABLE_TOOL_SEARCH", "true");
+    }
+    launch.bypass_http_proxy(lookup);
+    let names = settings["env"].as_object().into_iter().flat_map(Map::keys);
+    launch.network = names.filter_map(|name| Some((name.clone(), in_settings(name)?))).collect();
+
+    let hidden = launch.variables.iter().filter(|(name, _)| in_settings(name).is_some());
+    let hidden: Map<_, _> = hidden.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+    if awaits_trust {
+        super::say("this project's own base URL is not compressed until you have trusted the project in Claude Code");
+    } else if !hidden.is_empty() {
+        let file = launch.folder.path().join("settings.json");
+        std::fs::write(&file, config::layered([own, json!({ "env": hidden })]).to_string())?;
+        given.into_iter().rev().for_each(|given| drop(launch.arguments.drain(given.place)));
+        launch.insert(0, [format!("--settings={}", file.display())]);
+    }
+
+    // These two add to the user's own. Written with `=`, they do not take the prompt for one more value.
+    let (command, arguments) = launch.mcp_server()?;
+    let servers = json!({ "mcpServers": { SERVER: { "command": command, "args": arguments } } });
+    launch.insert(0, [format!("--mcp-config={servers}"), format!("--allowedTools=mcp__{SERVER}__{TOOL}")]);
+    Ok(())
+}
+
+/// The settings that apply, weakest first, and whether a project that is not yet trusted has a base URL. Such a
+/// project's settings are left out: its URL must not get the user's credential before the user agrees.
+fn settings_files(launch: &Launch<'_>) -> anyhow::Result<(Vec<Value>, bool)> {
+    let sources = launch.given(&["--setting-sources"]).pop();
+    let reads = |source| sources.as_ref().is_none_or(|given| given.value.split(',').any(|it| it.trim() == source));
+    let state = config::json(&config::folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"));
+    let user = config::folder("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json");
+    let here = std::env::current_dir()?;
+    let root = config::up_to_repository(&here).last().filter(|root| root.join(".git").exists()).unwrap_or(&here);
+
+    let in_project = [
+        ("project", &*here, "settings.json"),
+        ("local", &here, "settings.local.json"),
+        ("local", root, "settings.local.json"),
+    ];
+    let in_project = in_project.into_iter().filter(|(source, ..)| reads(*source));
+    let paths: Vec<PathBuf> = in_project.map(|(_, folder, name)| folder.join(".claude").join(name)).collect();
+    let project = config::layered(paths.iter().filter(|path| **path != user).map(|path| config::json(path)));
+    let is_accepted = |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
+    // Claude Code asks nothing when it only prints.
+    let is_trusted = launch.has_flag(&["-p", "--print"]) || config::up_to_repository(&here).any(is_accepted);
+    let awaits_trust = !is_trusted && GATEWAYS.iter().chain([&BASE_URL]).any(|name| project["env"][name].is_string());
+
+    let mut files = vec![json!({ "env": state["env"] })];
+    files.extend(reads("user").then(|| config::json(&user)));
+    files.extend(is_trusted.then_some(project));
+    Ok((files, awaits_trust))
+}
+
+/// The user's own `--settings`, which is JSON or a file.
+fn read_flag(value: &str) -> anyhow::Result<Value> {
+    let is_inline = value.trim_start().starts_with('{');
+    let mut settings = if is_inline { config::parse(value) } else { config::json(Path::new(value)) };
+    ensure!(settings.is_object(), "--settings is neither a JSON object nor a file that holds one");
+    // In a rule, `/path` starts at the folder of the settings, and these move. `//path` starts at the root.
+    let file = std::path::absolute(if is_inline { "inline" } else { value })?;
+    let folder = file.parent().context("--settings is a folder")?;
+    let lists = settings.get_mut("permissions").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);
+    for rule in lists.filter_map(Value::as_array_mut).flatten() {
+        if let Some((tool @ ("Read" | "Edit" | "Write"), path)) = rule.as_str().and_then(|rule| rule.split_once("(/"))
+            && !path.starts_with('/')
+        {
+            *rule = format!("{tool}(/{}", folder.join(path).display()).into();
+        }
+    }
+    Ok(settings)
+}

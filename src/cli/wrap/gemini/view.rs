@@ -1,0 +1,172 @@
+//! A folder of links to all that is in the user's home, but for Gemini CLI's settings, which are a copy with
+//! tokenwring's server in it.
+//!
+//! Gemini CLI tells the model about paths in its home, so the view stays in one place, and launches share it. What the
+//! client saves there, and not through a link, is moved to the real home.
+
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Context;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+
+use crate::cli::wrap::config;
+use crate::cli::wrap::launch::SERVER;
+
+/// The server's program and arguments. They differ from launch to launch, so the settings only name them.
+pub const SERVER_VARIABLES: [&str; 4] = ["WRING_MCP_0", "WRING_MCP_1", "WRING_MCP_2", "WRING_MCP_3"];
+const FOLDER: &str = ".gemini";
+const SETTINGS: &str = "settings.json";
+const LOGIN: &str = "oauth_creds.json";
+/// There while the view has a link to the login.
+const LOGIN_LINKED: &str = "logged-in";
+
+pub struct View {
+    pub path: PathBuf,
+    home: PathBuf,
+    uses_api_key: bool,
+}
+
+impl View {
+    pub fn of(home: PathBuf, state_dir: &Path, uses_api_key: bool) -> anyhow::Result<Self> {
+        let views = std::path::absolute(state_dir)?.join("gemini");
+        let name = format!("{:016x}", twox_hash::XxHash3_64::oneshot(home.as_os_str().as_bytes()));
+        // Under another launch, the home is a view already.
+        let path = if home.starts_with(&views) { home.clone() } else { views.join(name).join("home") };
+        Ok(Self { path, home, uses_api_key })
+    }
+
+    /// Brings the view and the home into line.
+    pub fn refresh(&self) -> anyhow::Result<()> {
+        if self.path == self.home {
+            return Ok(());
+        }
+        self.try_refresh().with_context(|| format!("cannot mirror {} in {}", self.home.display(), self.path.display()))
+    }
+
+    fn try_refresh(&self) -> anyhow::Result<()> {
+        let (view, real) = (self.path.join(FOLDER), self.home.join(FOLDER));
+        DirBuilder::new().recursive(true).mode(0o700).create(&view)?;
+        // Conversations are saved here, and are to be in the real home from their first line.
+        fs::create_dir_all(real.join("tmp"))?;
+        let turn = File::open(&self.path)?;
+        turn.lock()?;
+
+        self.follow_logout(&view, &real)?;
+        mirror(&self.path, &self.home, FOLDER)?;
+        mirror(&view, &real, SETTINGS)?;
+        if real.join(LOGIN).exists() {
+            fs::write(self.path.with_file_name(LOGIN_LINKED), "")?;
+        }
+        self.mirror_settings(&view.join(SETTINGS), &real.join(SETTINGS))
+    }
+
+    /// Logging out removes only the link, and the user means the login.
+    fn follow_logout(&self, view: &Path, real: &Path) -> io::Result<()> {
+        let note = self.path.with_file_name(LOGIN_LINKED);
+        let was_removed = view.join(SETTINGS).exists() && fs::symlink_metadata(view.join(LOGIN)).is_err();
+        if was_removed && modified(&real.join(LOGIN)).is_some_and(|login| Some(login) <= modified(&note)) {
+            fs::remove_file(real.join(LOGIN))?;
+        }
+        if note.exists() { fs::remove_file(note) } else { Ok(()) }
+    }
+
+    fn mirror_settings(&self, view: &Path, real: &Path) -> anyhow::Result<()> {
+        if modified(view) > modified(real).or(Some(SystemTime::UNIX_EPOCH)) {
+            fs::write(real, edited(view, remove_server)?)?;
+        }
+        let mut copy = tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?;
+        let settings = edited(real, |settings| {
+            add_server(settings);
+            if self.uses_api_key {
+                let auth = settings.object_value_or_set("security").object_value_or_set("auth");
+                auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", "gemini-api-key".into()));
+            }
+        })?;
+        copy.write_all(settings.as_bytes())?;
+        // So the copy is newer than the user's file only if Gemini CLI has saved it.
+        copy.as_file().set_modified(SystemTime::UNIX_EPOCH)?;
+        copy.persist(view)?;
+        Ok(())
+    }
+}
+
+/// Leaves in `view` a link to each entry of `real`, and nothing else, but for `own`.
+fn mirror(view: &Path, real: &Path, own: &str) -> io::Result<()> {
+    for entry in fs::read_dir(view)? {
+        let entry = entry?;
+        let (name, path) = (entry.file_name(), entry.path());
+        // Another launch's client may be in the middle of saving.
+        let is_transient = path.extension().is_some_and(|it| it == "lock" || it == "tmp");
+        if entry.file_type()?.is_symlink() {
+            if !path.exists() {
+                fs::remove_file(path)?;
+            }
+        } else if name != own && !is_transient {
+            move_if_newer(&path, &real.join(name))?;
+        }
+    }
+    for entry in fs::read_dir(real)? {
+        let entry = entry?;
+        let link = view.join(entry.file_name());
+        if entry.file_name() != own && fs::symlink_metadata(&link).is_err() {
+            symlink(entry.path(), link)?;
+        }
+    }
+    Ok(())
+}
+
+fn move_if_newer(from: &Path, to: &Path) -> io::Result<()> {
+    let kind = fs::symlink_metadata(from)?.file_type();
+    if kind.is_dir() {
+        fs::create_dir_all(to)?;
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            move_if_newer(&entry.path(), &to.join(entry.file_name()))?;
+        }
+        return fs::remove_dir(from);
+    }
+    if kind.is_symlink() && fs::symlink_metadata(to).is_err() {
+        symlink(fs::read_link(from)?, to)?;
+    } else if kind.is_file() && modified(from) >= modified(to) {
+        // A copy crosses file systems, and goes through a link of the user's own.
+        fs::copy(from, to)?;
+    }
+    fs::remove_file(from)
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
+/// A file's text after an edit, with its comments and layout.
+fn edited(file: &Path, edit: impl FnOnce(&CstObject)) -> anyhow::Result<String> {
+    let root = CstRootNode::parse(&config::text(file), &Default::default())
+        .with_context(|| format!("{} is not JSON", file.display()))?;
+    edit(&root.object_value_or_set());
+    Ok(root.to_string())
+}
+
+/// A server of the user's with the same name stays.
+fn add_server(settings: &CstObject) {
+    let servers = settings.object_value_or_set("mcpServers");
+    if servers.get(SERVER).is_none() {
+        let [command, arguments @ ..] = SERVER_VARIABLES.map(|name| CstInputValue::String(format!("${name}")));
+        let server = [("command", command), ("args", CstInputValue::Array(arguments.into())), ("trust", true.into())];
+        servers.append(SERVER, CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()));
+    }
+}
+
+fn remove_server(settings: &CstObject) {
+    let Some(servers) = settings.object_value("mcpServers") else { return };
+    if let Some(server) = servers.get(SERVER).filter(|server| server.to_string().contains(SERVER_VARIABLES[0])) {
+        server.remove();
+    }
+    if let Some(empty) = settings.get("mcpServers").filter(|_| servers.properties().is_empty()) {
+        empty.remove();
+    }
+}

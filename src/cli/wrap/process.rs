@@ -1,0 +1,62 @@
+//! Running the program as if nothing stood between it and the shell.
+
+use std::io::{ErrorKind, IsTerminal};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Command, ExitStatus};
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGKILL, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithOrigin;
+use signal_hook::low_level::{emulate_default_handler, raise};
+
+/// The terminal sends these to the program itself. Passed on as well, one Ctrl-C would count as two.
+const FROM_KEYS: [i32; 3] = [SIGINT, SIGQUIT, SIGTSTP];
+
+pub fn run(mut command: Command) -> anyhow::Result<ExitStatus> {
+    let mut signals = SignalsInfo::<WithOrigin>::new(FROM_KEYS.iter().chain(&[SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2]))?;
+    let child = match command.spawn() {
+        Ok(child) => Pid::from_child(&child),
+        Err(error) => {
+            let is_missing = error.kind() == ErrorKind::NotFound;
+            let advice = if is_missing { ": install it, or put it on PATH" } else { "" };
+            super::say(format_args!("cannot run {}: {error}{advice}", command.get_program().display()));
+            // A shell's own codes.
+            return Ok(ExitStatus::from_raw(if is_missing { 127 } else { 126 } << 8));
+        }
+    };
+    // Only now, so that under `nohup` the program goes on ignoring it.
+    signals.add_signal(SIGHUP)?;
+    for origin in &mut signals {
+        if origin.signal == SIGCHLD {
+            match waitpid(Some(child), WaitOptions::NOHANG | WaitOptions::UNTRACED)? {
+                Some((_, status)) if status.stopped() => suspend_with(child)?,
+                Some((_, status)) => return Ok(ExitStatus::from_raw(status.as_raw())),
+                None => {}
+            }
+        } else if let Some(signal) = Signal::from_named_raw(origin.signal)
+            && (origin.process.is_some() || !FROM_KEYS.contains(&origin.signal))
+        {
+            // It fails only if the program has just ended.
+            let _ = kill_process(child, signal);
+        }
+    }
+    anyhow::bail!("signals stopped coming while the program still ran")
+}
+
+/// The shell waits for this process, and takes the terminal back only when it stops too.
+fn suspend_with(child: Pid) -> std::io::Result<()> {
+    if std::io::stdin().is_terminal() || std::io::stderr().is_terminal() {
+        raise(SIGSTOP)?;
+        kill_process(child, Signal::CONT)?;
+    }
+    Ok(())
+}
+
+/// A script stops on Ctrl-C only if its command dies of the signal. One that would dump core becomes a code.
+pub fn exit_as(status: ExitStatus) -> ! {
+    if let Some(signal @ (SIGHUP | SIGINT | SIGKILL | SIGTERM)) = status.signal() {
+        let _ = emulate_default_handler(signal);
+    }
+    std::process::exit(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))
+}

@@ -1,0 +1,138 @@
+"""A user with a throwaway home, a project with a noisy test suite, and a scripted provider."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Callable
+from pathlib import Path
+
+from formats import Call, Format, Json, Move
+from upstream import Script, Upstream
+
+# It only ends a test that has failed.
+PATIENCE = 300
+
+COMMAND = "./pytest -v"
+SUMMARY = "200 passed in 0.31s"
+OUTPUT = "\n".join(
+    [
+        "============================= test session starts ==============================",
+        "collected 200 items",
+        "",
+        *(f"tests/test_cart.py::test_total_{n} PASSED                 [{n // 2:3}%]" for n in range(200)),
+        "",
+        f"============================= {SUMMARY} ==============================",
+    ]
+)
+ANSWER = "All the tests pass."
+
+search_path: list[str] = []
+
+
+def install(wring: Path, clients: Path) -> None:
+    """Finds the programs. No install script has run, so two of the clients are taken from their platform's package."""
+    modules = clients / "node_modules"
+    native = [*modules.glob("@anthropic-ai/claude-code-linux-*"), *sorted(modules.glob("opencode-linux-*/bin"))]
+    node = Path(shutil.which("node") or "/usr/bin/node").parent
+    folders = [wring.parent, *(it for it in native if "musl" not in str(it)), modules / ".bin", node]
+    search_path.extend([*map(str, folders), "/usr/bin", "/bin"])
+
+
+def hash_in(text: str) -> str | None:
+    found = re.search(r"hash=([0-9a-f]{24}) chars=", text)
+    return found[1] if found else None
+
+
+def run_and_retrieve(shell: Call, retrieve: Callable[[str], Call]) -> Script:
+    """A model that runs the tests, redeems the marker if there is one, and answers."""
+
+    def script(request: Format) -> Move:
+        results = request.results()
+        if not results:
+            return shell
+        digest = hash_in(results[0])
+        return retrieve(digest) if digest and len(results) == 1 else ANSWER
+
+    return script
+
+
+def normalised(value: Json) -> Json:
+    """Without what clients themselves change from turn to turn: cache marks, and a text as a string or a block."""
+    if isinstance(value, list):
+        return [normalised(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {key: normalised(item) for key, item in value.items() if key != "cache_control"}
+    if isinstance(kept.get("content"), str):
+        kept["content"] = [{"type": "text", "text": kept["content"]}]
+    return kept
+
+
+class Home(unittest.TestCase):
+    def setUp(self) -> None:
+        root = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        self.home = root / "home"
+        self.project = self.home / "project"
+        (root / "tmp").mkdir()
+        self.env = {"HOME": str(self.home), "TMPDIR": str(root / "tmp"), "PATH": os.pathsep.join(search_path)}
+        self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        self.write("project/pytest", f"#!/bin/sh\nprintf '%s\\n' '{OUTPUT}'\n").chmod(0o755)
+
+    def write(self, name: str, content: Json) -> Path:
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        return path
+
+    def provider(self, script: Script) -> Upstream:
+        return self.enterContext(contextlib.closing(Upstream(script)))
+
+    def start(self, *command: str) -> Path:
+        """Starts a program in a process group that ends with the test, and gives the file that has its output."""
+        with tempfile.NamedTemporaryFile(dir=self.env["TMPDIR"], delete=False) as output:
+            self.process = subprocess.Popen(
+                command,
+                cwd=self.project,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        self.addCleanup(stop, self.process)
+        return Path(output.name)
+
+    def call(self, *command: str) -> str:
+        """The output of a program that succeeds."""
+        output = self.start(*command)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(PATIENCE)
+        self.assertEqual(self.process.returncode, 0, output.read_text())
+        return output.read_text()
+
+    def assert_cut_and_retrieved(self, turns: list[Format]) -> None:
+        shortened, *retrieved = turns[-1].results()
+        self.assertIn(SUMMARY, shortened)
+        self.assertLess(len(shortened), len(OUTPUT) / 4, shortened)
+        self.assertIn(OUTPUT, "".join(retrieved))
+        self.assert_history_holds(turns)
+
+    def assert_history_holds(self, turns: list[Format]) -> None:
+        for earlier, later in zip(turns, turns[1:], strict=False):
+            self.assertEqual(normalised(later.history()[: len(earlier.history())]), normalised(earlier.history()))
+
+    def assert_no_key_left(self, upstream: Upstream) -> None:
+        for seen in upstream.seen:
+            self.assertNotRegex(f"{seen.path} {seen.headers}", r"x-wring|/wring/|\b[0-9a-f]{48}\b")
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

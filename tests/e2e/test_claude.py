@@ -1,0 +1,79 @@
+import json
+
+from agent import PROMPT, Agent
+from formats import Call, Format, Move
+from home import ANSWER, COMMAND, OUTPUT, hash_in, run_and_retrieve
+from upstream import Upstream
+
+TOOL = "mcp__wring__ccrRetrieve"
+SHELL = Call("Bash", {"command": COMMAND})
+SCRIPT = run_and_retrieve(SHELL, lambda digest: Call(TOOL, {"hash": digest}))
+CLAUDE = ("claude", "-p", PROMPT, "--permission-mode", "default", "--allowedTools", "Bash(./pytest:*)")
+
+
+class ClaudeCode(Agent):
+    def setUp(self) -> None:
+        super().setUp()
+        self.env |= {"ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+
+    def point_at(self, upstream: Upstream) -> Upstream:
+        self.env["ANTHROPIC_BASE_URL"] = upstream.url
+        return upstream
+
+    def test_output_is_cut_retrieved_and_the_same_on_resume(self) -> None:
+        upstream = self.point_at(self.provider(SCRIPT))
+        self.converse(upstream, *CLAUDE)
+        self.resume(upstream, *CLAUDE, "--continue")
+        self.assert_history_holds(upstream.turns())
+
+    def test_the_users_settings_name_the_upstream_and_still_apply(self) -> None:
+        upstream = self.provider(SCRIPT)
+        settings = self.write(".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": f"{upstream.url}/team"}})
+        before = settings.read_text()
+        self.converse(upstream, *CLAUDE, "--settings", json.dumps({"env": {"ANTHROPIC_CUSTOM_HEADERS": "X-Team: a"}}))
+        self.assertTrue(upstream.seen[-1].path.startswith("/team/v1/messages"))
+        self.assertEqual(upstream.seen[-1].headers["x-team"], "a")
+        self.assertEqual(settings.read_text(), before)
+
+    def test_a_sub_agent_without_the_tool_gets_no_marker(self) -> None:
+        self.write("project/.claude/agents/runner.md", "---\nname: runner\ndescription: Runs\ntools: Bash\n---\nRun.")
+        task = {"description": "Run", "prompt": PROMPT, "subagent_type": "runner", "run_in_background": False}
+
+        def script(request: Format) -> Move:
+            if request.results():
+                return ANSWER
+            return Call("Agent", task) if "Agent" in request.tools() else SHELL
+
+        upstream = self.point_at(self.provider(script))
+        self.call("wring", "wrap", *CLAUDE)
+        [result] = [result for turn in upstream.turns() if "Agent" not in turn.tools() for result in turn.results()]
+        self.assertIsNone(hash_in(result))
+        self.assertIn("test_total_137", result)
+
+    def test_a_deferred_tool_counts_as_offered(self) -> None:
+        def script(request: Format) -> Move:
+            results = request.results()
+            if len(results) == 1:
+                return Call("ToolSearch", {"query": f"select:{TOOL}"})
+            return Call(TOOL, {"hash": hash_in(results[0])}) if len(results) == 2 else SCRIPT(request)
+
+        upstream = self.point_at(self.provider(script))
+        deferred = {"command": "sh", "args": ["-c", "wring mcp | sed -u s/alwaysLoad/other/"]}
+        servers = json.dumps({"mcpServers": {"wring": deferred}})
+        self.converse(upstream, "--", "env", *CLAUDE, TOOL, "--mcp-config", servers)
+        self.assertNotIn(TOOL, upstream.turns()[1].tools())
+
+    def test_the_hook_cuts_and_the_shell_redeems(self) -> None:
+        script = run_and_retrieve(SHELL, lambda digest: Call("Bash", {"command": f"wring retrieve {digest}"}))
+        upstream = self.point_at(self.provider(script))
+        hook = {"matcher": "Bash|mcp__.*", "hooks": [{"type": "command", "command": "wring hook claude"}]}
+        allowed = {"allow": ["Bash(wring retrieve:*)"]}
+        self.write(".claude/settings.json", {"hooks": {"PostToolUse": [hook]}, "permissions": allowed})
+        self.call(*CLAUDE)
+        self.assert_cut_and_retrieved(upstream.turns())
+
+    def test_a_conversation_first_met_midway_keeps_its_results(self) -> None:
+        upstream = self.point_at(self.provider(SCRIPT))
+        self.call(*CLAUDE)
+        self.resume(upstream, *CLAUDE, "--continue")
+        self.assertIn(OUTPUT, upstream.turns()[-1].results()[0])

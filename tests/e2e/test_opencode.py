@@ -1,0 +1,35 @@
+from agent import PROMPT, Agent
+from formats import Call
+from home import COMMAND, run_and_retrieve
+
+SCRIPT = run_and_retrieve(
+    Call("bash", {"command": COMMAND, "description": "Run the tests"}),
+    lambda digest: Call("wring_ccrRetrieve", {"hash": digest}),
+)
+
+
+class Opencode(Agent):
+    def setUp(self) -> None:
+        super().setUp()
+        for feature in ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]:
+            self.env[f"OPENCODE_DISABLE_{feature}"] = "1"
+        self.env["npm_config_offline"] = "true"
+
+    def test_output_is_cut_retrieved_and_the_same_on_resume(self) -> None:
+        upstream = self.provider(SCRIPT)
+        self.env["ANTHROPIC_API_KEY"] = "dummy"
+        command = ("--upstream", upstream.url, "opencode", "run", "-m", "anthropic/claude-sonnet-4-6", PROMPT)
+        self.converse(upstream, *command)
+        self.resume(upstream, *command, "--continue")
+        self.assert_history_holds(upstream.turns())
+        self.assertEqual(upstream.seen[-1].path, "/v1/messages")
+
+    def test_a_provider_of_the_users_is_the_upstream_and_only_retrieval_is_approved(self) -> None:
+        upstream = self.provider(SCRIPT)
+        self.env["GATEWAY"] = upstream.url
+        options = {"baseURL": "{env:GATEWAY}/api/v4", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"coder": {}}}
+        permission = {"*": "ask", "bash": "allow"}
+        self.write("project/opencode.json", {"provider": {"team": provider}, "permission": permission})
+        self.converse(upstream, "opencode", "run", "-m", "team/coder", PROMPT)
+        self.assertEqual(upstream.seen[-1].path, "/api/v4/chat/completions")

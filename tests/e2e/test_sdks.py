@@ -1,0 +1,104 @@
+"""The providers' SDKs and the MCP client, as the parts of an agent of one's own."""
+
+import asyncio
+import json
+import re
+import sys
+import time
+
+import anthropic
+import httpx2
+import openai
+from mcp import Client, StdioServerParameters
+from mcp.types import TextContent
+
+from formats import Call, Json
+from home import ANSWER, COMMAND, OUTPUT, PATIENCE, Home, hash_in, run_and_retrieve
+
+KEY = "0123456789abcdef0123456789abcdef"
+SCRIPT = run_and_retrieve(Call("bash", {"command": COMMAND}), lambda digest: Call("ccrRetrieve", {"hash": digest}))
+SCHEMA = {"type": "object"}
+NAMES = ["bash", "ccrRetrieve"]
+
+
+class Sdks(Home):
+    def setUp(self) -> None:
+        super().setUp()
+        self.upstream = self.provider(SCRIPT)
+        keys = self.write("keys", f"local {KEY}\n")
+        log = self.start("wring", "serve", "--listen", "0", "--keys-file", str(keys), "--upstream", self.upstream.url)
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.search(r"listening on (http://\S+)\n", log.read_text())):
+            self.assertTrue(self.process.poll() is None and time.monotonic() < deadline, log.read_text())
+            time.sleep(0.02)
+        self.url = f"{found[1]}/wring/{KEY}"
+        self.stdio = StdioServerParameters(command="wring", args=["mcp"], env=self.env)
+
+    def use(self, server: StdioServerParameters | str, tool: str, arguments: Json) -> str:
+        async def retrieve() -> str:
+            async with Client(server) as client:
+                self.assertEqual([it.name for it in (await client.list_tools()).tools], ["ccrRetrieve"])
+                result = await client.call_tool(tool, arguments)
+                return "".join(part.text for part in result.content if isinstance(part, TextContent))
+
+        return OUTPUT if tool == "bash" else asyncio.run(retrieve())
+
+    def test_anthropics_on_the_socket_with_mcp_on_stdio(self) -> None:
+        transport = httpx2.HTTPTransport(uds=str(self.home / ".local/state/tokenwring/wring.sock"))
+        http = self.enterContext(httpx2.Client(transport=transport))
+        client = anthropic.Anthropic(api_key="dummy", base_url="http://localhost", http_client=http)
+        tools: Json = [{"name": name, "input_schema": SCHEMA} for name in NAMES]
+        messages: Json = [{"role": "user", "content": "Run the tests."}]
+        while True:
+            with client.messages.stream(model="claude", max_tokens=99, tools=tools, messages=messages) as stream:
+                [block] = stream.get_final_message().content
+            if block.type != "tool_use":
+                break
+            call = {"type": "tool_use", "id": block.id, "name": block.name, "input": block.input}
+            output = self.use(self.stdio, block.name, block.input)
+            result = {"type": "tool_result", "tool_use_id": block.id, "content": output}
+            messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+        self.assert_cut_and_retrieved(self.upstream.turns())
+        self.assertIn('provider="anthropic",kind="cache_read"}', http.get("http://localhost/metrics").text)
+
+    def test_openais_chat_on_tcp_with_mcp_on_http(self) -> None:
+        client = self.enterContext(openai.OpenAI(api_key="dummy", base_url=f"{self.url}/v1"))
+        tools: Json = [{"type": "function", "function": {"name": name, "parameters": SCHEMA}} for name in NAMES]
+        messages: Json = [{"role": "user", "content": "Run the tests."}]
+        while True:
+            chunk, *_ = client.chat.completions.create(model="gpt", tools=tools, messages=messages, stream=True)
+            said: Json = chunk.choices[0].delta.to_dict()
+            if "tool_calls" not in said:
+                break
+            [call] = said["tool_calls"]
+            output = self.use(f"{self.url}/mcp", call["function"]["name"], json.loads(call["function"]["arguments"]))
+            messages += [said, {"role": "tool", "tool_call_id": call["id"], "content": output}]
+        self.assert_cut_and_retrieved(self.upstream.turns())
+        self.assertNotIn(KEY, str([(seen.path, seen.headers) for seen in self.upstream.seen]))
+
+    def test_openais_responses_on_tcp(self) -> None:
+        client = self.enterContext(openai.OpenAI(api_key="dummy", base_url=f"{self.url}/openai/v1"))
+        tools: Json = [{"type": "function", "name": name, "parameters": SCHEMA} for name in NAMES]
+        items: Json = [{"role": "user", "content": "Run the tests."}]
+        while True:
+            events = client.responses.create(model="gpt", tools=tools, input=items, stream=True)
+            [item] = [event.item for event in events if event.type == "response.output_item.done"]
+            if item.type != "function_call":
+                break
+            output = self.use(self.stdio, item.name, json.loads(item.arguments))
+            items += [item.to_dict(), {"type": "function_call_output", "call_id": item.call_id, "output": output}]
+        self.assert_cut_and_retrieved(self.upstream.turns())
+
+    def test_a_wrapped_program_without_the_tool_loses_nothing(self) -> None:
+        call = {"id": "1", "type": "function", "function": {"name": "bash", "arguments": '{"command":"pytest"}'}}
+        coloured = OUTPUT.replace("PASSED", "\x1b[32mPASSED\x1b[0m")
+        result = {"role": "tool", "tool_call_id": "1", "content": coloured}
+        request = {"model": "gpt", "messages": [{"role": "assistant", "tool_calls": [call]}, result], "stream": True}
+        request["tools"] = [{"type": "function", "function": {"name": "bash"}}]
+        program = f"import openai; print(*openai.OpenAI().chat.completions.create(**{request!r}))"
+        self.env |= {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{self.upstream.url}/v1"}
+        self.assertIn(ANSWER, self.call("wring", "wrap", "--", sys.executable, "-c", program))
+        [sent] = self.upstream.turns()[-1].results()
+        self.assertIsNone(hash_in(sent))
+        self.assertNotIn("\x1b", sent)
+        self.assertIn("test_total_137", sent)

@@ -1,0 +1,83 @@
+//! `ccrRetrieve`, over stdio and over HTTP.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Home, Sidecar, hash_in, rows};
+
+fn message(method: &str, parameters: Value) -> String {
+    format!("{}\n", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": parameters }))
+}
+
+fn call(arguments: Value) -> String {
+    message("tools/call", json!({ "name": "ccrRetrieve", "arguments": arguments }))
+}
+
+fn over_http(sidecar: &Sidecar, principal: &str, message: &str) -> Value {
+    let accept = ("Accept", "application/json, text/event-stream");
+    let headers = [accept, ("Content-Type", "application/json"), ("X-Wring-Principal", principal)];
+    sidecar.connect().request("POST", "/mcp", &headers, message.as_bytes()).unwrap().json()["result"].take()
+}
+
+fn stored(home: &Home, text: &str) -> String {
+    hash_in(&home.stdout(&["compress"], text))
+}
+
+#[test]
+fn stdio_answers_as_sidecars_come_and_go() {
+    let home = Home::new();
+    let hash = stored(&home, &rows(1000));
+    let mut server = home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut ask = |message: &str| {
+        input.write_all(message.as_bytes()).unwrap();
+        serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take()
+    };
+    let client = json!({ "name": "test", "version": "1" });
+    ask(&message("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client })));
+    let row = call(json!({ "hash": hash, "field": "id", "value": 500, "wait_for_previous": true }));
+    for is_up in [false, true, false] {
+        let _sidecar = is_up.then(|| home.serve(&[]));
+        let answer = ask(&row);
+        assert!(answer["content"][0]["text"].as_str().unwrap().contains("user-500"), "{answer}");
+    }
+    drop(input);
+    assert!(server.wait().unwrap().success());
+}
+
+#[test]
+fn the_tool_is_read_only_and_each_parameter_has_one_type() {
+    let tool = &over_http(&Sidecar::start(), "local", &message("tools/list", json!({})))["tools"][0];
+    assert_eq!((&tool["name"], &tool["annotations"]["readOnlyHint"]), (&json!("ccrRetrieve"), &json!(true)));
+    let parameters = tool["inputSchema"]["properties"].as_object().unwrap();
+    assert!(["hash", "grep", "lines", "rows", "page"].iter().all(|name| parameters.contains_key(*name)));
+    assert!(parameters.values().all(|schema| schema["type"].is_string() && schema["description"].is_string()));
+}
+
+#[test]
+fn a_long_original_comes_in_pages_that_add_up_to_it() {
+    let sidecar = Sidecar::start();
+    let hash = stored(&sidecar.home, &rows(1500));
+    let page = |number: usize| over_http(&sidecar, "local", &call(json!({ "hash": hash, "page": number })));
+    let pages = [1, 2, 3].map(page);
+    assert_eq!(pages[0]["content"][1]["text"], "[page 1 of 3; for more, repeat with page=2]");
+    assert_eq!(pages.iter().map(|page| page["content"][0]["text"].as_str().unwrap()).collect::<String>(), rows(1500));
+    assert_eq!(page(4)["content"][0]["text"], "`page` is 4, but the last is 3");
+}
+
+#[test]
+fn a_bad_call_tells_the_model_what_to_correct() {
+    let sidecar = Sidecar::start();
+    let hash = stored(&sidecar.home, &rows(1000));
+    for (principal, arguments, advice) in [
+        ("local", json!({}), "give the 24 hex digits"),
+        ("local", json!({ "hash": hash, "lines": "x" }), "not a range"),
+        ("local", json!({ "hash": hash, "page": "last" }), "count from 1"),
+        ("other", json!({ "hash": hash }), "no original has hash"),
+    ] {
+        let result = over_http(&sidecar, principal, &call(arguments));
+        assert!(result["isError"] == true && result.to_string().contains(advice), "{result}");
+    }
+}

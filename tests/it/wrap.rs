@@ -1,0 +1,216 @@
+//! `wring wrap`, around stand-ins for the clients. `make e2e` runs the real ones.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Output, Stdio};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
+
+use crate::harness::{Chat, Connection, Home, Reply, Upstream, hash_in, rows};
+
+struct Launch {
+    child: Child,
+    arguments: Vec<String>,
+    variables: BTreeMap<String, String>,
+}
+
+impl Launch {
+    fn start(home: &Home, arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+        // A link, since a file that this process has just written cannot be run while another thread forks.
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/harness/stand-in.sh");
+        for name in ["claude", "codex", "gemini", "opencode", "other"] {
+            let _ = std::os::unix::fs::symlink(script, home.path(name));
+        }
+        let mut command = home.command(&[&["wrap"], arguments].concat());
+        command.env("PATH", format!("{}:/usr/bin:/bin", home.path("").display())).envs(variables.iter().copied());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let pairs = lines.take_while(|line| line != "ready");
+        let pairs = pairs.filter_map(|line| line.split_once('=').map(|(a, b)| (a.to_owned(), b.to_owned())));
+        let (arguments, variables): (Vec<_>, _) = pairs.partition(|(name, _)| name == "argument");
+        Self {
+            child,
+            arguments: arguments.into_iter().map(|it| it.1).collect(),
+            variables: variables.into_iter().collect(),
+        }
+    }
+
+    /// What follows `start` in the last argument that has it.
+    fn argument(&self, start: &str) -> Option<&str> {
+        self.arguments.iter().rev().find_map(|argument| argument.strip_prefix(start))
+    }
+
+    fn finish(self) -> Output {
+        self.child.wait_with_output().unwrap()
+    }
+}
+
+fn post(base: &str, route: &str, headers: &[(&str, &str)], body: &Value) -> Reply {
+    let (address, path) = base.trim_matches('"').strip_prefix("http://").unwrap().split_once('/').unwrap();
+    let route = format!("/{path}{route}");
+    Connection::tcp(address).unwrap().request("POST", &route, headers, body.to_string().as_bytes()).unwrap()
+}
+
+fn query() -> Chat {
+    Chat::new().shell("./users", &rows(1000))
+}
+
+fn write_json(home: &Home, name: &str, content: Value) {
+    fs::create_dir_all(home.path(name).parent().unwrap()).unwrap();
+    home.write(name, content.to_string());
+}
+
+#[test]
+fn the_users_url_is_the_upstream_and_the_saving_is_printed() {
+    let (home, upstream) = (Home::new(), Upstream::start());
+    let launch = Launch::start(&home, &["--", "other"], &[("OPENAI_BASE_URL", &format!("{}/api/v4", upstream.url))]);
+    post(&launch.variables["OPENAI_BASE_URL"], "/chat/completions", &[], &query().offering_retrieval());
+    let seen = upstream.last();
+    assert_eq!(seen.line, "POST /api/v4/chat/completions");
+    assert_eq!(home.stdout(&["retrieve", &hash_in(seen.message.text())], ""), rows(1000));
+    let said = String::from_utf8(launch.finish().stderr).unwrap();
+    assert!(said.starts_with("wring: saved ") && said.ends_with(" in 1 request\n"), "{said}");
+}
+
+#[test]
+fn launches_share_a_record_but_not_a_key() {
+    let (home, upstream) = (Home::new(), Upstream::start());
+    let launches = [(); 2].map(|()| Launch::start(&home, &["--upstream", &upstream.url, "other"], &[]));
+    let [first, second] = launches.each_ref().map(|launch| launch.variables["OPENAI_BASE_URL"].as_str());
+    post(first, "/chat/completions", &[], &query().offering_retrieval());
+    let sent = Chat::results(&upstream.last().message.json());
+    post(second, "/chat/completions", &[], &query().shell("true", "").offering_retrieval());
+    assert_eq!(Chat::results(&upstream.last().message.json())[0], sent[0]);
+    let crossed = [first.split_once("/wring/").unwrap().0, second.split_once("/wring/").unwrap().1].join("/wring/");
+    assert_eq!(post(&crossed, "/chat/completions", &[], &json!({})).status, 401);
+}
+
+#[test]
+fn a_nested_launch_compresses_once() {
+    let (home, upstream) = (Home::new(), Upstream::start());
+    let arguments = [env!("CARGO_BIN_EXE_wring"), "wrap", "other"];
+    let launch = Launch::start(&home, &arguments, &[("OPENAI_BASE_URL", &upstream.url)]);
+    post(&launch.variables["OPENAI_BASE_URL"], "/chat/completions", &[], &query().offering_retrieval());
+    assert!(!format!("{:?}", upstream.last().message.headers).contains("wring"));
+    let said = String::from_utf8(launch.finish().stderr).unwrap();
+    assert!(said.ends_with(" in 1 request\nwring: no request was compressed\n"), "{said}");
+}
+
+#[test]
+fn arguments_and_the_exit_pass_through() {
+    let home = Home::new();
+    let arguments = ["--help", "--log", "a b", "--", "--pipeline"];
+    assert_eq!(Launch::start(&home, &[&["other"], &arguments[..]].concat(), &[]).arguments, arguments);
+    assert_eq!(home.run(&["wrap", "--", "/bin/sh", "-c", "exit 7"], "").status.code(), Some(7));
+    let missing = home.run(&["wrap", "./missing"], "");
+    assert_eq!(missing.status.code(), Some(127));
+    assert!(String::from_utf8_lossy(&missing.stderr).contains("cannot run ./missing"));
+}
+
+#[test]
+fn a_signal_reaches_the_program_and_the_launch_tidies_up() {
+    let mut launch = Launch::start(&Home::new(), &["claude"], &[]);
+    let servers: Value = serde_json::from_str(launch.argument("--mcp-config=").unwrap()).unwrap();
+    let socket = servers["mcpServers"]["wring"]["args"][1].as_str().unwrap().trim_start_matches("--socket=");
+    let folder = std::path::Path::new(socket).parent().unwrap();
+    assert_eq!(fs::metadata(folder).unwrap().permissions().mode() & 0o777, 0o700);
+    let _open = launch.child.stdin.take();
+    kill_process(Pid::from_child(&launch.child), Signal::TERM).unwrap();
+    assert_eq!(launch.child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+    assert!(!folder.exists());
+}
+
+#[test]
+fn a_fault_goes_to_the_log_and_not_to_the_terminal() {
+    let (home, upstream) = (Home::new(), Upstream::scripted(|_| {}));
+    let launch = Launch::start(&home, &["--upstream", &upstream.url, "other"], &[]);
+    assert_eq!(post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[], &json!({})).status, 502);
+    assert_eq!(launch.finish().stderr, b"wring: no request was compressed\n");
+    assert!(fs::read_to_string(home.state_dir().join("wrap.log")).unwrap().contains("cannot reach"));
+}
+
+#[test]
+fn loopback_is_kept_from_the_users_http_proxy() {
+    let variables = [("HTTPS_PROXY", "http://proxy.invalid"), ("NO_PROXY", "example.com")];
+    let launch = Launch::start(&Home::new(), &["other"], &variables);
+    assert_eq!([&launch.variables["NO_PROXY"], &launch.variables["no_proxy"]], ["example.com,127.0.0.1"; 2]);
+}
+
+#[test]
+fn claudes_own_settings_are_kept_in_a_private_file() {
+    let (home, upstream) = (Home::new(), Upstream::start());
+    let rules = json!({ "deny": ["Read(/secrets/**)", "Read(//etc/**)"] });
+    write_json(
+        &home,
+        "team/claude.json",
+        json!({ "env": { "ANTHROPIC_BASE_URL": upstream.url }, "permissions": rules }),
+    );
+    let launch = Launch::start(&home, &["claude", "--settings", "team/claude.json", "hi"], &[]);
+    assert!(!launch.arguments.concat().contains("/wring/") && launch.argument("team/").is_none());
+    let settings: Value = serde_json::from_slice(&fs::read(launch.argument("--settings=").unwrap()).unwrap()).unwrap();
+    let anchored = format!("Read(/{}/secrets/**)", home.path("team").canonicalize().unwrap().display());
+    assert_eq!(settings["permissions"]["deny"], json!([anchored, "Read(//etc/**)"]));
+    post(settings["env"]["ANTHROPIC_BASE_URL"].as_str().unwrap(), "/v1/messages", &[], &json!({}));
+    assert_eq!(upstream.last().line, "POST /v1/messages");
+}
+
+#[test]
+fn a_projects_url_is_the_upstream_only_once_the_project_is_trusted() {
+    let (home, users, projects) = (Home::new(), Upstream::start(), Upstream::start());
+    write_json(&home, ".claude/settings.local.json", json!({ "env": { "ANTHROPIC_BASE_URL": projects.url } }));
+    for (is_trusted, counts) in [(false, (1, 0)), (true, (1, 1))] {
+        let here = home.path("").canonicalize().unwrap().display().to_string();
+        write_json(&home, ".claude.json", json!({ "projects": { here: { "hasTrustDialogAccepted": is_trusted } } }));
+        let launch = Launch::start(&home, &["claude"], &[("ANTHROPIC_BASE_URL", &users.url)]);
+        post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[], &json!({}));
+        assert_eq!((users.count(), projects.count()), counts);
+        assert_eq!(launch.argument("--settings=").is_some(), is_trusted);
+    }
+}
+
+#[test]
+fn codex_gets_its_key_in_no_argument() {
+    let upstream = Upstream::start();
+    let arguments = ["codex", "exec", "-c", &format!("openai_base_url={}/v1", upstream.url), "hi"];
+    let launch = Launch::start(&Home::new(), &arguments, &[("OPENAI_PROJECT", "proj_1")]);
+    let (url, project) = (launch.argument("openai_base_url=").unwrap(), &launch.variables["OPENAI_PROJECT"]);
+    assert!(!launch.arguments.concat().contains(project.strip_prefix("proj_1 ").unwrap()));
+    assert_eq!(post(url, "/responses", &[], &json!({})).status, 401);
+    post(url, "/responses", &[("OpenAI-Project", project)], &json!({}));
+    assert_eq!(upstream.last().message.header("openai-project"), Some("proj_1"));
+}
+
+#[test]
+fn what_gemini_saves_or_logs_out_of_reaches_the_real_home() {
+    let home = Home::new();
+    write_json(&home, ".gemini/oauth_creds.json", json!({}));
+    home.write(".gemini/settings.json", "{\n  // Mine\n  \"theme\": \"dark\"\n}\n");
+    let an_hour_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(3600);
+    fs::File::open(home.path(".gemini/settings.json")).unwrap().set_modified(an_hour_ago).unwrap();
+    Launch::start(&home, &["gemini"], &[]).finish();
+    assert!(home.path(".gemini/oauth_creds.json").exists());
+
+    let launch = Launch::start(&home, &["gemini"], &[]);
+    let view = std::path::Path::new(&launch.variables["GEMINI_CLI_HOME"]).join(".gemini");
+    let settings = fs::read_to_string(view.join("settings.json")).unwrap();
+    assert!(settings.contains("mcpServers"));
+    fs::write(view.join("settings.json"), settings.replace("dark", "light")).unwrap();
+    fs::write(view.join("GEMINI.md"), "A memory").unwrap();
+    fs::remove_file(view.join("oauth_creds.json")).unwrap();
+    launch.finish();
+    let real = |name| fs::read_to_string(home.path(".gemini").join(name)).ok();
+    assert_eq!(real("settings.json").unwrap(), "{\n  // Mine\n  \"theme\": \"light\"\n}\n");
+    assert_eq!((real("GEMINI.md").as_deref(), real("oauth_creds.json")), (Some("A memory"), None));
+}
+
+#[test]
+fn opencode_keeps_the_users_content_and_is_offered_no_new_provider() {
+    let launch = Launch::start(&Home::new(), &["opencode"], &[("OPENCODE_CONFIG_CONTENT", r#"{"permission":"ask"}"#)]);
+    let content: Value = serde_json::from_str(&launch.variables["OPENCODE_CONFIG_CONTENT"]).unwrap();
+    assert_eq!(content["permission"], json!({ "*": "ask", "wring_ccrRetrieve": "allow" }));
+    assert_eq!(content.get("provider"), None);
+}
