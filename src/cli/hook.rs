@@ -80,10 +80,13 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
         response.remove("persistedOutputSize");
     }
     let mut sidecar = Sidecar::open(settings).await?;
+    // The shell is not told of a store that a flag names, since its URL may hold a password.
+    let is_out_of_reach = settings.store.is_some() && std::env::var_os("WRING_STORE").is_none();
+    let pipeline = is_out_of_reach.then(|| without_cuts(settings));
     let (mut changed, mut shown) = (false, 0);
     for (_, stream) in response.iter_mut().filter(|(name, _)| ["stdout", "stderr"].contains(&name.as_str())) {
         let Value::String(text) = stream else { continue };
-        if let Some(mut shorter) = shorten(&mut sidecar, event, text, None).await? {
+        if let Some(mut shorter) = shorten(&mut sidecar, event, text, pipeline).await? {
             let known: Vec<_> = Hash::found_in(text).collect();
             let cut = Hash::found_in(&shorter).find(|hash| !known.contains(hash));
             if let Some(hash) = cut {
@@ -102,15 +105,18 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
 async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
     let mut response = event.tool_response.clone();
     let mut sidecar = Sidecar::open(settings).await?;
-    let pipeline = if settings.pipeline.as_deref() == Some("off") { "off" } else { "lossless" };
     for part in response.as_array_mut().into_iter().flatten().filter(|part| part["type"] == "text") {
         if let Some(Value::String(text)) = part.get_mut("text")
-            && let Some(shorter) = shorten(&mut sidecar, event, text, Some(pipeline)).await?
+            && let Some(shorter) = shorten(&mut sidecar, event, text, Some(without_cuts(settings))).await?
         {
             *text = shorter;
         }
     }
     Ok((response != event.tool_response).then_some(response))
+}
+
+fn without_cuts(settings: &Settings) -> &'static str {
+    if settings.pipeline.as_deref() == Some("off") { "off" } else { "lossless" }
 }
 
 async fn shorten(

@@ -1,6 +1,7 @@
 """A user with a throwaway home, a project with a noisy test suite, and a scripted provider."""
 
 import contextlib
+import itertools
 import json
 import os
 import re
@@ -124,7 +125,7 @@ class Home(unittest.TestCase):
         self.assert_history_holds(turns)
 
     def assert_history_holds(self, turns: list[Format]) -> None:
-        for earlier, later in zip(turns, turns[1:], strict=False):
+        for earlier, later in itertools.pairwise(turns):
             self.assertEqual(normalised(later.history()[: len(earlier.history())]), normalised(earlier.history()))
 
     def assert_no_key_left(self, upstream: Upstream) -> None:
