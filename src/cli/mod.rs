@@ -26,7 +26,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use settings::Settings;
+use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
+use tracing_subscriber::prelude::*;
 
 /// Shrinks what an LLM agent sends to the model, and keeps what it cuts
 #[derive(Parser)]
@@ -88,6 +90,9 @@ pub fn main() -> ExitCode {
         .with_writer(log)
         .with_ansi(coloured)
         .with_target(false)
+        .finish()
+        // Libraries log what they handle, and a request holds credentials.
+        .with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), settings.log))
         .init();
     let outcome = match command {
         Command::Wrap(command) => command.run(&settings),
