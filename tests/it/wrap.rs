@@ -77,6 +77,16 @@ fn the_users_url_is_the_upstream_and_the_saving_is_printed() {
 }
 
 #[test]
+fn a_launchs_usage_is_in_the_stats_when_it_ends() {
+    let (home, upstream) = (Home::new(), Upstream::replying("200 OK", "", br#"{"usage":{"input_tokens":987}}"#));
+    let launch = Launch::start(&home, &["--upstream", &upstream.url, "other"], &[]);
+    post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[], &query().body());
+    launch.finish();
+    let stats = home.stdout(&["stats"], "");
+    assert!(stats.lines().any(|line| line.contains("anthropic") && line.contains("987")), "{stats}");
+}
+
+#[test]
 fn launches_share_a_record_but_not_a_key() {
     let (home, upstream) = (Home::new(), Upstream::start());
     let launches = [(); 2].map(|()| Launch::start(&home, &["--upstream", &upstream.url, "other"], &[]));

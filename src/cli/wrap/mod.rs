@@ -18,6 +18,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
@@ -63,16 +64,15 @@ impl Wrap {
             _ => program::prepare(&mut launch)?,
         }
         let proxy = Arc::new(Proxy::new(compressor.clone(), launch.upstreams.clone()).with(launch.network.clone()));
-        let _inside = runtime.enter();
-        runtime.spawn(server::launch(&compressor, &proxy, tcp, &launch.socket())?);
+        runtime.spawn(runtime.block_on(async { server::launch(&compressor, &proxy, tcp, &launch.socket()) })?);
 
         let status = process::run(launch.command(program))?;
         if let Some(Err(error)) = launch.afterwards.take().map(|tidy| tidy()) {
             say(format_args!("{error:#}"));
         }
         say(saving(proxy.totals.sum()));
-        // A request that the program left open is not waited for.
-        runtime.shutdown_background();
+        // This drops the requests that the program left open, and with them the last hold on the ledger.
+        runtime.shutdown_timeout(Duration::from_secs(1));
         Ok(status)
     }
 }

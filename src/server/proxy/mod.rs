@@ -28,7 +28,7 @@ pub use self::usage::Usage;
 use super::{ApiError, body};
 use crate::ccr::Principal;
 use crate::compress::Totals;
-use crate::{Caller, Compressor, Error, Options, telemetry};
+use crate::{Caller, Compressor, Error, Options, ledger, telemetry};
 
 /// One tokenwring tells the next that the request is compressed, and that its usage is counted.
 const DONE_HEADER: &str = "x-wring-done";
@@ -108,6 +108,9 @@ impl Proxy {
     /// The one place where a reply's usage is reported.
     fn used(&self, provider: &'static str, usage: Usage) {
         telemetry::provider_usage(provider, usage);
+        let Usage { input, cache_read: cache_read_tokens, cache_write: cache_write_tokens, .. } = usage;
+        let input_tokens = input.saturating_add(cache_read_tokens).saturating_add(cache_write_tokens);
+        self.compressor.ledger.usage(provider, ledger::Usage { input_tokens, cache_read_tokens, cache_write_tokens });
     }
 }
 
