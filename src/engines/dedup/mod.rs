@@ -23,6 +23,9 @@ use super::{Conversation, Entry, Loss, RequestEngine, Rewrite};
 use crate::block::Kind;
 use crate::tokens;
 
+/// A passage from another file is harder to put back in place, so it must save this many times more.
+const OTHER_FILE_FACTOR: usize = 4;
+
 /// Replaces lines that are still visible earlier in the request with a reference to them.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -86,11 +89,12 @@ impl Dedup {
             let target = runs[at].target;
             let (before, after) = self.context(&runs, at, new, old(target));
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
-            for run in reference::around(&run, [reference::headings(&run, new, kind), essentials.clone()].concat()) {
+            for run in reference::around(&run, [reference::needed_below(&run, new, kind), essentials.clone()].concat())
+            {
                 let name = (previous_target != Some(target))
                     .then(|| earlier.namer.name(target, &earlier.entries[target], entry));
                 let note = reference::write(&run, new, old(target), name.as_deref());
-                if !self.pays(new.slice(run.lines.clone()), &note) {
+                if !pays(new.slice(run.lines.clone()), &note, self.least_saving(entry, &earlier.entries[target])) {
                     continue;
                 }
                 rewrite.text.extend([new.slice(copied..run.lines.start), &note]);
@@ -124,12 +128,18 @@ impl Dedup {
         )
     }
 
-    fn pays(&self, omitted: &str, note: &str) -> bool {
-        let needed = tokens::count(note).saturating_add(self.min_tokens);
-        // A long run is not counted to its end.
-        let enough = omitted.floor_char_boundary(needed.saturating_mul(16));
-        tokens::count(&omitted[..enough]) >= needed
+    fn least_saving(&self, entry: &Entry, target: &Entry) -> usize {
+        let paths = entry.shown.origin.path.as_ref().zip(target.shown.origin.path.as_ref());
+        let is_other_file = paths.is_some_and(|(here, there)| !here.ends_with(there) && !there.ends_with(here));
+        self.min_tokens.saturating_mul(if is_other_file { OTHER_FILE_FACTOR } else { 1 })
     }
+}
+
+fn pays(omitted: &str, note: &str, least_saving: usize) -> bool {
+    let needed = tokens::count(note).saturating_add(least_saving);
+    // A long run is not counted to its end.
+    let enough = omitted.floor_char_boundary(needed.saturating_mul(16));
+    tokens::count(&omitted[..enough]) >= needed
 }
 
 fn view(entry: &Entry) -> View<'_> {

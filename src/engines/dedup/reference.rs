@@ -34,9 +34,8 @@ fn verdict(new: View<'_>) -> Vec<usize> {
     [first, last, end].into_iter().flatten().collect()
 }
 
-/// The last heading of each rank in `run`, where lines that belong under it follow. Without it they would seem to
-/// belong to the file or hunk before.
-pub fn headings(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
+/// The lines of `run` without which those after it would be misread, as hits would under another file's name.
+pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     let is_row = |index: usize| new.get(index).is_some_and(|line| line.mark != Mark::None || line.number.is_some());
     let starts = |index: usize, start: &str| !is_row(index) && new.content(index).starts_with(start);
     let last = |test: &dyn Fn(usize) -> bool| run.lines.clone().rfind(|&index| test(index));
@@ -46,14 +45,19 @@ pub fn headings(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     }
     let is_nested = |index: usize| is_row(index) || new.content(index).starts_with([' ', '\t', ':']);
     let is_heading = |index: usize| !is_nested(index) && !matches!(new.content(index).trim_end(), "" | "--");
-    // Other engines say in brackets how to read the lines below, and `[…` what they left out.
-    let is_legend = |index: usize| starts(index, "[") && !starts(index, "[…") && new.content(index).ends_with(']');
+    // Other engines write notes in brackets: on the lines below, on the line above, or with `[…` on what they cut.
+    let is_note = |index: usize| new.content(index).ends_with(']') && !starts(index, "[…");
+    let looks_back =
+        |index: usize| is_note(index) && ["above", "[same"].iter().any(|word| new.content(index).contains(word));
+    let is_legend = |index: usize| is_note(index) && starts(index, "[") && !looks_back(index);
     let found = match kind {
         Kind::Diff if !starts(next, "diff ") => {
-            [last(&|index| starts(index, "diff ")), last(&|index| starts(index, "@@")).filter(|_| is_row(next))]
+            vec![last(&|index| starts(index, "diff ")), last(&|index| starts(index, "@@")).filter(|_| is_row(next))]
         }
-        Kind::Source | Kind::Diff => [None, None],
-        _ => [last(&is_heading).filter(|_| !is_heading(next)), last(&is_legend)],
+        Kind::Source | Kind::Diff => Vec::new(),
+        _ => {
+            vec![last(&is_heading).filter(|_| !is_heading(next)), last(&is_legend), looks_back(next).then(|| next - 1)]
+        }
     };
     found.into_iter().flatten().collect()
 }

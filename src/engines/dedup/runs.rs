@@ -10,6 +10,8 @@ use super::lines::{Line, Mark, View};
 const PLACES: usize = 6;
 /// A run with fewer bytes is not worth a reference.
 const SHORTEST_RUN: usize = 100;
+/// How many lines a run may reach back into the one before.
+const LOOK_BACK: usize = 16;
 
 /// A line of an entry.
 #[derive(Debug, Clone, Copy, Default)]
@@ -76,7 +78,7 @@ impl Index {
             let Some(Places { seen, count }) = (line >= taken).then(|| self.places.get(&seed)).flatten() else {
                 continue;
             };
-            // A longer run may take the place of the one before, which is looked at again only that once.
+            // A longer run may take the place of a short one before it.
             let floor = runs.last().map_or(0, |run| run.lines.start.max(taken.saturating_sub(LOOK_BACK)));
             let candidates = seen[..*count].iter().flat_map(|place| {
                 let (target, there) = (place.entry as usize, place.line as usize);
@@ -96,9 +98,6 @@ impl Index {
         runs
     }
 }
-
-/// How far a run may reach back into the one before.
-const LOOK_BACK: usize = 16;
 
 /// What makes two lines with the same content the same, for the length of a run.
 #[derive(Clone, Copy)]

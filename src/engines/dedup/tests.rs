@@ -160,6 +160,14 @@ fn a_legend_stays_above_the_new_rows_that_it_explains() {
 }
 
 #[test]
+fn a_short_passage_that_another_file_shares_stays() {
+    let chat = || Chat::default().read("a.rs", &code(1..=40));
+    assert_eq!(chat().read("b.rs", &code(1..=5)).last(), code(1..=5));
+    assert_eq!(chat().read("a.rs", &code(1..=5)).last(), "[5 lines same as start of earlier Read of this file]\n");
+    assert_eq!(chat().read("b.rs", &code(1..=40)).last(), "[40 lines same as in earlier Read of a.rs]\n");
+}
+
+#[test]
 fn a_retrieved_original_and_a_result_already_sent_stay_whole() {
     let text = code(1..=40);
     assert_eq!(Chat::default().read("a.rs", &text).call("ccrRetrieve", json!({}), &text).last(), text);
