@@ -76,11 +76,14 @@ filters:
         as: passing test(s)
         least: 10
       - drop:
-          - '^* {Try:|Get more help at}{*}'
+          - '^* Get more help at {*}'
           - '{> |}{Run with --stacktrace|Run with --info|Run with --scan|Get more help at} {*}'
           - "^You can use '--warning-mode all' {*}"
           - '^{To honour the JVM settings for this build|Daemon will be stopped at the end of|Starting a Gradle Daemon}{*}'
           - '^For more on this, please refer to {*}'
+        omits: hints
+      - drop: '^* Try:'
+        before: '{> |}Run with --{*}'
         omits: hints
       - drop: '^Download{ing|} https://{word}{*}'
         as: download line(s)

@@ -43,6 +43,12 @@ filters:
         then: '^{source=*}'
         to: '{path}:{number}: {source}'
         omits: headings
+      # With the word `info` in it, a finding would pass for a routine log entry.
+      - rewrite: '{[-^]} SC{code=int} (info): {message=*}'
+        to: '^ SC{code}: {message}'
+        omits: the level info
+      - drop: ''
+        before: '^In {*} line {int}:'
     examples:
       - command: shellcheck x.sh
         captured: true
