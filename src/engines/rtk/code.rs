@@ -17,7 +17,11 @@ pub fn mark(lines: &mut [Line<'_>]) {
             line.role = Role::Settled;
             continue;
         }
-        in_code = in_hunk || in_code && text.starts_with([' ', '\t']) || is_numbered(text) || is_statement(text);
+        in_code = in_hunk
+            || in_code && text.starts_with([' ', '\t'])
+            || is_numbered(text)
+            || is_dump(text)
+            || is_statement(text);
         if in_code {
             line.role = Role::Code;
         }
@@ -40,6 +44,11 @@ fn is_numbered(text: &str) -> bool {
         listed || found || suggested && rest[3..].starts_with(' ') || rest.starts_with('→')
     };
     blame::parse(text).is_some() || split_number(text).is_some_and(gutter)
+}
+
+/// Whether the line is a hex dump's, in which every character is the data.
+fn is_dump(text: &str) -> bool {
+    text.starts_with("000") && matches!(text.bytes().position(|byte| !byte.is_ascii_hexdigit()), Some(7 | 8))
 }
 
 fn is_statement(text: &str) -> bool {

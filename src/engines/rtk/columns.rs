@@ -1,5 +1,7 @@
 //! States once the words that neighbouring lines share, and lists what differs.
 
+use std::ops::Range;
+
 use super::sheet::{Edit, Line, Role};
 use super::{Limits, signs};
 use crate::tokens::count;
@@ -113,10 +115,11 @@ fn stem<'a>(word: &'a str, other: &str) -> &'a str {
     &word[..(1..=same).rev().find(ends_stem).unwrap_or(0)]
 }
 
-/// How many of `lines`, from the first, are best written with one pattern, which is left in `best`.
-fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pattern<'a>) -> usize {
+/// How many of `lines`, from the first, are best written with one pattern, which is left in `best`. Another pattern
+/// already saves `floor` tokens on each.
+fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pattern<'a>, floor: usize) -> usize {
     let eligible = |line: &&Line<'_>| line.is_plain() && !line.text.is_empty() && !line.text.contains(HOLE);
-    let (mut length, mut most, mut saving) = (0, LEAST_TOTAL - 1, usize::MAX);
+    let (mut length, mut most, mut saving) = (0, LEAST_TOTAL - 1 + 2 * floor, usize::MAX);
     for (before, line) in lines.iter().take_while(eligible).enumerate() {
         if before == 0 {
             pattern.start(&line.text);
@@ -130,7 +133,7 @@ fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pat
             continue;
         }
         if changed || saving == usize::MAX {
-            let narrowed = pattern.saving();
+            let narrowed = pattern.saving().saturating_sub(floor);
             // A new heading costs less than giving up what the lines so far share.
             let ends_here = length > 0 && before * saving.saturating_sub(narrowed) > HEADING_COST + narrowed;
             if narrowed < LEAST_SAVING || ends_here {
@@ -147,22 +150,42 @@ fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pat
     length
 }
 
-pub fn factor(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
-    let mut edits = Vec::new();
+/// The runs within `range` that have a pattern which saves more than `floor`.
+fn patterns<'a>(lines: &'a [Line<'_>], range: Range<usize>, floor: usize) -> Vec<(Range<usize>, Pattern<'a>)> {
+    let mut found = Vec::new();
     let (mut pattern, mut best) = (Pattern::default(), Pattern::default());
-    let mut at = 0;
-    while at + FEWEST_LINES <= lines.len() {
-        let run = &lines[at..][..best_run(&lines[at..], &mut pattern, &mut best)];
+    let mut at = range.start;
+    while at + FEWEST_LINES <= range.end {
+        let run = &lines[at..][..best_run(&lines[at..range.end], &mut pattern, &mut best, floor)];
         if run.is_empty() || run.len() < FEWEST_ALARMS && run.iter().any(|line| signs::is_alarm(&line.text)) {
             at += 1;
             continue;
         }
-        let texts = [best.heading(run.len())].into_iter().chain(run.iter().map(|line| best.row(&line.text)));
-        edits.push(Edit {
-            range: at..at + run.len(),
-            lines: texts.map(|text| Line::new(text, Role::Settled)).collect(),
-        });
+        found.push((at..at + run.len(), best.clone()));
         at += run.len();
     }
+    found
+}
+
+pub fn factor(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut write = |range: Range<usize>, pattern: &Pattern<'_>| {
+        if range.len() >= FEWEST_LINES {
+            let rows = lines[range.clone()].iter().map(|line| pattern.row(&line.text));
+            let texts = [pattern.heading(range.len())].into_iter().chain(rows);
+            edits.push(Edit { range, lines: texts.map(|text| Line::new(text, Role::Settled)).collect() });
+        }
+    };
+    for (run, loose) in patterns(lines, 0..lines.len(), 0) {
+        // A run that starts with odd lines may hold stretches that share much more.
+        let mut at = run.start;
+        for (stretch, tight) in patterns(lines, run.clone(), loose.saving()) {
+            write(at..stretch.start, &loose);
+            at = stretch.end;
+            write(stretch, &tight);
+        }
+        write(at..run.end, &loose);
+    }
+    edits.retain(|edit| edit.pays(lines));
     edits
 }

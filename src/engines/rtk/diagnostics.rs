@@ -41,6 +41,10 @@ pub fn regroup(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         lines.iter().map(|line| Diagnostic::parse(&line.text).filter(|_| line.role != Role::Settled)).collect();
     let edit = |range: std::ops::Range<usize>| {
         let all: Vec<_> = parsed[range.clone()].iter().flatten().copied().collect();
+        // Many lines from few places are a log whose entries name their source.
+        if group(all.iter().map(|one| ((one.path, one.place), ()))).len() * 8 < all.len() {
+            return None;
+        }
         let lines = if all.iter().any(Diagnostic::is_note) {
             by_file(all.chunk_by(|a, b| a.path == b.path), |file| file.iter().map(|one| vec![*one]).collect())
         } else {
@@ -48,11 +52,11 @@ pub fn regroup(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
             let layouts = [by_file(files.iter().map(Vec::as_slice), same_message), by_message(&all)];
             layouts.into_iter().min_by_key(|lines| bytes(lines)).unwrap_or_default()
         };
-        Edit { range, lines }
+        Some(Edit { range, lines })
     };
     runs(lines.len(), |index| parsed[index].is_some())
         .filter(|run| run.len() >= 3)
-        .map(edit)
+        .filter_map(edit)
         .filter(|edit| edit.pays(lines))
         .collect()
 }

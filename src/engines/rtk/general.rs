@@ -82,11 +82,12 @@ const LOG: &[Method] = &[
     ("padding", Keeps, layout::padding),
     ("addresses", Cuts, digits::addresses),
     ("repeats", Keeps, repeats::groups),
-    ("shared-columns", Keeps, columns::factor),
     ("repeats", Keeps, repeats::messages),
+    ("shared-columns", Keeps, columns::factor),
     ("directories", Keeps, directories::abbreviate),
 ];
 const SEARCH: &[Method] = &[
+    ("search-hits", Keeps, hits::of_one_file),
     ("search-hits", Keeps, hits::numbered),
     ("search-hits", Keeps, hits::unnumbered),
     ("blame", Keeps, blame::by_commit),

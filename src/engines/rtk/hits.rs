@@ -1,8 +1,10 @@
 //! Groups search hits under their files.
 
+use std::ops::Range;
+
 use super::Limits;
 use super::code::split_number;
-use super::sheet::{Edit, Line, Role};
+use super::sheet::{Edit, Line, Role, runs};
 
 /// Whether `text` can only be a file's path.
 pub fn is_path(text: &str) -> bool {
@@ -49,21 +51,47 @@ pub fn numbered(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         let end = at
             + (at..).take_while(|&index| own(index).is_some() || is_divider(index) && own(index + 1).is_some()).count();
         (at, done) = (end, end);
-        // A number and a tab is how a read tool shows a line, and is cheapest; with context, hits must stand out.
-        let has_context =
-            lines[start..end].iter().any(|line| !line.text[path.len().min(line.text.len())..].starts_with(':'));
-        let row = |index: usize| {
-            let text = match own(index).map(|rest| (rest, rest.split_once(':'))) {
-                Some((_, Some((number, text)))) if !has_context && !has_column(text) => format!("{number}\t{text}"),
-                Some((rest, _)) => rest.to_owned(),
-                None => "--".to_owned(),
-            };
-            Line::new(text, Role::Code)
-        };
+        let has_context = (start..end).filter_map(own).filter_map(split_number).any(|(_, rest)| rest.starts_with('-'));
+        let row =
+            |index: usize| Line::new(own(index).map_or("--".to_owned(), |rest| row(rest, has_context)), Role::Code);
         let heading = Line::new(path.to_owned(), Role::Settled);
         edits.push(Edit { range: start..end, lines: [heading].into_iter().chain((start..end).map(row)).collect() });
     }
     edits
+}
+
+/// A number and a tab is how a read tool shows a line, and is cheapest. Among context, a hit keeps its colon.
+fn row(numbered: &str, has_context: bool) -> String {
+    match split_number(numbered) {
+        Some((number, rest)) if rest.starts_with('-') || !has_context && !has_column(&rest[1..]) => {
+            format!("{number}\t{}", &rest[1..])
+        }
+        _ => numbered.to_owned(),
+    }
+}
+
+/// Writes the `12:text` lines of a search in one file in the same way.
+pub fn of_one_file(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let parts = |index: usize| {
+        split_number(&lines[index].text)
+            .filter(|(number, rest)| !number.starts_with([' ', '0']) && rest.starts_with([':', '-']))
+    };
+    let edit = |range: Range<usize>| {
+        let found = || range.clone().filter_map(parts);
+
+        let has_context = found().any(|(_, rest)| rest.starts_with('-'));
+        let rows = lines[range.clone()].iter().map(|line| Line::new(row(&line.text, has_context), Role::Code));
+        // Dates and times start like this too, but do not count up.
+        let has_hit = found().any(|(_, rest)| rest.starts_with(':'));
+        (range.len() >= 3 && has_hit && counts_up(&lines[range.clone()]))
+            .then(|| Edit { range: range.clone(), lines: rows.collect() })
+    };
+    runs(lines.len(), |index| parts(index).is_some()).filter_map(edit).collect()
+}
+
+fn counts_up(lines: &[Line<'_>]) -> bool {
+    let numbers = lines.iter().filter_map(|line| split_number(&line.text));
+    numbers.map(|(number, _)| (number.len(), number)).is_sorted_by(|a, b| a < b)
 }
 
 fn has_column(text: &str) -> bool {
@@ -92,6 +120,10 @@ pub fn unnumbered(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
 /// Among other output, groups only files with three or more hits: a single such line is more likely a message.
 pub fn embedded(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut edits = numbered(lines, limits);
-    edits.retain(|edit| edit.range.len() >= 3 && lines[edit.range.start].role != Role::Trace);
+    // `db.example.com:5432: refused` starts like a hit, but its number stays the same.
+
+    edits.retain(|edit| {
+        edit.range.len() >= 3 && lines[edit.range.start].role != Role::Trace && counts_up(&edit.lines[1..])
+    });
     edits
 }

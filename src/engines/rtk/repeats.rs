@@ -73,7 +73,9 @@ pub fn messages(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         {
             continue;
         }
-        edits.extend(same[1..].iter().map(|(index, Message { rest, .. })| {
+        // Neighbours that say the same are better served by one heading.
+        let apart = same.windows(2).filter(|pair| pair[0].0 + 1 < pair[1].0).map(|pair| pair[1]);
+        edits.extend(apart.filter(|(index, _)| lines[*index].is_plain()).map(|(index, Message { rest, .. })| {
             let text = &lines[*index].text;
             Edit::change(*index, format!("{} [as above]", &text[..text.len() - rest.len()]), Role::Settled)
         }));
@@ -88,9 +90,6 @@ struct Message<'a> {
 }
 
 fn message<'a>(line: &'a Line<'_>) -> Option<Message<'a>> {
-    if !line.is_plain() || line.text.len() < 40 {
-        return None;
-    }
     let mut text = line.text.trim_ascii_start();
     // Locations, such as `a.go:12:` and `12:5`, come before the message.
     while let Some((word, rest)) = text.split_once(' ')

@@ -4,6 +4,8 @@ use super::terminal::{self, Piece};
 
 /// The cursor moves no further than this, so that a few bytes cannot ask for a huge screen.
 const FURTHEST: usize = 250;
+/// A text whose screen has more cells than this for each of its bytes is not played.
+const CELLS_PER_BYTE: usize = 4;
 
 #[derive(Default)]
 struct Screen {
@@ -12,6 +14,8 @@ struct Screen {
     top: usize,
     row: usize,
     column: usize,
+    /// How many rows and characters have been made.
+    cells: usize,
 }
 
 /// The final screen, if the text moves the cursor back over what it wrote.
@@ -22,6 +26,9 @@ pub fn play(text: &str) -> Option<String> {
         match piece {
             Piece::Text(text) => text.chars().for_each(|c| screen.write(c)),
             Piece::Control(parameters, letter) => screen.control(parameters, letter),
+        }
+        if screen.cells > CELLS_PER_BYTE * text.len() + FURTHEST * FURTHEST {
+            return None;
         }
     }
     let mut shown = String::from("[… earlier states of a redrawn screen]\n");
@@ -42,10 +49,12 @@ impl Screen {
             '\x08' => self.column = self.column.saturating_sub(1),
             _ => {
                 if self.rows.len() <= self.row {
+                    self.cells += self.row + 1 - self.rows.len();
                     self.rows.resize_with(self.row + 1, Vec::new);
                 }
                 let row = &mut self.rows[self.row];
                 if row.len() <= self.column {
+                    self.cells += self.column + 1 - row.len();
                     row.resize(self.column + 1, ' ');
                 }
                 row[self.column] = c;
@@ -79,7 +88,7 @@ impl Screen {
             }
             _ => {}
         }
-        if matches!(letter, b'E' | b'F' | b'K') && (letter != b'K' || mode == 2 && self.column > FURTHEST) {
+        if matches!(letter, b'E' | b'F') {
             self.column = 0;
         }
     }

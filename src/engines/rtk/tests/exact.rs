@@ -44,7 +44,7 @@ fn hits_stay_exact_under_their_own_files() {
 #[test]
 fn context_lines_stay_apart_from_hits() {
     let hits = "v-2-x.md-4-at:10:30:00\nv-2-x.md:5:hit\n--\nv-2-x.md-9-\nv-2-x.md:10:hit\n";
-    assert_eq!(lossless(hits, Kind::Search), "v-2-x.md\n4-at:10:30:00\n5:hit\n--\n9-\n10:hit\n");
+    assert_eq!(lossless(hits, Kind::Search), "v-2-x.md\n4\tat:10:30:00\n5:hit\n--\n9\t\n10:hit\n");
 }
 
 #[test]
@@ -84,4 +84,11 @@ fn a_wrappers_bookkeeping_is_reason_enough_for_a_rewrite() {
     let context = Context { block: &block, may_cut: true, principal: "local" };
     let rewrite = Rtk::new(Options::default(), Catalogue::builtin().into()).rewrite(&block.body, &context).unwrap();
     assert_eq!(rewrite, Some(Rewrite::new(block.body.to_string(), Loss::None, "wrapper")));
+}
+
+#[test]
+fn hits_of_one_file_get_a_tab_and_dated_lines_do_not() {
+    assert_eq!(lossless("3:  a\n9:b\n10:c\n", Kind::Search), "3\t  a\n9\tb\n10\tc\n");
+    let dated = "2025-03-01 a\n2025-03-02 b\n2025-03-03 c\n";
+    assert_eq!(lossless(dated, Kind::Search), dated);
 }

@@ -87,3 +87,23 @@ fn many_lines_of_any_pattern_are_handled() {
         assert_shows(&shrink(&text), &["the end"]);
     }
 }
+
+#[test]
+fn an_address_with_a_port_is_not_taken_for_a_file_and_a_line() {
+    let shown = shrink(&"db.example.com:5432: error: connection refused\n".repeat(500));
+    assert_shows(&shown, &["db.example.com:5432: error: connection refused\n", "500"]);
+    assert!(shown.len() < 200, "{shown}");
+}
+
+#[test]
+fn a_hex_dump_stays_exact() {
+    let dump = lines(60, |n| format!("{:08x}: 6162 6320 2064  abc  d", n * 6));
+    assert_eq!(shrink(&dump), dump);
+}
+
+#[test]
+fn a_message_is_not_shortened_to_words_that_another_starts_with() {
+    let long = "could not open the store because another process holds the lock on its directory";
+    let shown = shrink(&format!("{long}\none\n{long}\ncould not open it\ntwo\n{long}\n"));
+    assert_eq!(shown.matches(long).count(), 3);
+}
