@@ -34,7 +34,8 @@ pub fn of_word(word: &str) -> u64 {
         at += length;
         // One in fifty of a UUID's short groups has no digit.
         let in_id = after_number && length == 4 && bytes.get(at) == Some(&b'-');
-        if !run.iter().any(u8::is_ascii_digit) && !(in_id && run.iter().all(u8::is_ascii_hexdigit)) {
+        let is_numeric = run.iter().any(u8::is_ascii_digit) || in_id && run.iter().all(u8::is_ascii_hexdigit);
+        if !is_numeric {
             // A fraction is part of its number.
             let is_point = after_number && run == b"." && bytes.get(at).is_some_and(u8::is_ascii_digit);
             if !is_point {
