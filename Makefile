@@ -1,4 +1,4 @@
-.PHONY: test-redis soak fuzz e2e e2e-lint
+.PHONY: test-redis test-monitoring soak fuzz e2e e2e-lint
 .PHONY: demo build test test-examples lint bench endure
 
 # Builds, starts a sidecar, compresses an agent's request, shows the saving by stage and retrieves an original.
@@ -34,6 +34,11 @@ bench:
 # 200 conversations at a time, for ten minutes.
 endure:
 	cargo bench --locked --bench load -- endure
+
+# Runs the dashboard's and the alerts' queries on a real Prometheus. Needs `prometheus`, `promtool` and Python 3.
+test-monitoring:
+	cargo build --locked
+	python3 examples/monitoring/check.py $(or $(CARGO_TARGET_DIR),target)/debug/wring
 
 lint:
 	cargo fmt --check
