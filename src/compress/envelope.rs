@@ -28,7 +28,7 @@ impl Compressor {
     pub async fn answer(&self, envelope: Value<'_>, principal: Principal) -> Result<String, Error> {
         let is_text = check_keys(envelope)?;
         let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
-        let options = Options { principal, pipeline, config, caller: Caller::Api };
+        let options = Options { principal, pipeline, config, caller: Caller::Api, is_count: false };
         let (key, reply) = match envelope.get("body").filter(|_| !is_text) {
             Some(body) => ("body", self.compress_value(body, &options).await?),
             None => {

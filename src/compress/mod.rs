@@ -66,6 +66,8 @@ pub struct Options {
     pub pipeline: Option<Selection>,
     pub config: Config,
     pub caller: Caller,
+    /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
+    pub is_count: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -240,10 +242,14 @@ impl Compressor {
     }
 
     fn finish<'a>(&self, run: &Run<'_>, stats: &mut Stats, new: impl Iterator<Item = (&'a str, &'a Record)>) {
-        let Figures { original_tokens, compressed_tokens, .. } = stats.total;
-        self.ledger.request(original_tokens, original_tokens - compressed_tokens, new);
         let time = run.started.elapsed();
         stats.total.took(time);
+        self.ledger.results(new);
+        if run.options.is_count {
+            return;
+        }
+        let Figures { original_tokens, compressed_tokens, .. } = stats.total;
+        self.ledger.request(original_tokens, original_tokens - compressed_tokens);
         self.totals.add(&stats.total);
         telemetry::compressed(original_tokens, compressed_tokens, time);
     }

@@ -49,13 +49,14 @@ impl Ledger {
         Self { book: Some(Arc::new(book)), bell: OnceLock::new() }
     }
 
-    /// A request or a text was answered. `tokens` and `saved` cover its whole history, and `new` is the results that
-    /// had not been met before, each with its tool.
-    pub(crate) fn request<'a>(&self, tokens: usize, saved: usize, new: impl Iterator<Item = (&'a str, &'a Record)>) {
-        self.note(|counts| {
-            counts.request(tokens, saved);
-            new.for_each(|(tool, record)| counts.result(tool, record));
-        });
+    /// A request or a text was answered. The figures cover its whole history.
+    pub(crate) fn request(&self, tokens: usize, saved: usize) {
+        self.note(|counts| counts.request(tokens, saved));
+    }
+
+    /// Results that had not been met before, each with its tool.
+    pub(crate) fn results<'a>(&self, new: impl Iterator<Item = (&'a str, &'a Record)>) {
+        self.note(|counts| new.for_each(|(tool, record)| counts.result(tool, record)));
     }
 
     pub(crate) fn retrieval(&self, hash: Hash, tokens: usize) {

@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use serde_json::{Value, json};
 use tokenwring::tokens::count;
 
-use crate::harness::{Chat, Home, eventually, failing_pytest, hash_in, rows};
+use crate::harness::{Chat, Home, Upstream, eventually, failing_pytest, hash_in, rows};
 
 fn stats(home: &Home) -> Value {
     home.json(&["stats", "--json"])
@@ -44,6 +44,23 @@ fn retrievals_are_taken_off_and_a_filter_that_causes_many_stands_out() {
     let shown = home.stdout(&["stats"], "");
     let row = shown.lines().find(|line| line.starts_with("pytest")).unwrap();
     assert!(row.contains("3 of 3") && row.ends_with("often retrieved"), "{shown}");
+}
+
+#[test]
+fn the_hit_rate_is_the_providers_own_and_counting_tokens_is_no_request() {
+    let usage = br#"{"usage":{"input_tokens":5,"cache_read_input_tokens":75,"cache_creation_input_tokens":20}}"#;
+    let (home, upstream) = (Home::new(), Upstream::replying("200 OK", "", usage));
+    let sidecar = home.serve(&["--upstream", &upstream.url]);
+    for route in ["/v1/messages/count_tokens", "/v1/messages"] {
+        sidecar.post(route, Chat::new().call("list_users", json!({}), &rows(100)).body());
+    }
+    sidecar.signal(Signal::TERM);
+    sidecar.wait();
+
+    let stats = stats(&home);
+    assert_eq!([&stats["resent"]["requests"], &stats["total"]["results"]], [1, 1]);
+    assert_eq!(stats["providers"][0]["cacheHitPercent"], 75.0);
+    assert!(home.stdout(&["stats"], "").lines().any(|row| row.starts_with("anthropic") && row.ends_with("75.0%")));
 }
 
 #[test]

@@ -4,7 +4,7 @@
 
 mod claude;
 mod codex;
-mod config;
+pub(super) mod config;
 mod gemini;
 mod launch;
 mod opencode;

@@ -11,7 +11,7 @@ use crate::view::{clipped, counted, number};
 const SAME_LINES: usize = 3;
 const CHANGED_LINES: usize = 30;
 const MAX_STRETCHES: usize = 200;
-const LINE_CHARS: usize = 2_000;
+const LINE_CHARS: usize = 8_000;
 
 pub fn write(page: &mut String, example: &Example, is_open: bool) -> fmt::Result {
     write!(
