@@ -91,7 +91,7 @@ impl Backend {
             }
             None => {
                 let mode = Permissions::from_mode(if is_writable { 0o600 } else { 0o400 });
-                fs::set_permissions(self.path(), mode).unwrap();
+                self.files().iter().for_each(|path| fs::set_permissions(path, mode.clone()).unwrap());
             }
         }
     }

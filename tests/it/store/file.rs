@@ -141,6 +141,17 @@ fn a_sidecar_whose_store_is_removed_forgets_it_and_starts_another() {
 }
 
 #[test]
+fn a_socket_for_the_group_gets_a_directory_that_lets_the_group_through() {
+    let store = Backend::file();
+    let sidecar = store.home.serve(&["--socket", "run/wring.sock", "--socket-mode", "660"]);
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!(
+        [sidecar.socket.clone(), store.home.path("run"), store.home.state_dir()].map(mode),
+        [0o660, 0o710, 0o700]
+    );
+}
+
+#[test]
 fn the_files_are_private_and_are_made_so_again() {
     let store = Backend::file();
     let modes =

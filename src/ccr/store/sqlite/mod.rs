@@ -67,10 +67,13 @@ impl Sqlite {
 
     /// Opens it again if the file was removed or replaced, or if its permissions changed.
     fn follow_file(&mut self) -> Result<(), StoreError> {
-        if let Some(file) = self.file.as_ref().filter(|file| file.has_changed()) {
-            let (file, connection) = StoreFile::open(&file.path)?;
+        let is_closed = self.connection.path() == Some("");
+        if let Some(file) = self.file.as_mut().filter(|file| is_closed || file.has_changed()) {
+            // A process's connections share the log's index, so one that could not write must be closed first. What
+            // takes its place has no tables, and fails every call until the file opens.
+            (self.connection, self.background) = (Connection::open_in_memory()?, None);
+            (*file, self.connection) = StoreFile::open(&file.path)?;
             tracing::warn!("the store {} changed, and was opened again", file.path.display());
-            (self.connection, self.file, self.background) = (connection, Some(file), None);
         }
         Ok(())
     }
@@ -137,6 +140,18 @@ fn refresh(transaction: &Transaction<'_>, batch: &Batch) -> rusqlite::Result<()>
         transaction.prepare_cached(update)?.execute(params![today, hash.0, &*batch.principal])?;
     }
     Ok(())
+}
+
+fn delete(connection: &Connection, removal: &Removal) -> rusqlite::Result<()> {
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    for key in &removal.rows {
+        transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
+    }
+    for hash in &removal.originals {
+        transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;
+    }
+    transaction.execute("UPDATE store SET deletions = deletions + 1", [])?;
+    transaction.commit()
 }
 
 /// The bytes in use, wherever they are between the log and the file.
@@ -215,15 +230,11 @@ impl Store for Sqlite {
     }
 
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for key in &removal.rows {
-            transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
-        }
-        for hash in &removal.originals {
-            transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;
-        }
-        transaction.execute("UPDATE store SET deletions = deletions + 1", [])?;
-        transaction.commit()?;
+        // Zeroing pages would take as much free disk as they hold, and `wipe` does away with them anyway.
+        self.connection.execute_batch("PRAGMA secure_delete = FAST")?;
+        let deleted = delete(&self.connection, removal);
+        self.connection.execute_batch("PRAGMA secure_delete = ON")?;
+        deleted?;
         upkeep::wipe(&self.connection)
             .map_err(|error| error.at("the text is deleted, but the files may hold traces until this is run again"))
     }

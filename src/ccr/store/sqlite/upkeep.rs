@@ -18,9 +18,11 @@ const LOG_BYTES_WHEN_QUIET: u64 = LOG_BYTES_ON_OPENING / 2;
 const LOG_BYTES_WHEN_BUSY: u64 = 32 << 20;
 
 const TICK: Duration = Duration::from_secs(1);
-/// How long a sweep goes on where someone waits for it, and where nobody does or the disk is being waited for anyway.
+/// How long a command sweeps as a rule, and when it has to wait for the disk anyway.
 const SHORT_SWEEP: Duration = Duration::from_micros(500);
 const LONG_SWEEP: Duration = Duration::from_millis(20);
+/// The thread rests between steps, or a request that waits to write might never get its turn.
+const SWEEP_PAUSE: Duration = Duration::from_millis(10);
 /// Upkeep can always be done later, and it holds up writers while it waits for readers.
 const SHORT_PATIENCE: Duration = Duration::from_millis(20);
 
@@ -33,7 +35,7 @@ pub(super) fn on_opening(connection: &Connection, file: &StoreFile) {
         let log_bytes = file.log_bytes();
         let is_long = log_bytes > LOG_BYTES_ON_OPENING;
         attempt(connection, || {
-            sweep(connection, if is_long { LONG_SWEEP } else { SHORT_SWEEP })?;
+            sweep(connection, if is_long { LONG_SWEEP } else { SHORT_SWEEP }, Duration::ZERO)?;
             match log_bytes {
                 0 => begin_log(connection),
                 _ if is_long => fold(connection).map(drop),
@@ -57,7 +59,7 @@ impl Background {
             while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 let bytes = file.log_bytes();
                 let limit = if bytes == last_bytes { LOG_BYTES_WHEN_QUIET } else { LOG_BYTES_WHEN_BUSY };
-                attempt(&connection, || sweep(&connection, LONG_SWEEP));
+                attempt(&connection, || sweep(&connection, TICK / 2, SWEEP_PAUSE));
                 if bytes > limit {
                     attempt(&connection, || fold(&connection).map(drop));
                 }
@@ -77,7 +79,7 @@ fn attempt(connection: &Connection, work: impl FnOnce() -> rusqlite::Result<()>)
 }
 
 /// Removes expired rows in small transactions, and gives their pages back.
-fn sweep(connection: &Connection, time: Duration) -> rusqlite::Result<()> {
+fn sweep(connection: &Connection, time: Duration, pause: Duration) -> rusqlite::Result<()> {
     let started = Instant::now();
     for (table, days, step) in TABLES {
         let expired = format!("SELECT rowid FROM {table} WHERE shown_on < {}", today().saturating_sub(days));
@@ -89,6 +91,7 @@ fn sweep(connection: &Connection, time: Duration) -> rusqlite::Result<()> {
             if started.elapsed() > time {
                 return Ok(());
             }
+            std::thread::sleep(pause);
         }
     }
     Ok(())
@@ -105,8 +108,8 @@ fn fold(connection: &Connection) -> rusqlite::Result<bool> {
     Ok(!is_blocked)
 }
 
-/// Leaves no trace of deleted rows. SQLite zeroes them, but not the copies left behind when it moved them between
-/// pages, nor those in the log.
+/// Leaves no trace of deleted rows. Zeroing them would miss the copies that SQLite left behind when it moved them
+/// between pages, and those in the log.
 pub(super) fn wipe(connection: &Connection) -> Result<(), StoreError> {
     connection.execute_batch("VACUUM")?;
     let started = Instant::now();
