@@ -116,6 +116,7 @@ impl Backend {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        fs::read_dir(self.home.state_dir()).unwrap().map(|entry| entry.unwrap().path()).collect()
+        let entries = fs::read_dir(self.home.state_dir()).unwrap().map(|entry| entry.unwrap().path());
+        entries.filter(|path| path.is_file()).collect()
     }
 }
