@@ -84,9 +84,9 @@ def send_traffic(sidecar: Path) -> None:
         fetch(sidecar, "/v1/messages", {"model": model, "messages": [{"role": "user", "content": "Hello"}]})
 
 
-def api(prometheus: str, route: str, **parameters: str) -> Any:
+def api(prometheus: str, route: str, **parameters: str) -> dict[str, Any]:
     reply = json.loads(fetch(prometheus, f"/api/v1/{route}?{urlencode(parameters)}"))
-    return reply["data"] if reply["status"] == "success" else sys.exit(f"{parameters}: {reply['error']}")
+    return dict(reply["data"]) if reply["status"] == "success" else sys.exit(f"{parameters}: {reply['error']}")
 
 
 def dashboard_queries() -> list[str]:
