@@ -41,7 +41,9 @@ impl Replay {
             // `--html *.jsonl` would take the first log for the page.
             ensure!(!is_log(page), "--html needs the name of the page to write, and {} is a log's", page.display());
         }
-        let paths = if self.paths.is_empty() { own_logs()? } else { self.paths };
+        let named =
+            self.paths.iter().map(|path| if path.as_os_str() == "-" { "/dev/stdin".into() } else { path.clone() });
+        let paths = if self.paths.is_empty() { own_logs()? } else { named.collect() };
         let files = files(&paths)?;
 
         let mut progress = Progress::new(settings, files.len());

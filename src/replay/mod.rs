@@ -50,6 +50,7 @@ impl Replay {
             is_conversation = true;
             self.thread(&name, &thread, progress)
         })?;
+        anyhow::ensure!(is_conversation || damaged == 0, "it is neither JSON lines, nor whole JSON of under 64 MiB");
         if is_conversation {
             self.report.files += 1;
             self.report.damaged_lines += damaged;

@@ -19,7 +19,7 @@ pub fn between<'a>(before: &'a str, after: &'a str) -> Vec<Stretch<'a>> {
 }
 
 /// The first and last `keep` lines, and how many lie between them. A gap is never of one line alone.
-pub fn ends<'l, T>(lines: &'l [T], keep: usize) -> (&'l [T], usize, &'l [T]) {
+pub fn ends<T>(lines: &[T], keep: usize) -> (&[T], usize, &[T]) {
     match lines.len().saturating_sub(keep.saturating_mul(2)) {
         0 | 1 => (lines, 0, &[]),
         gap => (&lines[..keep], gap, &lines[keep + gap..]),

@@ -159,7 +159,8 @@ fn tool_output_stays_text_in_the_page_and_on_the_terminal() {
 #[test]
 fn what_cannot_be_replayed_is_named() {
     let home = Home::new();
-    home.write("notes/package.json", "{}").write("log.jsonl", "{}");
+    home.write("notes/package.json", "{}").write("log.jsonl", "{}").write("torn.json", r#"{"messages":[{"ro"#);
+    assert!(home.failure(&["replay", "torn.json"]).contains("torn.json: it is neither JSON lines"));
     assert!(home.failure(&["replay", "missing.jsonl"]).contains("cannot read missing.jsonl"));
     assert!(home.failure(&["replay", "notes/package.json"]).contains("notes/package.json holds no conversation"));
     assert!(home.failure(&["replay", "notes"]).contains("found no request in 1 JSON file"));
