@@ -69,7 +69,7 @@ fn admit(keys: &Keys, request: &mut Request) -> Result<Principal, ApiError> {
     });
     let in_headers = take_from_headers(keys, request.headers_mut());
     in_path.or(in_headers).ok_or_else(|| {
-        let ways = format!("send it in the header X-Wring-Key, or end the base URL's host with {KEY_PATH}KEY");
+        let ways = format!("send it in the header X-Wring-Key, or start the path with {KEY_PATH}KEY");
         ApiError::new(StatusCode::UNAUTHORIZED, format!("the tokenwring key is missing or unknown: {ways}"))
     })
 }

@@ -9,6 +9,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from collections.abc import Callable
 from pathlib import Path
@@ -32,6 +33,7 @@ OUTPUT = "\n".join(
     ]
 )
 ANSWER = "All the tests pass."
+KEY = "0123456789abcdef0123456789abcdef"
 
 search_path: list[str] = []
 
@@ -39,7 +41,7 @@ search_path: list[str] = []
 def install(wring: Path, clients: Path) -> None:
     """Finds the programs. No install script has run, so two of the clients are taken from their platform's package."""
     modules = clients / "node_modules"
-    native = [*modules.glob("@anthropic-ai/claude-code-linux-*"), *sorted(modules.glob("opencode-linux-*/bin"))]
+    native = [*modules.glob("@anthropic-ai/claude-code-linux-*"), *sorted(modules.glob("opencode-linux-*/bin"))[::-1]]
     node = Path(shutil.which("node") or "/usr/bin/node").parent
     folders = [wring.parent, *(it for it in native if "musl" not in str(it)), modules / ".bin", node]
     search_path.extend([*map(str, folders), "/usr/bin", "/bin"])
@@ -82,7 +84,8 @@ class Home(unittest.TestCase):
         self.project = self.home / "project"
         (root / "tmp").mkdir()
         self.env = {"HOME": str(self.home), "TMPDIR": str(root / "tmp"), "PATH": os.pathsep.join(search_path)}
-        self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8"}
+        # Clients tell the model the date, so it is noon.
+        self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8", "TZ": f"Etc/GMT{time.gmtime().tm_hour - 12:+}"}
         self.write("project/pytest", f"#!/bin/sh\nprintf '%s\\n' '{OUTPUT}'\n").chmod(0o755)
 
     def write(self, name: str, content: Json) -> Path:
@@ -91,8 +94,8 @@ class Home(unittest.TestCase):
         path.write_text(content if isinstance(content, str) else json.dumps(content))
         return path
 
-    def provider(self, script: Script) -> Upstream:
-        return self.enterContext(contextlib.closing(Upstream(script)))
+    def provider(self, script: Script, certificate: Path | None = None) -> Upstream:
+        return self.enterContext(contextlib.closing(Upstream(script, certificate)))
 
     def start(self, *command: str) -> Path:
         """Starts a program in a process group that ends with the test, and gives the file that has its output."""
@@ -116,6 +119,16 @@ class Home(unittest.TestCase):
             self.process.wait(PATIENCE)
         self.assertEqual(self.process.returncode, 0, output.read_text())
         return output.read_text()
+
+    def serve(self, upstream: Upstream) -> str:
+        """Starts a permanent proxy, and gives its base URL."""
+        keys = self.write("keys", f"local {KEY}\n")
+        log = self.start("wring", "serve", "--listen", "0", "--keys-file", str(keys), "--upstream", upstream.url)
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.search(r"listening on (http://\S+)\n", log.read_text())):
+            self.assertTrue(self.process.poll() is None and time.monotonic() < deadline, log.read_text())
+            time.sleep(0.02)
+        return f"{found[1]}/wring/{KEY}"
 
     def assert_cut_and_retrieved(self, turns: list[Format]) -> None:
         shortened, *retrieved = turns[-1].results()

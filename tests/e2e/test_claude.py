@@ -46,7 +46,7 @@ class ClaudeCode(Agent):
 
         upstream = self.point_at(self.provider(script))
         self.call("wring", "wrap", *CLAUDE)
-        [result] = [result for turn in upstream.turns() if "Agent" not in turn.tools() for result in turn.results()]
+        [result] = {result for turn in upstream.turns() if "Agent" not in turn.tools() for result in turn.results()}
         self.assertIsNone(hash_in(result))
         self.assertIn("test_total_137", result)
 

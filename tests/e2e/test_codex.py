@@ -10,7 +10,8 @@ CODEX = ("codex", "exec", "--skip-git-repo-check")
 # Codex gives up waiting for a command after a time that a busy machine could exceed.
 ARGUMENTS = {"cmd": COMMAND, "yield_time_ms": 30000}
 DIRECT = Call("exec_command", ARGUMENTS)
-IN_CODE = Call("exec", f"text((await tools.exec_command({json.dumps(ARGUMENTS)})).output)")
+PATIENT = '// @exec: {"yield_time_ms": 60000}\n'
+IN_CODE = Call("exec", f"{PATIENT}text((await tools.exec_command({json.dumps(ARGUMENTS)})).output)")
 
 
 class Codex(Agent):
@@ -41,3 +42,12 @@ class Codex(Agent):
         self.write(".codex/config.toml", f'{QUIET}model_provider = "azure"\n[model_providers.azure]\n{provider}')
         self.converse(upstream, *CODEX, "-m", "gpt-5.5", PROMPT)
         self.assertEqual(upstream.seen[-1].path, "/openai/responses?api-version=1")
+
+    def test_behind_a_permanent_proxy_the_deferred_tool_is_reached_from_code(self) -> None:
+        code = PATIENT + "text((await tools.mcp__wring__ccrRetrieve({hash: '%s'})).content[0].text)"
+        upstream = self.provider(run_and_retrieve(IN_CODE, lambda digest: Call("exec", code % digest)))
+        self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{self.serve(upstream)}/openai/v1"\n')
+        self.call("codex", "mcp", "add", "wring", "--", "wring", "mcp")
+        self.call("env", "CODEX_API_KEY=dummy", *CODEX, "-c", "mcp_servers.wring.required=true", PROMPT)
+        self.assertNotIn("ccrRetrieve", upstream.turns()[-1].tools())
+        self.assert_cut_and_retrieved(upstream.turns())

@@ -10,7 +10,7 @@ SETTINGS = """{
   // Nothing is to call home.
   "privacy": { "usageStatisticsEnabled": false },
   "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
-  "tools": { "useRipgrep": false }
+  "tools": { "useRipgrep": false, "shell": { "enableInteractiveShell": false } }
 }
 """
 
@@ -27,3 +27,10 @@ class GeminiCli(Agent):
         self.assertIn("Prices are in cents.", str(upstream.turns()[0].body))
         self.assertEqual(settings.read_text(), SETTINGS)
         self.assertTrue(list((self.home / ".gemini/tmp").glob("*/chats/*")), "the conversation is in the real home")
+
+    def test_a_setting_saved_under_wrap_is_the_only_change_to_the_users_file(self) -> None:
+        settings = self.write(".gemini/settings.json", SETTINGS)
+        self.env |= {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.provider(SCRIPT).url}
+        self.call("wring", "wrap", "gemini", "mcp", "add", "--scope", "user", "mine", "true")
+        self.assertRegex(settings.read_text(), r'(?s)Nothing is to call home.*"mine"')
+        self.assertNotRegex(settings.read_text(), "wring|selectedType")

@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import re
 import sys
-import time
 
 import anthropic
 import httpx2
@@ -13,9 +11,8 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from formats import Call, Json
-from home import ANSWER, COMMAND, OUTPUT, PATIENCE, Home, hash_in, run_and_retrieve
+from home import ANSWER, COMMAND, KEY, OUTPUT, Home, hash_in, run_and_retrieve
 
-KEY = "0123456789abcdef0123456789abcdef"
 SCRIPT = run_and_retrieve(Call("bash", {"command": COMMAND}), lambda digest: Call("ccrRetrieve", {"hash": digest}))
 SCHEMA = {"type": "object"}
 NAMES = ["bash", "ccrRetrieve"]
@@ -25,13 +22,7 @@ class Sdks(Home):
     def setUp(self) -> None:
         super().setUp()
         self.upstream = self.provider(SCRIPT)
-        keys = self.write("keys", f"local {KEY}\n")
-        log = self.start("wring", "serve", "--listen", "0", "--keys-file", str(keys), "--upstream", self.upstream.url)
-        deadline = time.monotonic() + PATIENCE
-        while not (found := re.search(r"listening on (http://\S+)\n", log.read_text())):
-            self.assertTrue(self.process.poll() is None and time.monotonic() < deadline, log.read_text())
-            time.sleep(0.02)
-        self.url = f"{found[1]}/wring/{KEY}"
+        self.url = self.serve(self.upstream)
         self.stdio = StdioServerParameters(command="wring", args=["mcp"], env=self.env)
 
     def use(self, server: StdioServerParameters | str, tool: str, arguments: Json) -> str:
@@ -102,3 +93,15 @@ class Sdks(Home):
         self.assertIsNone(hash_in(sent))
         self.assertNotIn("\x1b", sent)
         self.assertIn("test_total_137", sent)
+
+    def test_a_private_certificate_authority_is_trusted_only_when_it_is_named(self) -> None:
+        names = ["-subj", "/CN=gateway", "-addext", "subjectAltName=IP:127.0.0.1"]
+        files = ["-addext", "basicConstraints=CA:FALSE", "-keyout", "gateway.key", "-out", "gateway.pem"]
+        self.call("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *names, *files)
+        both = self.write("both.pem", "".join(path.read_text() for path in self.project.glob("gateway.*")))
+        self.env["OPENAI_BASE_URL"] = self.provider(SCRIPT, both).url
+        post = 'httpx2.post(os.environ["OPENAI_BASE_URL"] + "/responses", json={"model": "gpt", "input": []})'
+        command = ("wring", "wrap", sys.executable, "-c", f"import httpx2, os; print({post}.text)")
+        self.assertIn("certificate", self.call(*command))
+        for name in ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"]:
+            self.assertIn("response.completed", self.call("env", f"{name}=gateway.pem", *command))

@@ -1,10 +1,12 @@
 """A provider on loopback, whose model follows a script."""
 
 import json
+import ssl
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from formats import BY_ROUTE, Format, Move
 
@@ -19,11 +21,16 @@ class Seen:
 
 
 class Upstream(ThreadingHTTPServer):
-    def __init__(self, script: Script) -> None:
+    def __init__(self, script: Script, certificate: Path | None) -> None:
+        """With a file that holds a certificate and its key, it speaks TLS."""
         super().__init__(("127.0.0.1", 0), Handler)
         self.script = script
         self.seen: list[Seen] = []
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def turns(self) -> list[Format]:

@@ -62,7 +62,7 @@ fn a_long_original_comes_in_pages_that_add_up_to_it() {
     let hash = stored(&sidecar.home, &rows(1500));
     let page = |number: usize| over_http(&sidecar, "local", &call(json!({ "hash": hash, "page": number })));
     let pages = [1, 2, 3].map(page);
-    assert_eq!(pages[0]["content"][1]["text"], "[page 1 of 3; for more, repeat with page=2]");
+    assert_eq!(pages[0]["content"][1]["text"], "\n[page 1 of 3; for more, repeat with page=2]");
     assert_eq!(pages.iter().map(|page| page["content"][0]["text"].as_str().unwrap()).collect::<String>(), rows(1500));
     assert_eq!(page(4)["content"][0]["text"], "`page` is 4, but the last is 3");
 }

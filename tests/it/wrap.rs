@@ -204,11 +204,11 @@ fn what_gemini_saves_or_logs_out_of_reaches_the_real_home() {
     Launch::start(&home, &["gemini"], &[]).finish();
     assert!(home.path(".gemini/oauth_creds.json").exists());
 
-    let launch = Launch::start(&home, &["gemini"], &[]);
+    let launch = Launch::start(&home, &["gemini"], &[("GEMINI_API_KEY", "dummy")]);
     let view = std::path::Path::new(&launch.variables["GEMINI_CLI_HOME"]).join(".gemini");
     let settings = fs::read_to_string(view.join("settings.json")).unwrap();
-    assert!(settings.contains("mcpServers"));
-    fs::write(view.join("settings.json"), settings.replace("dark", "light")).unwrap();
+    assert!(settings.contains("mcpServers") && settings.contains("gemini-api-key"));
+    fs::write(view.join("settings.json"), settings.replace("dark", "light").replace("$WRING", "filled in")).unwrap();
     fs::write(view.join("GEMINI.md"), "A memory").unwrap();
     fs::remove_file(view.join("oauth_creds.json")).unwrap();
     launch.finish();

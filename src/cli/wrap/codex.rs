@@ -25,9 +25,10 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     let provider = &settings["model_providers"][id];
 
     let (command, arguments) = launch.mcp_server()?;
-    // Listed with the other tools, it needs no search, and each request shows whether its model has it.
+    // Listed with the other tools, it needs no search, and each request shows whether its model has it. Codex
+    // waits for a required server, so the first request has the same tools as the rest.
     let mut changes = vec![format!(
-        "mcp_servers.{SERVER}={{command={},args={},omit_tools_from=[\"deferred\",\"code_mode\"],\
+        "mcp_servers.{SERVER}={{command={},args={},required=true,omit_tools_from=[\"deferred\",\"code_mode\"],\
          tools.{TOOL}.approval_mode=\"approve\"}}",
         quote(&command),
         json!(arguments)

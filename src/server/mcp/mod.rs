@@ -65,11 +65,10 @@ impl<O: Originals> Mcp<O> {
             pages.get(number - 1).ok_or_else(|| anyhow::anyhow!("`page` is {number}, but the last is {total}"))?;
         // Providers refuse an empty text.
         let mut content = vec![ContentBlock::text(if page.is_empty() { "[empty]" } else { page })];
-        if number < total {
-            let next = number + 1;
-            content.push(ContentBlock::text(format!("[page {number} of {total}; for more, repeat with page={next}]")));
-        } else if total > 1 {
-            content.push(ContentBlock::text(format!("[page {number} of {total}]")));
+        if total > 1 {
+            let more = if number < total { format!("; for more, repeat with page={}", number + 1) } else { "".into() };
+            // Some clients join the parts with nothing between them.
+            content.push(ContentBlock::text(format!("\n[page {number} of {total}{more}]")));
         }
         Ok(content)
     }

@@ -152,6 +152,8 @@ impl Target {
             let base = only_base(upstreams).ok_or_else(no_provider)?;
             return Ok(Self { provider: None, url: base.join(path, uri.query()) });
         };
+        // opencode's `ANTHROPIC_BASE_URL` ends in `/v1`, and an SDK in a command that it runs adds another.
+        let path = rest_after(path, "/v1").filter(|rest| rest.starts_with("/v1/")).unwrap_or(path);
         let url = match &upstream.base {
             Some(base) => base.join(path, uri.query()),
             None => {
@@ -215,6 +217,7 @@ mod tests {
         for (uri, url) in [
             ("/v1/messages?beta=true", "https://api.anthropic.com/v1/messages?beta=true"),
             ("/anthropic/v1/models", "https://api.anthropic.com/v1/models"),
+            ("/anthropic/v1/v1/messages", "https://api.anthropic.com/v1/messages"),
             ("/v1/responses/compact", "https://api.openai.com/v1/responses/compact"),
             ("/v1/completions", "https://api.openai.com/v1/completions"),
             ("/v1beta/models", "https://generativelanguage.googleapis.com/v1beta/models"),

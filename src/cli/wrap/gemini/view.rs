@@ -19,6 +19,9 @@ use crate::cli::wrap::launch::SERVER;
 
 /// The server's program and arguments. They differ from launch to launch, so the settings only name them.
 pub const SERVER_VARIABLES: [&str; 4] = ["WRING_MCP_0", "WRING_MCP_1", "WRING_MCP_2", "WRING_MCP_3"];
+/// The server is known by this, since Gemini CLI may save it with the variables filled in.
+const DESCRIPTION: &str = "Added by wring wrap";
+const API_KEY: &str = "gemini-api-key";
 const FOLDER: &str = ".gemini";
 const SETTINGS: &str = "settings.json";
 const LOGIN: &str = "oauth_creds.json";
@@ -77,14 +80,21 @@ impl View {
 
     fn mirror_settings(&self, view: &Path, real: &Path) -> anyhow::Result<()> {
         if modified(view) > modified(real).or(Some(SystemTime::UNIX_EPOCH)) {
-            fs::write(real, edited(view, remove_server)?)?;
+            let had_choice = config::json(real)["security"]["auth"]["selectedType"].is_string();
+            let saved = edited(view, |settings| {
+                remove(settings, &["mcpServers", SERVER], DESCRIPTION);
+                if self.uses_api_key && !had_choice {
+                    remove(settings, &["security", "auth", "selectedType"], API_KEY);
+                }
+            })?;
+            fs::write(real, saved)?;
         }
         let mut copy = tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?;
         let settings = edited(real, |settings| {
             add_server(settings);
             if self.uses_api_key {
                 let auth = settings.object_value_or_set("security").object_value_or_set("auth");
-                auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", "gemini-api-key".into()));
+                auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", API_KEY.into()));
             }
         })?;
         copy.write_all(settings.as_bytes())?;
@@ -156,17 +166,28 @@ fn add_server(settings: &CstObject) {
     let servers = settings.object_value_or_set("mcpServers");
     if servers.get(SERVER).is_none() {
         let [command, arguments @ ..] = SERVER_VARIABLES.map(|name| CstInputValue::String(format!("${name}")));
-        let server = [("command", command), ("args", CstInputValue::Array(arguments.into())), ("trust", true.into())];
+        let server = [
+            ("description", DESCRIPTION.into()),
+            ("command", command),
+            ("args", CstInputValue::Array(arguments.into())),
+            ("trust", true.into()),
+        ];
         servers.append(SERVER, CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()));
     }
 }
 
-fn remove_server(settings: &CstObject) {
-    let Some(servers) = settings.object_value("mcpServers") else { return };
-    if let Some(server) = servers.get(SERVER).filter(|server| server.to_string().contains(SERVER_VARIABLES[0])) {
-        server.remove();
+/// Removes the setting at a path if it holds `text`, and the objects that this leaves empty.
+fn remove(object: &CstObject, path: &[&str], text: &str) -> bool {
+    let Some((property, rest)) = path.split_first().and_then(|(key, rest)| Some((object.get(key)?, rest))) else {
+        return false;
+    };
+    let goes = match property.object_value() {
+        _ if rest.is_empty() => property.to_string().contains(text),
+        Some(inner) => remove(&inner, rest, text) && inner.properties().is_empty(),
+        None => false,
+    };
+    if goes {
+        property.remove();
     }
-    if let Some(empty) = settings.get("mcpServers").filter(|_| servers.properties().is_empty()) {
-        empty.remove();
-    }
+    goes
 }
