@@ -55,11 +55,12 @@ class Handler(BaseHTTPRequestHandler):
         request = kind(json.loads(body))
         self.server.seen.append(Seen(self.path, {name.lower(): value for name, value in self.headers.items()}, request))
         move = self.server.script(request) if request.tools() else "A title"
+        reply = "".join(request.stream(move, str(len(self.server.seen)))).encode()
         self.send_response(200)
+        self.send_header("content-length", str(len(reply)))
         self.send_header("content-type", "text/event-stream")
         self.end_headers()
-        for event in request.stream(move, str(len(self.server.seen))):
-            self.wfile.write(event.encode())
+        self.wfile.write(reply)
 
     def do_GET(self) -> None:
         self.send_error(404)

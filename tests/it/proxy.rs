@@ -116,6 +116,15 @@ fn headers_statuses_and_errors_pass_but_for_those_of_one_connection() {
 }
 
 #[test]
+fn an_empty_reply_is_not_made_a_stream() {
+    for (method, status) in [("GET", "200 OK"), ("HEAD", "200 OK"), ("DELETE", "204 No Content")] {
+        let upstream = Upstream::replying(status, "", b"");
+        let reply = proxy_to(&upstream).connect().request(method, "/api/hello", &[], b"").unwrap();
+        assert_eq!((reply.header("content-length"), reply.header("transfer-encoding")), (Some("0"), None), "{method}");
+    }
+}
+
+#[test]
 fn a_redirect_is_left_to_the_client() {
     let elsewhere = Upstream::start();
     let upstream = Upstream::replying("307 Moved", &format!("Location: {}\r\n", elsewhere.url), b"");
@@ -137,8 +146,8 @@ fn an_event_arrives_before_the_next_is_written() {
     assert_eq!(client.read_head().unwrap().status, 200);
     assert_eq!(client.read_chunk().unwrap().unwrap(), b"data: 1\n\n");
     go_on.send(()).unwrap();
-    let rest = std::iter::repeat_with(|| client.read_chunk()).find(|chunk| !matches!(chunk, Ok(Some(_))));
-    assert!(rest.unwrap().is_err(), "a stream that broke off must not look complete");
+    assert_eq!(client.read_chunk().unwrap().unwrap(), b"data: 2\n\n");
+    assert!(client.read_chunk().is_err(), "a stream that broke off must not look complete");
 }
 
 #[test]

@@ -15,6 +15,7 @@ use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::Response;
 use axum::routing::any;
 use axum::{Extension, Router};
+use futures_util::TryStreamExt;
 use http_body_util::BodyExt;
 
 use self::client::Clients;
@@ -163,13 +164,15 @@ fn relay(reply: reqwest::Response, report: Option<impl FnMut(Usage) + Send + 'st
     parts.headers = headers::end_to_end(&parts.headers);
     // The upstream's version of HTTP is not the client's.
     parts.version = axum::http::Version::default();
-    let body = body.map_err(reqwest::Error::without_url).map_frame(move |frame| {
-        if let (Some(decoder), Some(data)) = (&mut meter, frame.data_ref())
-            && decoder.write_all(data).and_then(|()| decoder.flush()).is_err()
-        {
+    let chunks = body.into_data_stream().inspect_ok(move |chunk| {
+        if meter.as_mut().is_some_and(|meter| meter.write_all(chunk).and_then(|()| meter.flush()).is_err()) {
             meter = None;
         }
-        frame
     });
-    Response::from_parts(parts, Body::new(body))
+    let chunks = chunks.or_else(|error| async {
+        // An error drops the connection. What came just before it may say why, so that is written out first.
+        tokio::task::yield_now().await;
+        Err(error.without_url())
+    });
+    Response::from_parts(parts, Body::from_stream(chunks))
 }
