@@ -63,6 +63,11 @@ impl Original {
         format!("[shortened, source intact; full text: ccrRetrieve {}]", self.locator())
     }
 
+    /// The line that closes a block with references in it and no cut. They explain themselves, so it says less.
+    pub fn pointer(&self) -> String {
+        format!("[full text: ccrRetrieve {}]", self.locator())
+    }
+
     /// The marker of an array of which some rows were kept.
     pub fn ionizer(&self, kept: usize, total: usize) -> String {
         format!("[ionizer: kept {kept}/{total} rows; full → CCR retrieve {}]", self.locator())

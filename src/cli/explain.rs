@@ -94,7 +94,7 @@ fn list(traces: &[Trace]) -> Table {
 /// The tokens of a text as it came, and as it is sent.
 fn sizes(trace: &Trace) -> (usize, usize) {
     let before = tokens::count(&trace.text);
-    (before, if trace.is_sent_whole { before } else { trace.draft.tokens })
+    (before, if trace.is_sent_whole { before } else { trace.draft.tokens() })
 }
 
 fn kind(trace: &Trace) -> String {

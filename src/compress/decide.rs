@@ -76,7 +76,7 @@ pub(super) fn record(draft: &Draft, plan: &Plan) -> Record {
         techniques: step.techniques.clone(),
     };
     let savings: Vec<_> = draft.steps.iter().map(saving).collect();
-    let tokens = draft.tokens + savings.iter().map(|saving| saving.tokens).sum::<usize>();
+    let tokens = draft.first_tokens();
     Record { tokens, savings, originals: Hash::found_in(&draft.text).collect(), ..Record::default() }
 }
 

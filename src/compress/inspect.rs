@@ -61,7 +61,6 @@ impl Inspection<'_> {
             let saving = stub.record.savings.last()?;
             draft.steps.retain(|_| !is_sent_whole);
             draft.text = serde_json::from_str(stub.record.literal.as_ref()?).ok()?;
-            draft.tokens = stub.record.tokens_sent();
             let (saved, techniques) = (saving.tokens, saving.techniques.clone());
             draft.steps.push(Step { stage, saved, techniques, text: draft.text.clone() });
         }

@@ -1,6 +1,6 @@
 //! A block's text so far. Every engine's proposal passes the promises here, once.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::block::Block;
 use crate::ccr::Original;
@@ -13,10 +13,12 @@ pub struct Draft {
     pub body: Arc<str>,
     /// What would be sent.
     pub text: Arc<str>,
-    /// The tokens of `text`.
-    pub tokens: usize,
-    /// The block's whole body, once something has been cut from it.
+    /// The block as it came, and its tokens. Counting takes about as long as an engine, so the request's own thread does
+    /// it while the stages work, and only a stage that is done first waits for it.
+    first: Arc<(Arc<str>, OnceLock<usize>)>,
+    /// The block's whole body, once it has a cut or a reference in it.
     whole: Option<Original>,
+    is_cut: bool,
     parts: Vec<Original>,
     /// The places in the request that it refers to.
     pub targets: Vec<usize>,
@@ -49,9 +51,24 @@ pub struct Step {
 impl Draft {
     /// A block as it came.
     pub fn new(block: &Block, text: Arc<str>) -> Self {
-        let (body, tokens) = (block.body.clone(), tokens::count(&text));
+        let (body, first) = (block.body.clone(), Arc::new((text.clone(), OnceLock::new())));
         let (parts, targets, steps, refusals) = Default::default();
-        Self { body, text, tokens, whole: None, parts, targets, steps, refusals }
+        Self { body, text, first, whole: None, is_cut: false, parts, targets, steps, refusals }
+    }
+
+    /// The tokens of the block as it came.
+    pub fn first_tokens(&self) -> usize {
+        let (text, count) = &*self.first;
+        *count.get_or_init(|| tokens::count(text))
+    }
+
+    pub fn saved(&self) -> usize {
+        self.steps.iter().map(|step| step.saved).sum()
+    }
+
+    /// The tokens of `text`.
+    pub fn tokens(&self) -> usize {
+        self.first_tokens() - self.saved()
     }
 
     /// What must be stored before this text is sent.
@@ -62,30 +79,36 @@ impl Draft {
     /// Takes a rewrite if it saves tokens, markers included. An engine that cuts where it may not has failed.
     pub(super) fn revise(&mut self, stage: usize, rewrite: Rewrite, context: &Context<'_>) -> anyhow::Result<()> {
         anyhow::ensure!(context.may_cut || rewrite.loss == Loss::None, "it cut text that could not be retrieved");
-        let needs_marker = rewrite.loss == Loss::Cut || (context.may_cut && !rewrite.targets.is_empty());
+        let is_cut = self.is_cut || rewrite.loss == Loss::Cut;
+        let needs_marker = is_cut || (context.may_cut && !rewrite.targets.is_empty());
         let mut whole = self.whole.clone();
         if needs_marker && whole.is_none() {
             whole = Some(Original::new(context.principal, context.block.original()));
         }
-        let text = context.block.wrapper.wrap(&closed(&rewrite.text, whole.as_ref()));
+        let marker = whole.as_ref().map(if is_cut { Original::marker } else { Original::pointer });
+        let text = context.block.wrapper.wrap(&closed(&rewrite.text, marker));
         // Providers refuse a blank text.
         if text.trim().is_empty() {
             self.refusals.push((stage, Refusal::Blank));
             return Ok(());
         }
-        let tokens = tokens::recount(&self.text, self.tokens, &text);
-        if tokens >= self.tokens {
+        let tokens = if text.len() < self.text.len() / 2 {
+            tokens::count(&text)
+        } else {
+            tokens::recount(&self.text, self.tokens(), &text)
+        };
+        if tokens >= self.tokens() {
             self.refusals.push((stage, Refusal::NotSmaller(tokens)));
             return Ok(());
         }
         self.text = text.into();
         self.steps.push(Step {
             stage,
-            saved: self.tokens - tokens,
+            saved: self.tokens() - tokens,
             techniques: rewrite.techniques,
             text: self.text.clone(),
         });
-        (self.body, self.tokens, self.whole) = (rewrite.text.into(), tokens, whole);
+        (self.body, self.whole, self.is_cut) = (rewrite.text.into(), whole, is_cut);
         self.targets.extend(rewrite.targets);
         if let Loss::Parts(parts) = rewrite.loss {
             self.parts.extend(parts);
@@ -96,7 +119,7 @@ impl Draft {
     /// Where branches meet. A tie goes to the earlier stages, so that the order of arrival never shows.
     pub(super) fn smaller(self, other: Self) -> Self {
         let stages = |draft: &Self| draft.steps.iter().map(|step| (step.stage, step.saved)).collect::<Vec<_>>();
-        let is_smaller = (other.tokens, stages(&other)) < (self.tokens, stages(&self));
+        let is_smaller = (self.saved(), stages(&other)) < (other.saved(), stages(&self));
         let (mut chosen, outdone) = if is_smaller { (other, self) } else { (self, other) };
         for refusal in outdone.steps.iter().map(|step| (step.stage, Refusal::Outdone)).chain(outdone.refusals) {
             if chosen.refusals.iter().all(|(stage, _)| *stage != refusal.0) {
@@ -108,8 +131,8 @@ impl Draft {
 }
 
 /// A body with its closing marker on a line of its own.
-fn closed<'a>(body: &'a str, whole: Option<&Original>) -> std::borrow::Cow<'a, str> {
-    match whole.map(Original::marker) {
+fn closed(body: &str, marker: Option<String>) -> std::borrow::Cow<'_, str> {
+    match marker {
         None => body.into(),
         Some(marker) if body.ends_with('\n') => format!("{body}{marker}\n").into(),
         Some(marker) => format!("{body}\n{marker}").into(),

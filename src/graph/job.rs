@@ -1,7 +1,7 @@
 //! One request's work, as it travels through a graph.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -43,9 +43,17 @@ pub(super) struct Flight {
     pub job: Job,
     /// For each stage: whether it works on any block.
     pub active: Vec<bool>,
-    nanoseconds: Vec<AtomicU64>,
+    tallies: Vec<Tally>,
     /// It has room for every parcel, so a caller that is slow to read holds up no stage.
     pub exit: mpsc::Sender<(usize, Draft)>,
+}
+
+/// What one stage has done for a job.
+#[derive(Default)]
+struct Tally {
+    nanoseconds: AtomicU64,
+    /// The tokens that had been saved on the blocks as they entered, and as they left.
+    saved: [AtomicUsize; 2],
 }
 
 /// One block on one edge.
@@ -62,7 +70,7 @@ impl Flight {
         let stages = 0..plan.stages.len();
         let active =
             stages.clone().map(|at| job.blocks.iter().any(|block| job.settings.picks(plan, at, block))).collect();
-        Self { id, job, active, nanoseconds: stages.map(|_| AtomicU64::new(0)).collect(), exit }
+        Self { id, job, active, tallies: stages.map(|_| Tally::default()).collect(), exit }
     }
 
     /// Its caller has gone.
@@ -79,12 +87,22 @@ impl Flight {
     }
 
     pub fn spend(&self, stage: usize, time: Duration) {
-        self.nanoseconds[stage].fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
+        self.tallies[stage].nanoseconds.fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
+    }
+
+    pub fn pass(&self, stage: usize, saved_before: usize, saved_after: usize) {
+        self.tallies[stage].saved[0].fetch_add(saved_before, Ordering::Relaxed);
+        self.tallies[stage].saved[1].fetch_add(saved_after, Ordering::Relaxed);
+    }
+
+    /// The tokens that entered and left a stage, of blocks that came with `tokens`.
+    pub fn passed(&self, stage: usize, tokens: usize) -> [usize; 2] {
+        self.tallies[stage].saved.each_ref().map(|saved| tokens - saved.load(Ordering::Relaxed))
     }
 
     /// The time that each stage has worked on it.
     pub fn durations(&self) -> Vec<Duration> {
-        self.nanoseconds.iter().map(|spent| Duration::from_nanos(spent.load(Ordering::Relaxed))).collect()
+        self.tallies.iter().map(|tally| Duration::from_nanos(tally.nanoseconds.load(Ordering::Relaxed))).collect()
     }
 }
 

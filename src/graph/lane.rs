@@ -65,15 +65,20 @@ impl Graph {
         let (blocks, ends) = (drafts.len(), self.plan.output.len());
         let (exit, mut arrivals) = mpsc::channel((blocks * ends).max(1));
         let flight = Arc::new(Flight::new(self.flights.fetch_add(1, Ordering::Relaxed), job, &self.plan, exit));
-        for (slot, draft) in drafts.into_iter().enumerate() {
+        for (slot, draft) in drafts.iter().cloned().enumerate() {
             lane.entry.send(Parcel { flight: flight.clone(), slot, draft }).await?;
         }
+        let tokens = drafts.iter().map(Draft::first_tokens).sum();
 
         let mut meetings: Vec<Meeting> = std::iter::repeat_with(Meeting::default).take(blocks).collect();
         let mut done = vec![None; blocks];
         for _ in 0..blocks * ends {
             let (slot, draft) = arrivals.recv().await.ok_or(Stopped)?;
             done[slot] = meetings[slot].arrive(draft, ends);
+        }
+        for inlet in &lane.inlets {
+            let [tokens_in, tokens_out] = flight.passed(inlet.stage, tokens);
+            inlet.metrics.passed(tokens_in, tokens_out);
         }
         Ok((done.into_iter().collect::<Option<_>>().ok_or(Stopped)?, flight.durations()))
     }
@@ -82,6 +87,7 @@ impl Graph {
 struct Lane {
     admission: Semaphore,
     entry: Outlets,
+    inlets: Vec<Arc<Inlet>>,
 }
 
 impl Lane {
@@ -101,7 +107,8 @@ impl Lane {
                 metrics: StageMetrics::new(&planned.name, planned.engine.name),
             }));
         }
-        Self { admission: Semaphore::new(ADMITTED_BYTES), entry: outlets(None, &inlets) }
+        let entry = outlets(None, &inlets);
+        Self { admission: Semaphore::new(ADMITTED_BYTES), entry, inlets: inlets.into_iter().flatten().collect() }
     }
 }
 
@@ -148,7 +155,7 @@ impl Inlet {
         };
         // Waking a thread costs more than most engines do, so a block that would only pass through is passed on here.
         if !has_work && planned.inputs.len() == 1 {
-            self.metrics.passed(parcel.draft.tokens, parcel.draft.tokens);
+            flight.pass(self.stage, parcel.draft.saved(), parcel.draft.saved());
             return self.next.send(parcel).await;
         }
         let worker = self.workers[turn % self.workers.len()].get_or_init(|| {

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::job::{Flight, Meeting, Parcel};
 use super::lane::Outlets;
-use super::{Draft, Plan, Work};
+use super::{Plan, Work};
 use crate::engines::{Conversation, Engine, Entry, RequestEngine, Shown};
 use crate::telemetry::StageMetrics;
 
@@ -43,8 +43,8 @@ impl StreamHandler<Parcel> for Worker {
             return;
         }
         let started = Instant::now();
-        let tokens = |parcels: &[Parcel]| parcels.iter().map(|parcel| parcel.draft.tokens).sum();
-        let before = tokens(&parcels);
+        let saved = |parcels: &[Parcel]| parcels.iter().map(|parcel| parcel.draft.saved()).sum();
+        let before = saved(&parcels);
         // A draft changes only once its rewrite is accepted, so a panic leaves it as it was.
         let outcome = catch_unwind(AssertUnwindSafe(|| self.work(&flight, &mut parcels)));
         if let Err(error) = outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))) {
@@ -56,7 +56,7 @@ impl StreamHandler<Parcel> for Worker {
         }
         flight.spend(self.stage, started.elapsed());
         self.metrics.duration.record(started.elapsed());
-        self.metrics.passed(before, tokens(&parcels));
+        flight.pass(self.stage, before, saved(&parcels));
 
         // The actor takes nothing more until this is sent, so a full channel further on fills this one too.
         let next = self.next.clone();
@@ -149,8 +149,8 @@ impl Worker {
             let (shown, open, stable) = match place.work {
                 Work::Settled(ref shown) => (shown.clone(), false, place.stable),
                 Work::New(slot) => {
-                    let (block, Draft { body, tokens, .. }) = (&flight.job.blocks[slot], &parcels[slot].draft);
-                    let shown = Shown::result(block, body.clone(), *tokens);
+                    let draft = &parcels[slot].draft;
+                    let shown = Shown::result(&flight.job.blocks[slot], draft.body.clone(), draft.tokens());
                     (Arc::new(shown), self.picks(flight, slot), place.stable && has_last_word)
                 }
             };

@@ -7,11 +7,11 @@ use super::{Age, Profile};
 use crate::block::Kind;
 use crate::engines::Sent;
 
-/// A conversation is taken to go on for half as long as it has lasted, and for no more turns than this.
-const HORIZON: usize = 30;
+/// A conversation is taken to go on for four fifths as long as it has lasted, and for no more turns than this.
+const HORIZON: usize = 50;
 /// A batch waits until carrying its results has cost this share of making it. That keeps batches rare, and spares a
 /// conversation that is about to end.
-const PATIENCE: f64 = 0.5;
+const PATIENCE: f64 = 0.3;
 /// A batch that is made for the budget goes down to this share of it, so that the next turn needs none.
 const BUDGET_SHARE: (usize, usize) = (3, 4);
 /// How many of the newest results that could still go are looked at on each turn. It keeps the replay linear.
@@ -110,7 +110,7 @@ impl<'a> Timeline<'a> {
     /// more on every later turn, but all that stays after the oldest stub is written to the cache again.
     fn best_batch(&self, free: &[usize], turn: usize) -> Option<(usize, usize, f64)> {
         let Age { cache_read, cache_write, .. } = *self.options;
-        let turns = (turn / 2).min(HORIZON) + 1;
+        let turns = (turn * 4 / 5).min(HORIZON) + 1;
         let (mut best, mut best_gain, mut saved) = (None, 0.0, 0);
         for (taken, &index) in free.iter().enumerate() {
             saved += self.saving(index);

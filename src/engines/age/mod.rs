@@ -40,7 +40,7 @@ impl Default for Age {
     fn default() -> Self {
         Self {
             keep_turns: 4,
-            file_turns: 20,
+            file_turns: 12,
             working_file_turns: None,
             cache_read: 0.1,
             cache_write: 1.25,

@@ -98,6 +98,14 @@ fn edits(origin: &Origin) -> bool {
 fn question(shown: &Shown) -> Option<u64> {
     let origin = &shown.origin;
     match &origin.command {
+        // A run is the same run through another `tail` or `grep`. A view is not the same view.
+        Some(command) if shown.kind == Some(Kind::Log) && !command.invocations.is_empty() => {
+            let words = command.invocations.iter().flat_map(|step| [&step.program].into_iter().chain(&step.arguments));
+            let folder = command.line.strip_prefix("cd ").and_then(|rest| rest.split_whitespace().next());
+            let is_script = command.line.contains('\n');
+            let start = hash(if is_script { &command.line } else { folder.unwrap_or_default() });
+            Some(words.fold(start, |seed, word| XxHash3_64::oneshot_with_seed(seed, word.as_bytes())))
+        }
         Some(command) => Some(hash(&command.line)),
         None => origin.path.as_ref().map(|_| hash(&origin.arguments)),
     }
