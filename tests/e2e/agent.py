@@ -20,3 +20,4 @@ class Agent(Home):
         self.assertIn(ANSWER, self.call("wring", "wrap", *command))
         self.assertGreater(len(upstream.turns()), len(before))
         self.assertEqual(upstream.turns()[-1].results(), before[-1].results())
+        self.assert_history_holds(upstream.turns())

@@ -34,6 +34,8 @@ OUTPUT = "\n".join(
 )
 ANSWER = "All the tests pass."
 KEY = "0123456789abcdef0123456789abcdef"
+# Clients move their cache marks, and Gemini CLI replaces signatures when it resumes.
+CLIENTS_OWN = ("cache_control", "thoughtSignature")
 
 search_path: list[str] = []
 
@@ -66,12 +68,12 @@ def run_and_retrieve(shell: Call, retrieve: Callable[[str], Call]) -> Script:
 
 
 def normalised(value: Json) -> Json:
-    """Without what clients themselves change from turn to turn: cache marks, and a text as a string or a block."""
+    """Without what clients themselves change from turn to turn, such as a text being a string or a block."""
     if isinstance(value, list):
         return [normalised(item) for item in value]
     if not isinstance(value, dict):
         return value
-    kept = {key: normalised(item) for key, item in value.items() if key != "cache_control"}
+    kept = {key: normalised(item) for key, item in value.items() if key not in CLIENTS_OWN}
     if isinstance(kept.get("content"), str):
         kept["content"] = [{"type": "text", "text": kept["content"]}]
     return kept

@@ -24,7 +24,6 @@ class ClaudeCode(Agent):
         upstream = self.point_at(self.provider(SCRIPT))
         self.converse(upstream, *CLAUDE)
         self.resume(upstream, *CLAUDE, "--continue")
-        self.assert_history_holds(upstream.turns())
 
     def test_the_users_settings_name_the_upstream_and_still_apply(self) -> None:
         upstream = self.provider(SCRIPT)

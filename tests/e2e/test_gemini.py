@@ -23,6 +23,7 @@ class GeminiCli(Agent):
         self.write(".gemini/.env", f'GEMINI_API_KEY=dummy\nGOOGLE_GEMINI_BASE_URL="{upstream.url}"\n')
         self.write(".gemini/trustedFolders.json", {str(self.project): "TRUST_FOLDER"})
         self.converse(upstream, *GEMINI)
+        self.assertIn("'thoughtSignature': 'c2lnbmVk'", str(upstream.turns()[-1].body))
         self.resume(upstream, *GEMINI, "--resume", "latest")
         self.assertIn("Prices are in cents.", str(upstream.turns()[0].body))
         self.assertEqual(settings.read_text(), SETTINGS)

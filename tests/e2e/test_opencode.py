@@ -21,7 +21,6 @@ class Opencode(Agent):
         command = ("--upstream", upstream.url, "opencode", "run", "-m", "anthropic/claude-sonnet-4-6", PROMPT)
         self.converse(upstream, *command)
         self.resume(upstream, *command, "--continue")
-        self.assert_history_holds(upstream.turns())
         self.assertEqual(upstream.seen[-1].path, "/v1/messages")
 
     def test_a_provider_of_the_users_is_the_upstream_and_only_retrieval_is_approved(self) -> None:
