@@ -1,0 +1,19 @@
+#!/bin/sh
+# Usage: fuzz/run.sh SECONDS [TARGET...]
+# Fuzzes each target from its seeds. An input that fails is saved under fuzz/artifacts/.
+set -eu
+cd "$(dirname "$0")"
+seconds=$1
+shift
+[ $# -gt 0 ] || set -- json request block query engines
+
+# The fuzzer then meets the versions that users get.
+[ Cargo.lock -nt ../Cargo.lock ] || cp ../Cargo.lock Cargo.lock
+
+# Sanitizers need a nightly compiler, and our code has no `unsafe` for them to check.
+cargo fuzz build --dev --sanitizer none
+for target; do
+    mkdir -p "corpus/$target"
+    cargo fuzz run --dev --sanitizer none "$target" "corpus/$target" "seeds/$target" -- \
+        -max_total_time="$seconds" -max_len=16384 -timeout=10 -dict=words.dict -print_final_stats=1
+done

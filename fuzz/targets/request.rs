@@ -1,0 +1,20 @@
+//! Providers' formats: every text that is found is a string of its own, which can be replaced.
+
+#![no_main]
+
+use tokenwring::json::{Document, Type};
+use tokenwring::request::{Part, Request, splice};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Ok(document) = Document::parse(text) else { return };
+    let Ok(request) = Request::read(document.root()) else { return };
+    let texts = request.items.iter().filter_map(|item| match item.part {
+        Part::Text { text, .. } | Part::Result { text, .. } => Some(text),
+        Part::Call { .. } => None,
+    });
+    assert!(texts.clone().all(|text| text.kind() == Type::String));
+    let unchanged = splice(document.root(), texts.clone().map(|text| (text.span(), text.raw())).collect());
+    assert_eq!(unchanged, document.root().raw());
+    let replaced = splice(document.root(), texts.map(|text| (text.span(), "\"short\"")).collect());
+    assert_eq!(Document::parse(&replaced).unwrap().root().size(), document.root().size());
+});
