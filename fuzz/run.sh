@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Usage: fuzz/run.sh SECONDS [TARGET...]
 # Fuzzes each target from its seeds. An input that fails is saved under fuzz/artifacts/.
 set -eu

@@ -76,8 +76,8 @@ pub enum Caller {
     #[default]
     Api,
     /// A model's client. A result that the model has answered and that has no record went upstream raw, and stays raw.
-    /// Text is cut only if the request offers `ccrRetrieve`, or the client is known to reach it without listing it.
-    Proxy { reaches_retrieval: bool },
+    /// Text is cut only if the request offers `ccrRetrieve`.
+    Proxy,
 }
 
 #[derive(Debug, Clone)]
@@ -145,7 +145,7 @@ impl Compressor {
         if request.items.len() > MAX_BLOCKS {
             return Err(Error::TooManyBlocks(request.items.len()));
         }
-        run.may_cut = request.offers_retrieval || options.caller != Caller::Proxy { reaches_retrieval: false };
+        run.may_cut = request.offers_retrieval || options.caller == Caller::Api;
         let (mut history, mut durations) = self.settle(&request, &run).await?;
         let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await;
 

@@ -8,19 +8,24 @@ pub fn reports_failure(line: &str) -> bool {
             && line.split([',', ';']).any(|clause| has_error_word(clause) && (clause.len() > 16 || !is_zero(clause)))
 }
 
-/// Only whole words in their usual cases count, so that random letters do not. `KeyError` is two words.
 pub fn has_error_word(text: &str) -> bool {
+    find_error_word(text).is_some()
+}
+
+/// Only whole words in their usual cases count, so that random letters do not. `KeyError` is two words.
+pub fn find_error_word(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
 
     let mut previous = 0_u8;
-    bytes.array_windows::<4>().enumerate().any(|(at, start)| {
+    bytes.array_windows::<4>().enumerate().position(|(at, start)| {
         let follows_lower = std::mem::replace(&mut previous, start[0]).is_ascii_lowercase();
         if !(start[0].is_ascii_uppercase() | (start[0].is_ascii_lowercase() & !follows_lower)) {
             return false;
         }
         let endings: &[&str] = match &start.map(|letter| letter | 0x20) {
             b"erro" => &["r", "rs", "red"],
-            b"fail" => &["ed", "ure", "ures", "ing"],
+            b"abor" => &["ted"],
+            b"fail" => &["", "ed", "ure", "ures", "ing"],
             b"fata" => &["l"],
             b"exce" => &["ption"],
             b"pani" => &["c", "cked"],

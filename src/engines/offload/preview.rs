@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
 use foldhash::HashSet;
+
+use crate::engines::trouble::find_error_word;
 
 /// Bytes kept at each end.
 const END: usize = 6_000;
@@ -13,11 +13,6 @@ const END: usize = 6_000;
 const AROUND: usize = 200;
 /// The most distinct troubled lines that are shown.
 const TROUBLES: usize = 200;
-
-static TROUBLE: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let signs = ["error", "fail", "fatal", "panic", "exception", "traceback", "denied", "refused", "critical", "abort"];
-    AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("a few literals always build")
-});
 
 pub(super) fn of(text: &str) -> String {
     if text.len() <= 4 * END {
@@ -29,8 +24,8 @@ pub(super) fn of(text: &str) -> String {
     let mut shapes = HashSet::default();
     let mut unshown = 0;
     let mut searched_to = head;
-    while let Some(sign) = TROUBLE.find(&text[searched_to..tail]) {
-        let line = line_around(text, searched_to + sign.start());
+    while let Some(sign) = find_error_word(&text[searched_to..tail]) {
+        let line = line_around(text, searched_to + sign);
         let line = line.start.max(searched_to)..line.end.min(tail);
         searched_to = line.end;
         // Lines that differ only in their numbers report the same trouble.
