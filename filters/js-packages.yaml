@@ -55,7 +55,7 @@ filters:
     rules:
       - keep: '{*} {invalid|extraneous|UNMET}{*}'
       - drop: '{[│├└─┬|+`\ -]}{word}@{word} deduped'
-        omits: deduped line(s)
+        omits: package(s) that npm marks "deduped"
     examples:
       - command: npm ls --all
         captured: true

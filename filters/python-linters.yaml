@@ -108,6 +108,30 @@ filters:
         keep: ['bad.py:4: error: Incompatible return value type', '[return-value]', Found 2 errors]
         gone: return x
 
+  - name: mypy-wrapped
+    description: Joins the messages that `--pretty` wraps
+    commands: [mypy, dmypy]
+    detect: '^Found {int} error{s|} in {int} file{s|} ({*})'
+    rules:
+      - keep: '{*} [{[abcdefghijklmnopqrstuvwxyz-]}]'
+      - rewrite: '^{place=word}: error: {start=*}'
+        then: '^[{code=word}]'
+        to: '{place}: error: {start}  [{code}]'
+      - rewrite: '^{place=word}: error: {start=*}'
+        then: '^{next=word}{rest=*}  [{code=word}]'
+        to: '{place}: error: {start} {next}{rest}  [{code}]'
+    examples:
+      - command: mypy --strict --pretty bad.py
+        input: |
+          bad.py:1: error: Name "y" is not defined  [name-defined]
+          bad.py:2: error: Function is missing a type annotation for one or more
+          parameters  [no-untyped-def]
+          bad.py:4: error: Incompatible return value type (got "int", expected "str")
+          [return-value]
+          Found 3 errors in 1 file (checked 1 source file)
+        keep: ["[name-defined]\nbad.py:2", 'one or more parameters  [no-untyped-def]', '"str")  [return-value]']
+        gone: "more\nparameters"
+
   - name: pyright
     description: Drops the start-up lines and the notice of a new version
     commands: [pyright, basedpyright]

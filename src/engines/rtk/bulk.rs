@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::sheet::{Edit, Line, Role, runs};
-use super::{Limits, signs};
+use super::sheet::{Edit, Line, Role, group, runs};
+use super::{Limits, signs, templates};
 
 /// How much of each end of a blob or a huge line stays.
 const BLOB_END: usize = 24;
 const LINE_END: usize = 600;
+/// A line is rare if at most this many have its shape.
+const RARE: usize = 8;
 
 fn is_encoded(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte)
@@ -81,7 +83,7 @@ pub fn wrapped_blobs(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     runs(lines.len(), is_row).filter(|run| run.len() * 64 >= limits.blob).map(cut).collect()
 }
 
-/// Keeps the ends of an output that is still very long, its notes and source, and each alarm with its context.
+/// Keeps the ends of an output that is still very long, its notes, source and rare lines, and each alarm with its context.
 pub fn truncate(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     if lines.iter().filter(|line| line.is_plain()).map(|line| line.text.len() + 1).sum::<usize>() <= limits.bytes {
         return Vec::new();
@@ -99,6 +101,22 @@ pub fn truncate(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             kept[index.saturating_sub(limits.context)..lines.len().min(index + 2 + 2 * limits.context)].fill(true);
         }
     }
+    rare_lines(lines, &kept, limits.bytes / 2).into_iter().for_each(|index| kept[index] = true);
     let cut = |run: Range<usize>| Edit::replace(run.clone(), Line::omission(format_args!("{} lines", run.len())));
     runs(lines.len(), |index| !kept[index]).map(cut).filter(|edit| edit.pays(lines)).collect()
+}
+
+/// The lines not yet `kept` whose shapes are the rarest, as far as all that are equally rare fit in `room` bytes.
+fn rare_lines(lines: &[Line<'_>], kept: &[bool], mut room: usize) -> Vec<usize> {
+    let mut shapes = group(lines.iter().enumerate().map(|(index, line)| (templates::shape_of(&line.text), index)));
+    shapes.retain(|same| same.len() <= RARE);
+    shapes.sort_by_key(Vec::len);
+    let mut rare = Vec::new();
+    for equally_rare in shapes.chunk_by(|a, b| a.len() == b.len()) {
+        let wanted = equally_rare.iter().flatten().copied().filter(|&index| !kept[index]);
+        let Some(left) = room.checked_sub(wanted.clone().map(|index| lines[index].text.len()).sum()) else { break };
+        room = left;
+        rare.extend(wanted);
+    }
+    rare
 }

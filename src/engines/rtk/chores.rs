@@ -5,6 +5,22 @@ use std::ops::Range;
 use super::Limits;
 use super::sheet::{Edit, Line, group, runs};
 use super::signs::{is_alarm, is_library};
+use crate::block::Command;
+
+/// A run of tests picked by name asks which ones ran, so fewer passes than this keep their names.
+pub const PICKED_TESTS: usize = 30;
+
+/// Whether the command picks tests by their names.
+pub fn picks_tests(command: &Command) -> bool {
+    #[rustfmt::skip]
+    const FLAGS: [&str; 9] = [
+        "-run", "-k", "--filter", "--grep", "--tests", "-Dtest", "--gtest_filter", "--testNamePattern",
+        "--test-name-pattern",
+    ];
+    let runners = command.invocations.iter().filter(|invocation| invocation.program != "make");
+    let mut arguments = runners.flat_map(|invocation| &invocation.arguments);
+    arguments.any(|argument| argument.split('=').next().is_some_and(|flag| FLAGS.contains(&flag)))
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Chore<'a> {
@@ -33,7 +49,9 @@ impl<'a> Chore<'a> {
         if last == "PASSED" || matches!(last, "ok" | "OK" | "yes") && text.contains("...") {
             return Some(Self::Pass(last));
         }
-        if (first.starts_with(['━', '█', '╸']) || line.contains("% ")) && rest.contains("B/s") && !is_alarm(text)
+        if (first.starts_with(['━', '█', '╸']) || memchr::memchr(b'%', line.as_bytes()).is_some())
+            && rest.contains("B/s")
+            && !is_alarm(text)
         {
             return Some(Self::Progress);
         }
@@ -63,20 +81,38 @@ impl<'a> Chore<'a> {
 /// Whether a line of a system call trace shows only the runtime finding its own files and memory.
 fn is_routine_call(text: &str) -> bool {
     #[rustfmt::skip]
-    const CALLS: [&str; 20] = [
+    const CALLS: [&str; 28] = [
         "openat", "newfstatat", "stat", "fstat", "lstat", "statx", "access", "readlink", "getdents64", "close", "lseek",
         "fcntl", "ioctl", "mmap", "munmap", "mprotect", "brk", "futex", "rt_sigaction", "rt_sigprocmask",
+        "arch_prctl", "set_tid_address", "set_robust_list", "rseq", "prlimit64", "getrandom", "read", "pread64",
     ];
     let name = text.bytes().take(16).position(|byte| byte == b'(').map(|end| &text[..end]);
     let parts = name.filter(|name| CALLS.contains(name)).and_then(|_| text.rsplit_once(" = "));
     parts.is_some_and(|(call, result)| {
         let names_nothing = call.contains("\"\"") || !call.contains('"');
-        (!result.starts_with('-') || result.starts_with("-1 ENOENT")) && (names_nothing || is_library(call))
+        let is_routine = match name {
+            // Only the loader's reads: any other, even an empty one, may be the program's.
+            Some("read" | "pread64") => {
+                call.contains("\"\\177ELF") || call.starts_with("pread64") && call.ends_with(", 64)")
+            }
+            Some("getrandom") => true,
+            _ => {
+                names_nothing
+                    || is_library(call)
+                    || ["\"/etc/ld.so.", "/share/locale"].iter().any(|own| call.contains(own))
+            }
+        };
+        is_routine && (!result.starts_with('-') || result.starts_with("-1 ENOENT"))
     })
 }
 
 pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
-    let chores: Vec<_> = lines.iter().map(|line| line.is_plain().then(|| Chore::of(&line.text)).flatten()).collect();
+    let mut chores: Vec<_> =
+        lines.iter().map(|line| line.is_plain().then(|| Chore::of(&line.text)).flatten()).collect();
+    let is_pass = |chore: &Option<Chore<'_>>| matches!(chore, Some(Chore::Pass(_)));
+    if chores.iter().filter(|chore| is_pass(chore)).count() < limits.passes {
+        chores.iter_mut().filter(|chore| is_pass(chore)).for_each(|chore| *chore = None);
+    }
     if chores.iter().flatten().count() < limits.plain_repeats / 2 {
         return Vec::new();
     }

@@ -7,25 +7,33 @@ use super::{blame, signs};
 pub fn mark(lines: &mut [Line<'_>]) {
     let mut in_hunk = false;
     let mut in_code = false;
-    for line in lines {
-        let text = &*line.text;
+    for index in 0..lines.len() {
+        let text = &*lines[index].text;
         in_hunk = text.starts_with("@@ -") || in_hunk && text.starts_with([' ', '+', '-', '\\']);
         if text.trim_ascii().is_empty() && !in_hunk {
             continue;
         }
         if text.trim_ascii_start().starts_with("[…") {
-            line.role = Role::Settled;
+            lines[index].role = Role::Settled;
             continue;
         }
         in_code = in_hunk
             || in_code && text.starts_with([' ', '\t'])
-            || is_numbered(text)
+            || is_numbered(text) && !shares_its_number(lines, index)
             || is_dump(text)
             || is_statement(text);
         if in_code {
-            line.role = Role::Code;
+            lines[index].role = Role::Code;
         }
     }
+}
+
+/// Whether a neighbour starts with the same `123:`, which is then a process's id and not a line's number.
+fn shares_its_number(lines: &[Line<'_>], index: usize) -> bool {
+    let id = |index: usize| {
+        split_number(&lines.get(index)?.text).filter(|(_, rest)| rest.starts_with(':')).map(|(number, _)| number)
+    };
+    id(index).is_some() && (id(index) == id(index + 1) || id(index) == id(index.wrapping_sub(1)))
 }
 
 /// A line number, with its padding, and what follows it.

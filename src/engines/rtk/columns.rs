@@ -9,10 +9,14 @@ use crate::tokens::count;
 const HOLE: &str = "{}";
 /// Only a line's first words are compared.
 const MOST_WORDS: usize = 40;
-const FEWEST_LINES: usize = 3;
+const FEWEST_LINES: usize = 4;
 /// Tokens that each line must save, and all together: a row is harder to read than the line that it stands for.
-const LEAST_SAVING: usize = 3;
-const LEAST_TOTAL: usize = 30;
+const LEAST_SAVING: usize = 4;
+const LEAST_TOTAL: usize = 50;
+/// With more holes than this, a reader cannot tell which value fills which.
+const MOST_HOLES: usize = 3;
+/// A word is split only after a start this long, since a reader looks for whole words.
+const SHORTEST_STEM: usize = 16;
 /// What a heading costs besides the shared words.
 const HEADING_COST: usize = 14;
 /// Fewer errors than this are read with care, and stay whole.
@@ -32,7 +36,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// For each word of a run's first line, the part that every line has: all of it, a directory or date, or nothing.
+/// For each word of a run's first line, the part that every line has: all of it, a directory, or nothing.
 #[derive(Clone, Default)]
 struct Pattern<'a> {
     shared: Vec<(&'a str, bool)>,
@@ -73,13 +77,16 @@ impl<'a> Pattern<'a> {
 
     /// The tokens that the pattern takes out of each line.
     fn saving(&self) -> usize {
-        let parts = self.shared.iter().filter(|(part, _)| !part.is_empty());
+        let parts = self.fixed().0.iter().filter(|(part, _)| !part.is_empty());
         count(&parts.flat_map(|(part, _)| [" ", part.trim_ascii_end()]).collect::<String>())
     }
 
     /// The words up to the last that is shared, and whether anything follows them.
     fn fixed(&self) -> (&[(&'a str, bool)], bool) {
-        let length = self.shared.iter().rposition(|(part, _)| !part.is_empty()).map_or(0, |last| last + 1);
+        let mut holes = self.shared.iter().enumerate().filter(|(_, (_, whole))| !whole);
+        // The last hole takes the rest of the line.
+        let usable = holes.nth(MOST_HOLES - 1).map_or(self.shared.len(), |(place, _)| place);
+        let length = self.shared[..usable].iter().rposition(|(part, _)| !part.is_empty()).map_or(0, |last| last + 1);
         (&self.shared[..length], self.ragged || length < self.shared.len())
     }
 
@@ -103,22 +110,21 @@ impl<'a> Pattern<'a> {
     }
 }
 
-/// The directory, module or date that two words start with.
+/// The directory or module that two words start with.
 fn stem<'a>(word: &'a str, other: &str) -> &'a str {
     // Each word keeps something of its own, and its quotes and brackets.
     let longest = word.trim_ascii_end().len().min(other.trim_ascii_end().len()).saturating_sub(1);
     let same =
         word.bytes().zip(other.bytes()).take(longest).take_while(|(a, b)| a == b && !b"\"'([".contains(a)).count();
-    let ends_stem = |end: &usize| {
-        matches!(word.as_bytes()[..*end], [.., b'0'..=b'z', b'/'] | [.., b':', b':'] | [.., b'-', _, b'0'..=b'9', b'T'])
-    };
-    &word[..(1..=same).rev().find(ends_stem).unwrap_or(0)]
+    let ends_stem = |end: &usize| matches!(word.as_bytes()[..*end], [.., b'0'..=b'z', b'/'] | [.., b':', b':']);
+    &word[..(SHORTEST_STEM..=same).rev().find(ends_stem).unwrap_or(0)]
 }
 
 /// How many of `lines`, from the first, are best written with one pattern, which is left in `best`. Another pattern
 /// already saves `floor` tokens on each.
 fn best_run<'a>(lines: &'a [Line<'_>], pattern: &mut Pattern<'a>, best: &mut Pattern<'a>, floor: usize) -> usize {
-    let eligible = |line: &&Line<'_>| line.is_plain() && !line.text.is_empty() && !line.text.contains(HOLE);
+    let has_hole = |text: &[u8]| memchr::memchr_iter(b'{', text).any(|at| text[at..].starts_with(HOLE.as_bytes()));
+    let eligible = |line: &&Line<'_>| line.is_plain() && !line.text.is_empty() && !has_hole(line.text.as_bytes());
     let (mut length, mut most, mut saving) = (0, LEAST_TOTAL - 1 + 2 * floor, usize::MAX);
     for (before, line) in lines.iter().take_while(eligible).enumerate() {
         if before == 0 {
@@ -186,6 +192,23 @@ pub fn factor(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         }
         write(at..run.end, &loose);
     }
-    edits.retain(|edit| edit.pays(lines));
+    if !edits.is_empty() {
+        let headed = under_a_header(lines);
+        edits.retain(|edit| !headed[edit.range.start] && edit.pays(lines));
+    }
     edits
+}
+
+/// For each line, whether it is in a table with a header in capitals, whose columns must stay as that names them.
+fn under_a_header(lines: &[Line<'_>]) -> Vec<bool> {
+    let is_header = |text: &str| {
+        let is_title = |word: &&str| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+        !text.bytes().any(|byte| byte.is_ascii_lowercase())
+            && text.split_ascii_whitespace().filter(is_title).count() >= 3
+    };
+    let step = |headed: &mut bool, line: &Line<'_>| {
+        *headed = !line.text.is_empty() && (*headed || is_header(&line.text));
+        Some(*headed)
+    };
+    lines.iter().scan(false, step).collect()
 }

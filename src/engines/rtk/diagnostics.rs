@@ -5,6 +5,9 @@ use super::code::split_number;
 use super::hits::is_path;
 use super::sheet::{Edit, Line, Role, bytes, group, runs};
 
+/// After more places than this a message is hard to find, so it comes first.
+const MOST_PLACES_FIRST: usize = 6;
+
 #[derive(Clone, Copy)]
 struct Diagnostic<'a> {
     path: &'a str,
@@ -71,6 +74,13 @@ fn places(all: &[Diagnostic<'_>]) -> String {
     all.iter().map(|one| one.place).collect::<Vec<_>>().join(" ")
 }
 
+fn finding(same: &[Diagnostic<'_>], places: &str, separator: &str) -> String {
+    match (same.len(), same[0].message) {
+        (..=MOST_PLACES_FIRST, message) => format!("{places}{separator}{message}"),
+        (count, message) => format!("{message} [{count} times] at {places}"),
+    }
+}
+
 fn by_file<'a: 'b, 'b>(
     files: impl Iterator<Item = &'b [Diagnostic<'a>]>,
     rows: fn(&[Diagnostic<'a>]) -> Groups<'a>,
@@ -82,9 +92,7 @@ fn by_file<'a: 'b, 'b>(
             continue;
         }
         lines.push(Line::new(file[0].path.to_owned(), Role::Settled));
-        lines.extend(
-            rows(file).iter().map(|same| Line::new(format!("{} {}", places(same), same[0].message), Role::Plain)),
-        );
+        lines.extend(rows(file).iter().map(|same| Line::new(finding(same, &places(same), " "), Role::Plain)));
     }
     lines
 }
@@ -93,7 +101,7 @@ fn by_message(all: &[Diagnostic<'_>]) -> Vec<Line<'static>> {
     let row = |same: &Vec<Diagnostic<'_>>| {
         let files = group(same.iter().map(|one| (one.path, *one)));
         let locations: Vec<_> = files.iter().map(|file| format!("{}:{}", file[0].path, places(file))).collect();
-        Line::new(format!("{}: {}", locations.join(", "), same[0].message), Role::Settled)
+        Line::new(finding(same, &locations.join(", "), ": "), Role::Settled)
     };
     same_message(all).iter().map(row).collect()
 }

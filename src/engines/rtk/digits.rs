@@ -34,10 +34,11 @@ pub fn timestamps(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
 
 /// Leaves out the addresses of frames that have a name, and the zeros that pad 64-bit numbers.
 pub fn addresses(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    let zeros = memchr::memmem::Finder::new("000000");
     let shorten = |(index, line): (usize, &Line<'_>)| {
         let short = match line.role {
             Role::Trace => without_address(&line.text)?,
-            Role::Plain if line.text.contains("000000") => {
+            Role::Plain if zeros.find(line.text.as_bytes()).is_some() => {
                 line.text.split(' ').map(without_zeros).collect::<Vec<_>>().join(" ")
             }
             _ => return None,
@@ -45,7 +46,15 @@ pub fn addresses(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         (short != line.text).then(|| Edit::change(index, short, line.role))
     };
     let edits: Vec<_> = lines.iter().enumerate().filter_map(shorten).collect();
-    if edits.len() < 2 * limits.frames { Vec::new() } else { noted(edits, lines, "leading zeros, frame addresses") }
+    if edits.len() < 2 * limits.frames {
+        return Vec::new();
+    }
+    let what = match edits.iter().filter(|edit| edit.lines[0].role == Role::Trace).count() {
+        0 => "left out: leading zeros",
+        frames if frames == edits.len() => "left out: frame addresses",
+        _ => "left out: leading zeros, frame addresses",
+    };
+    noted(edits, lines, what)
 }
 
 fn without_address(frame: &str) -> Option<String> {

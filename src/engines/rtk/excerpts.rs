@@ -19,10 +19,17 @@ enum Row<'a> {
 fn row<'a>(line: &'a Line<'_>) -> Option<Row<'a>> {
     let text = line.text.trim_ascii();
     if let Some(marks) = text.strip_prefix(BARS) {
-        return (line.indent() > 0).then_some(Row::Marks(marks));
+        let row = if step_of_a_path(text).is_some() { Row::Source { pointed: true } } else { Row::Marks(marks) };
+        return (line.indent() > 0).then_some(row);
     }
     let (_, rest) = split_number(text.trim_start_matches('>'))?;
     rest.strip_prefix(' ')?.starts_with(BARS).then_some(Row::Source { pointed: text.starts_with('>') })
+}
+
+/// `12 | source` behind the further bar with which an analyser draws a path through a program.
+fn step_of_a_path(text: &str) -> Option<&str> {
+    let step = text.strip_prefix("|  ").filter(|step| !step.ends_with('|'))?.trim_ascii_start();
+    split_number(step)?.1.starts_with(" |").then_some(step)
 }
 
 /// Only an underline tells an excerpt from a table whose first column is a number.
@@ -51,7 +58,7 @@ pub fn context(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         let is_idle = |at: usize| rows[at] == Row::Source { pointed: false } && !is_marked(at) && !in_span(at);
         edits.extend(runs(rows.len(), is_idle).map(|idle| Edit::remove(run.start + idle.start..run.start + idle.end)));
     }
-    noted(edits, lines, "unmarked lines of source excerpts")
+    noted(edits, lines, "left out: unmarked source lines")
 }
 
 /// Drops underlines and empty gutters, and keeps their labels.
@@ -62,7 +69,10 @@ pub fn carets(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         let text = line.text.trim_ascii();
         let remove = || Edit::remove(index..index + 1);
         edits.push(match excerpts.next_if(|(at, _)| *at == index).map(|(_, row)| row) {
-            Some(Row::Source { .. }) => Edit::change(index, line.text.trim_ascii_start().to_owned(), Role::Code),
+            Some(Row::Source { .. }) => {
+                let source = line.text.trim_ascii_start();
+                Edit::change(index, step_of_a_path(source).unwrap_or(source).to_owned(), Role::Code)
+            }
             Some(Row::Marks(marks)) => {
                 label(marks).map_or_else(remove, |label| Edit::change(index, label, Role::Plain))
             }
@@ -81,5 +91,5 @@ pub fn carets(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
 fn label(marks: &str) -> Option<String> {
     let words = marks.find(|c| !" ^~-+|_".contains(c))?;
     // A label may start with one of the marks, as `->` and `--flag` do.
-    Some(format!("^ {}", &marks[marks[..words].rfind(' ').map_or(0, |space| space + 1)..]))
+    Some(marks[marks[..words].rfind(' ').map_or(0, |space| space + 1)..].to_owned())
 }

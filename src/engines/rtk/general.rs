@@ -33,6 +33,8 @@ pub struct Limits {
     pub bytes: usize,
     /// Whether the command lists files, so that a line of one word is a name.
     pub lists_files: bool,
+    /// How many passed checks keep their names.
+    pub passes: usize,
 }
 
 impl Limits {
@@ -44,7 +46,9 @@ impl Limits {
         };
         let mut programs = block.origin.command.iter().flat_map(|command| &command.invocations);
         let lists_files = programs.any(|invocation| invocation.program == "ls");
-        Self { logged_repeats, plain_repeats, frames, context, entries, blob, bytes, lists_files }
+        let passes =
+            if block.origin.command.as_ref().is_some_and(chores::picks_tests) { chores::PICKED_TESTS } else { 0 };
+        Self { logged_repeats, plain_repeats, frames, context, entries, blob, bytes, lists_files, passes }
     }
 }
 
@@ -74,6 +78,7 @@ const LOG: &[Method] = &[
     ("routine-steps", Cuts, chores::fold),
     ("diagnostics", Keeps, diagnostics::regroup),
     ("search-hits", Keeps, hits::embedded),
+    ("listing", Keeps, listing::recursive),
     ("listing", Keeps, listing::by_directory),
     ("log-templates", Cuts, templates::fold),
     ("repeats", Keeps, repeats::cycles),
@@ -89,8 +94,11 @@ const LOG: &[Method] = &[
 const SEARCH: &[Method] = &[
     ("search-hits", Keeps, hits::of_one_file),
     ("search-hits", Keeps, hits::numbered),
+    ("search-hits", Keeps, hits::merge_lines),
+    ("search-hits", Keeps, hits::merge_files),
     ("search-hits", Keeps, hits::unnumbered),
     ("blame", Keeps, blame::by_commit),
+    ("listing", Keeps, listing::recursive),
     ("listing", Keeps, listing::by_directory),
     ("directories", Keeps, directories::abbreviate_headings),
 ];

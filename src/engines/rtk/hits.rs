@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
+
 use super::Limits;
 use super::code::split_number;
-use super::sheet::{Edit, Line, Role, runs};
+use super::sheet::{Edit, Line, Role, bytes, group, runs};
 
 /// Whether `text` can only be a file's path.
 pub fn is_path(text: &str) -> bool {
@@ -126,4 +128,47 @@ pub fn embedded(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         edit.range.len() >= 3 && lines[edit.range.start].role != Role::Trace && counts_up(&edit.lines[1..])
     });
     edits
+}
+
+/// A shorter hit costs little more than its number.
+const SHORTEST_MERGED: usize = 16;
+
+/// Each heading's line, with the range of the numbered lines under it.
+fn files<'a>(lines: &'a [Line<'_>]) -> impl Iterator<Item = (usize, Range<usize>)> + 'a {
+    let is_row = |index: usize| lines[index].role == Role::Code && split_number(&lines[index].text).is_some();
+    runs(lines.len(), is_row).filter_map(|rows| {
+        let heading = rows.start.checked_sub(1)?;
+        let is_whole = lines.get(rows.end).is_none_or(|next| next.role != Role::Code);
+        (is_whole && lines[heading].role == Role::Settled && is_path(&lines[heading].text)).then_some((heading, rows))
+    })
+}
+
+/// Gives the same text on several lines of a file once, after all of their numbers.
+pub fn merge_lines(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let edit = |(_, range): (usize, Range<usize>)| {
+        // Among context, where a hit keeps its colon, the order is needed.
+        let parts = |index: usize| split_number(&lines[index].text).filter(|(_, text)| text.starts_with('\t'));
+        let rows: Vec<_> = range.clone().map(parts).collect::<Option<_>>()?;
+        let same = group(rows.iter().map(|&(number, text)| {
+            ((text, if text.trim_ascii().len() < SHORTEST_MERGED { number } else { "" }), (number, text))
+        }));
+        let row = |same: &Vec<(&str, &str)>| {
+            let numbers: Vec<_> = same.iter().map(|(number, _)| *number).collect();
+            Line::new(numbers.join(",") + same[0].1, Role::Code)
+        };
+        (same.len() < rows.len()).then(|| Edit { range, lines: same.iter().map(row).collect() })
+    };
+    files(lines).filter(|(_, rows)| rows.len() > 1).filter_map(edit).filter(|edit| edit.pays(lines)).collect()
+}
+
+/// Refers to an earlier file that has the very same hits, as a copy has, or one file under two paths.
+pub fn merge_files(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
+    let mut firsts = HashMap::new();
+    let edit = |(heading, rows): (usize, Range<usize>)| {
+        let texts: Vec<_> = lines[rows.clone()].iter().map(|line| &*line.text).collect();
+        let first = *firsts.entry(texts).or_insert(heading);
+        let note = (first < heading).then(|| format!("[same hits as {}]", lines[first].text))?;
+        (bytes(&lines[rows.clone()]) > 2 * note.len()).then(|| Edit::replace(rows, Line::new(note, Role::Settled)))
+    };
+    files(lines).filter_map(edit).collect()
 }

@@ -2,8 +2,38 @@
 
 use super::Limits;
 use super::code::split_number;
-use super::sheet::{Edit, Line, Role};
+use super::sheet::{Edit, Line, Role, runs};
 use super::signs::leading_clock;
+
+/// Closing a gap saves one token and breaks a phrase that may be searched for, so it is done only in a table of at
+/// least this many rows and gaps, or to a gap this wide.
+const FEWEST_ROWS: usize = 3;
+const FEWEST_GAPS: usize = 8;
+const WIDE_GAP: usize = 8;
+
+/// For each line, whether it is a row of a table that is worth closing up.
+fn table_rows(lines: &[Line<'_>]) -> Vec<bool> {
+    let gaps = |line: &Line<'_>| {
+        let text = line.text.trim_ascii().as_bytes();
+        text.windows(3).filter(|three| (three[0] != b' ') & (three[1] == b' ') & (three[2] == b' ')).count()
+    };
+    let gaps: Vec<_> = lines.iter().map(|line| if line.is_plain() { gaps(line) } else { 0 }).collect();
+    let mut rows = vec![false; lines.len()];
+    // One line without gaps, such as a ruler or the widest row, does not end a table.
+    for run in runs(lines.len(), |index| gaps[index] > 0 || index > 0 && gaps[index - 1] > 0) {
+        let gaps = &gaps[run.clone()];
+        if gaps.iter().filter(|gaps| **gaps > 0).count() >= FEWEST_ROWS && gaps.iter().sum::<usize>() >= FEWEST_GAPS {
+            rows[run].fill(true);
+        }
+    }
+    rows
+}
+
+/// Whether the text ends in a month, after which a date pads its day.
+fn ends_in_month(text: &str) -> bool {
+    let months = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    months.iter().any(|month| text.ends_with(month))
+}
 
 fn is_box(c: char) -> bool {
     ('\u{2500}'..='\u{259f}').contains(&c)
@@ -14,6 +44,7 @@ pub fn padding(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut header = "";
     let mut tight = String::new();
+    let in_table = table_rows(lines);
     for (index, line) in lines.iter().enumerate() {
         let text = line.text.trim_ascii_end();
         if !line.is_plain() {
@@ -28,7 +59,7 @@ pub fn padding(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         let right_aligned = number_end(line).is_some() && (is_aligned(index + 1) || is_aligned(index.wrapping_sub(1)));
         tight.clear();
         tight.push_str(if right_aligned || text.is_empty() { "" } else { &text[..line.indent()] });
-        let had_columns = tighten(text, line.indent(), header, &mut tight);
+        let had_columns = tighten(text, line.indent(), header, in_table[index], &mut tight);
         header = if !had_columns {
             ""
         } else if header.is_empty() {
@@ -56,7 +87,7 @@ fn is_border(text: &str) -> bool {
 }
 
 /// Writes `text` from `start` on with single spaces and short rulers, and says whether it had columns.
-fn tighten(text: &str, start: usize, header: &str, tight: &mut String) -> bool {
+fn tighten(text: &str, start: usize, header: &str, in_table: bool, tight: &mut String) -> bool {
     let bytes = text.as_bytes();
     let (mut at, mut copied) = (start, start.min(text.len()));
     let (mut had_columns, mut quoted) = (false, false);
@@ -81,7 +112,9 @@ fn tighten(text: &str, start: usize, header: &str, tight: &mut String) -> bool {
                     || leading_clock(text).is_some_and(|clock| clock < at && !text[clock..at].contains(' '));
                 let indents = (text[..at].ends_with('|') || at < 48 && after_time())
                     && !text[end..].starts_with(|c: char| c.is_ascii_digit() || c == '|');
-                Some(" ").filter(|_| !indents && !spans_a_heading(header, at, end) && !is_comparison(text))
+                let is_padding = count >= WIDE_GAP || in_table && !(count == 2 && ends_in_month(&text[..at]));
+                Some(" ")
+                    .filter(|_| is_padding && !indents && !spans_a_heading(header, at, end) && !is_comparison(text))
             }
             '│' | '┃' | '║' => Some("|"),
             '─' | '━' | '═' | '⎯' if count > 1 => Some("--"),
@@ -109,6 +142,6 @@ fn is_comparison(text: &str) -> bool {
 /// Whether a gap has a whole heading above it. It is then an empty cell, and stays wide.
 fn spans_a_heading(header: &str, start: usize, end: usize) -> bool {
     let above = header.as_bytes().get(start..end.min(header.len())).unwrap_or_default();
-    let mut words = super::sheet::runs(above.len(), |index| above[index] != b' ');
+    let mut words = runs(above.len(), |index| above[index] != b' ');
     words.any(|word| word.start >= 2 && above[word.start - 2] == b' ' && above[word.end..].starts_with(b"  "))
 }

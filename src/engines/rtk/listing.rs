@@ -113,3 +113,20 @@ fn tally(mut counts: Vec<(&str, usize)>, limits: &Limits) -> String {
     }
     parts.join(", ")
 }
+
+/// Puts each directory of `ls -R` on one line with its names.
+pub fn recursive(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
+    if !limits.lists_files {
+        return Vec::new();
+    }
+    let is_word = |line: &Line<'_>| line.is_plain() && !line.text.is_empty() && !line.text.contains([' ', '\t', '<']);
+    let is_heading = |line: &Line<'_>| line.text.ends_with(':') && line.text.contains(['/', '.']);
+    let edit = |run: Range<usize>| {
+        let start = run.clone().rfind(|&index| is_heading(&lines[index]))?;
+        let words: Vec<_> = lines[start..run.end].iter().map(|line| &*line.text).collect();
+        let end = run.end + usize::from(lines.get(run.end).is_some_and(|next| next.text.is_empty()));
+        Some(Edit::replace(start..end, Line::new(words.join(" "), Role::Settled)))
+    };
+    let edits: Vec<_> = runs(lines.len(), |index| is_word(&lines[index])).filter_map(edit).collect();
+    if edits.len() < 3 { Vec::new() } else { edits }
+}

@@ -24,7 +24,7 @@ pub fn cycles(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
             let again = lines[at..].iter().zip(lines.get(at + length..)?).take_while(alike).count() / length;
             let subject = || if length == 1 { "line".to_owned() } else { format!("{length} lines") };
             let note = (again > 0)
-                .then(|| Line::new(format!("[{} above: {} times in all]", subject(), again + 1), Role::Settled))?;
+                .then(|| Line::new(format!("[{} above: {} times in a row]", subject(), again + 1), Role::Settled))?;
             Some(Edit::replace(at + length..at + length * (again + 1), note)).filter(|edit| edit.pays(lines))
         });
         at = cycle.as_ref().map_or(at + 1, |edit| edit.range.end);
@@ -55,7 +55,7 @@ pub fn groups(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
             && lines[rest.clone()].iter().map(|line| line.text.len()).sum::<usize>() >= FEWEST_BYTES
         {
             hidden[rest.clone()].fill(true);
-            let note = format!("[next {} lines: same as the first time above]", rest.len());
+            let note = format!("[followed by the same {} lines as the first time]", rest.len());
             edits.push(Edit::replace(rest, Line::new(note, Role::Settled)));
         }
     }

@@ -71,9 +71,30 @@ pub fn is_logged(text: &str) -> bool {
 
 /// Whether one of the line's first words is a log level or a request's method.
 pub fn has_level(text: &str) -> bool {
-    free_words(&text[..text.floor_char_boundary(80)]).any(|word| {
-        matches!(word, "INFO" | "DEBUG" | "TRACE" | "NOTICE" | "WARN" | "LOG" | "info" | "debug" | "GET" | "POST")
-    })
+    let head = &text[..text.floor_char_boundary(80)];
+    let is_level = |word: &str| match word {
+        "INFO" | "DEBUG" | "TRACE" | "NOTICE" | "WARN" | "LOG" | "GET" | "POST" => true,
+        "info" | "debug" => introduces_level(&head[..word.as_ptr().addr() - head.as_ptr().addr()]),
+        _ => false,
+    };
+    free_words(head).any(is_level) && !starts_with_location(head)
+}
+
+/// Whether a level may follow `before`: a program's name at most, a time, a bracket or a field's name.
+fn introduces_level(before: &str) -> bool {
+    let key = before.trim_end_matches(['"', ':', '=', ' ']);
+    before.trim_ascii_end().bytes().all(|byte| byte.is_ascii_lowercase())
+        || before.ends_with(['[', '<'])
+        || ["level", "lvl", "severity"].iter().any(|name| key.ends_with(name))
+        || clock(before).is_some()
+}
+
+/// Whether the first word is `path:12`, `path:12:5:` or `12:5`. A level after that is a finding's severity.
+fn starts_with_location(text: &str) -> bool {
+    let first = text.split_ascii_whitespace().next().unwrap_or_default();
+    let Some((path, place)) = first.split_once(':') else { return false };
+    let is_address = path.contains('.') && !path.bytes().any(|byte| byte.is_ascii_alphabetic());
+    place.starts_with(|c: char| c.is_ascii_digit()) && !is_address && clock(text).is_none()
 }
 
 /// Whether a frame or a location is in a runtime, the system or an installed package.

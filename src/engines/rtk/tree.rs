@@ -52,7 +52,7 @@ pub fn indent(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
 /// Keeps the top levels of a huge tree, and the way down to each entry that tells of trouble.
 pub fn prune(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let most = limits.entries / 2;
-    if lines.len() <= most {
+    if lines.len() <= most / 2 {
         return Vec::new();
     }
     let edit = |(range, entries): (Range<usize>, Vec<(usize, &str)>)| {
@@ -79,5 +79,9 @@ pub fn prune(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         }
         (hidden > 0).then_some(Edit { range, lines })
     };
-    trees(lines).filter(|(range, _)| range.len() > most).filter_map(edit).collect()
+    // The depths of a tree of packages say less than those of a tree of files.
+    let is_huge = |entries: &[(usize, &str)]| {
+        entries.len() > most || entries.iter().filter(|(_, entry)| entry.contains('@')).count() > most / 2
+    };
+    trees(lines).filter(|(_, entries)| is_huge(entries)).filter_map(edit).collect()
 }

@@ -25,7 +25,7 @@ pub use self::example::Trial;
 use self::pattern::Line;
 use self::run::Run;
 use self::sheet::{Sheet, Worth};
-use super::Intensity;
+use super::{Intensity, chores};
 use crate::block::{Block, Command, Invocation, Kind};
 use crate::engines::{Context, Loss, Rewrite};
 
@@ -112,7 +112,9 @@ impl Catalogue {
     /// the closing marker, which later methods may share.
     pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
         let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let rewrite = self.run(text, context.block, intensity, context.may_cut, Worth::IfItPays { least });
+        let picks_tests = context.block.origin.command.as_ref().is_some_and(chores::picks_tests);
+        let worth = Worth::IfItPays { least, least_named: if picks_tests { chores::PICKED_TESTS } else { 0 } };
+        let rewrite = self.run(text, context.block, intensity, context.may_cut, worth);
         rewrite.filter(|rewrite| rewrite.text.len() < text.len())
     }
 

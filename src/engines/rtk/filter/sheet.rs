@@ -54,6 +54,8 @@ pub enum Worth {
     /// When it covers this many items and as many as its rule asks for, and saves more than the note takes.
     IfItPays {
         least: usize,
+        /// The same for a rule with a `least` of its own, which guards names.
+        least_named: usize,
     },
 }
 
@@ -194,7 +196,8 @@ impl<'a> Sheet<'a> {
 
 impl Tally<'_> {
     fn is(&self, worth: Worth) -> bool {
-        let Worth::IfItPays { least } = worth else { return true };
+        let Worth::IfItPays { least, least_named } = worth else { return true };
+        let least = if self.note.least > 1 { least.max(least_named) } else { least };
         // A line of its own costs brackets and a break, which the closing notes share.
         let note_bytes = self.note.label.len() + if self.note.place == Place::End { 8 } else { 20 };
         self.count >= least.max(self.note.least) && self.saved_bytes > note_bytes.cast_signed()
@@ -215,7 +218,7 @@ fn write_notes(opening: &str, notes: &mut Vec<&Tally<'_>>, at: usize, out: &mut 
             let _ = write!(out, " {count}");
         }
         let label = note.label.replace("(s)", if *count == 1 { "" } else { "s" });
-        out.extend([" ", &label, if span.end > at { " here and below," } else { "," }]);
+        out.extend([" ", &label, if span.end > at { " omitted in all," } else { "," }]);
     }
     out.pop();
     out.push_str("]\n");

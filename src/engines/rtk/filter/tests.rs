@@ -87,7 +87,7 @@ fn an_unknown_line_stays_wherever_it_falls() {
 fn the_text_chooses_the_filter_when_the_command_is_a_script() {
     let text = format!("running 31 tests\n{}test io::writes ... FAILED\n{}", passing(20), passing(10));
     let rewrite = apply(&Catalogue::builtin(), "make check", &text).unwrap();
-    assert_eq!(rewrite.text, "running 31 tests\n[… 30 passing tests here and below]\ntest io::writes ... FAILED\n");
+    assert_eq!(rewrite.text, "running 31 tests\n[… 30 passing tests omitted in all]\ntest io::writes ... FAILED\n");
     assert_eq!((rewrite.loss, rewrite.techniques), (Loss::Cut, vec!["filter:cargo-test".to_owned()]));
 }
 

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::shape::{self, mix};
-use crate::engines::rtk::sheet::{Line, Role, group};
+use crate::engines::rtk::sheet::{Line, Role, group, runs};
 use crate::engines::rtk::{Limits, signs};
 
 /// Lines that say the same but for their numbers, ids or names.
@@ -19,13 +19,8 @@ pub struct Template {
 
 /// The templates that are common enough to fold.
 pub fn common(lines: &[Line<'_>], limits: &Limits) -> Vec<Template> {
-    let shape = |(index, line): (usize, &Line<'_>)| match line.role {
-        Role::Plain => Some((shape::of_line(&line.text), index)),
-        // Frames at other line numbers are other frames.
-        Role::Trace => Some((twox_hash::XxHash3_64::oneshot(line.text.as_bytes()), index)),
-        Role::Code | Role::Settled => None,
-    };
-    let mut shapes = group(lines.iter().enumerate().filter_map(shape));
+    let keys = keys(lines).into_iter().enumerate();
+    let mut shapes = group(keys.filter_map(|(index, key)| Some((key?, index))));
     merge_names(lines, &mut shapes, limits.plain_repeats / 2);
     let template = |members: Vec<usize>| {
         let first = &lines[members[0]];
@@ -44,6 +39,28 @@ pub fn common(lines: &[Line<'_>], limits: &Limits) -> Vec<Template> {
         (members.len() >= enough).then_some(Template { lines: members, logged, alarm, constant })
     };
     shapes.into_iter().filter(|members| members.len() >= limits.logged_repeats).filter_map(template).collect()
+}
+
+/// What each line must share with another to be of its template. A stack is alike only as a whole, so that none is
+/// folded in part and no note comes inside one.
+fn keys(lines: &[Line<'_>]) -> Vec<Option<u64>> {
+    let key = |line: &Line<'_>| match line.role {
+        Role::Plain => Some(shape::of_line(&line.text)),
+        // Frames at other line numbers are other frames.
+        Role::Trace => Some(twox_hash::XxHash3_64::oneshot(line.text.as_bytes())),
+        Role::Code | Role::Settled => None,
+    };
+    let mut keys: Vec<_> = lines.iter().map(key).collect();
+    let is_frame = |index: usize| lines.get(index).is_some_and(|line| line.role == Role::Trace);
+    // An indented line beside a frame belongs to the stack, as a thread's state and locks do.
+    let in_stack = |index: usize| {
+        is_frame(index) || (is_frame(index + 1) || is_frame(index.wrapping_sub(1))) && lines[index].indent() > 0
+    };
+    for stack in runs(lines.len(), in_stack) {
+        let whole = keys[stack.clone()].iter().flatten().fold(0, |hash, key| mix(hash, *key));
+        keys[stack].iter_mut().flatten().zip(1..).for_each(|(key, place)| *key = mix(whole, place));
+    }
+    keys
 }
 
 /// Joins the shapes of log entries that differ only in a name or two, where a new name is the rule. A word is a name

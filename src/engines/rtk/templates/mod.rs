@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use column::Column;
 use learn::Template;
+pub use shape::of_line as shape_of;
 
 use super::sheet::{Edit, Line, Role, runs};
 use super::{Limits, signs};
@@ -44,6 +45,8 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let mut folded = vec![0; templates.len()];
     gaps.iter().flat_map(|gap| &routine[gap.clone()]).flatten().for_each(|&id| folded[id] += 1);
     let mut examples: Vec<_> = (0..templates.len()).filter(|&id| folded[id] > 0).collect();
+    // A blank line may go with its neighbours, but is nothing to count.
+    examples.retain(|&id| !lines[templates[id].lines[0]].text.trim_ascii().is_empty());
     examples.sort_by_key(|&id| templates[id].lines[0]);
 
     let mut edits = Vec::new();
@@ -51,18 +54,26 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         let (a, b) = (&templates[a].lines, &templates[b].lines);
         a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a + 1 == *b)
     };
+    let mut is_explained = false;
     for record in examples.chunk_by(together) {
         let last = &templates[record[record.len() - 1]].lines;
         let subject = if record.len() == 1 { "the line".to_owned() } else { format!("the {} lines", record.len()) };
         let values: String = record.iter().map(|&id| &*summaries[id]).collect();
-        let note =
-            format!("[{} in all like {subject} above{}{values}]", last.len(), if values.is_empty() { "" } else { ":" });
+        let lead = match values.contains('{') && !std::mem::replace(&mut is_explained, true) {
+            true => "; braces hold the values seen, or min..max:",
+            false if values.is_empty() => "",
+            false => ":",
+        };
+        let note = format!("[{} throughout like {subject} above{lead}{values}]", last.len());
         edits.push(Edit::replace(last[0] + 1..last[0] + 1, Line::new(note, Role::Settled)));
     }
-    edits.extend(
-        gaps.into_iter()
-            .map(|gap| Edit::replace(gap.clone(), Line::omission(format_args!("{} such lines", gap.len())))),
-    );
+    edits.extend(gaps.into_iter().map(|gap| {
+        // Errors and stacks are never called routine.
+        let is_grave =
+            |index: usize| lines[index].role == Role::Trace || routine[index].is_some_and(|id| templates[id].alarm);
+        let what = if gap.clone().any(is_grave) { "lines of the kinds counted above" } else { "routine lines" };
+        Edit::replace(gap.clone(), Line::omission(format_args!("{} {what}", gap.len())))
+    }));
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     edits
 }

@@ -58,7 +58,7 @@ fn a_long_directory_is_named_in_headings_and_never_in_a_hits_text() {
     let root = "/home/dev/go/pkg/mod/example.com/team/store@v1.20.3";
     let shown = lossless(&lines(6, |n| format!("{root}/{}.go:7:open(\"{root}/x\")", name(n))), Kind::Search);
     assert!(
-        shown.starts_with(&format!("[~store = {root}]\n~store/{}.go\n7\topen(\"{root}/x\")\n", name(0))),
+        shown.starts_with(&format!("[<store> = {root}]\n<store>/{}.go\n7\topen(\"{root}/x\")\n", name(0))),
         "{shown}"
     );
 }

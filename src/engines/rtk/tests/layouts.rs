@@ -22,15 +22,15 @@ fn a_redrawn_screen_shows_its_last_state() {
 
 #[test]
 fn rulers_borders_and_padding_shrink() {
-    let table = "============ jobs ============\n┌──────┬─────┐\n│ name │ age │\n└──────┴─────┘\nweb        3   \n";
+    let table = "============ jobs ============\n┌──────┬─────┐\n│ name │ age │\n└──────┴─────┘\nweb         3   \n";
     assert_eq!(shrink(table), "=== jobs ===\n| name | age |\nweb 3\n");
 }
 
 #[test]
 fn an_empty_cell_stays_a_gap() {
     assert_eq!(
-        shrink("NAME   PORTS   STATE\nweb    80      up\ndb             up\n"),
-        "NAME PORTS STATE\nweb 80 up\ndb             up\n"
+        shrink("NAME   PORTS   STATE\nweb    80      up\napi    81      up\nlog    82      up\ndb             up\n"),
+        "NAME PORTS STATE\nweb 80 up\napi 81 up\nlog 82 up\ndb             up\n"
     );
 }
 
@@ -44,7 +44,7 @@ fn spaces_in_quoted_and_compared_values_stay() {
 fn shared_words_are_stated_once() {
     let shown = shrink(&lines(6, |n| format!("-rw-r--r-- 1 dev dev {n}00 Mar 1 10:00 src/{}.c", name(n))));
     assert!(
-        shown.starts_with("[next 6 lines fill in: -rw-r--r-- 1 dev dev {} Mar 1 10:00 src/{}]\n000 jojojo.c\n"),
+        shown.starts_with("[next 6 lines fill in: -rw-r--r-- 1 dev dev {} Mar 1 10:00 {}]\n000 src/jojojo.c\n"),
         "{shown}"
     );
 }
@@ -96,7 +96,7 @@ fn a_note_stays_after_the_diagnostic_that_it_explains() {
 fn repeated_lines_and_groups_are_counted() {
     let shown =
         lossless(&("waiting for the lock\n".repeat(9) + &"ping the host\nno answer yet\n".repeat(4)), Kind::Log);
-    let expected = "waiting for the lock\n[line above: 9 times in all]\nping the host\nno answer yet\n[2 lines above: 4 times in all]\n";
+    let expected = "waiting for the lock\n[line above: 9 times in a row]\nping the host\nno answer yet\n[2 lines above: 4 times in a row]\n";
     assert_eq!(shown, expected);
 }
 

@@ -9,8 +9,8 @@ fn request(second: usize, status: u16, millis: usize) -> String {
 #[test]
 fn common_lines_become_a_count_with_their_ranges() {
     let shown = shrink(&lines(500, |n| request(n, 200, 10 + n % 50)));
-    let note = "[500 in all like the line above: until 00:08:19 /items/{0..499} in {10..59}ms]";
-    assert_eq!(shown, format!("{}\n{note}\n[… 498 such lines]\n{}\n", request(0, 200, 10), request(499, 200, 59)));
+    let note = "[500 throughout like the line above; braces hold the values seen, or min..max: until 00:08:19 /items/{0..499} in {10..59}ms]";
+    assert_eq!(shown, format!("{}\n{note}\n[… 498 routine lines]\n{}\n", request(0, 200, 10), request(499, 200, 59)));
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn compact_json_lines_fold_around_a_rare_one() {
         )
     };
     let shown = shrink(&lines(300, line));
-    assert_shows(&shown, &[&line(77), "299 in all"]);
+    assert_shows(&shown, &[&line(77), "299 throughout"]);
     assert!(shown.lines().count() < 10, "{shown}");
 }
 
@@ -38,14 +38,14 @@ fn entries_that_differ_in_a_name_fold_and_another_message_stays() {
     let line =
         |n| format!("{} INFO session {} for user {}", clock(n), if n == 150 { "stolen" } else { "opened" }, name(n));
     let shown = shrink(&lines(300, line));
-    assert_shows(&shown, &[&line(150), "299 in all"]);
+    assert_shows(&shown, &[&line(150), "299 throughout"]);
 }
 
 #[test]
 fn the_same_error_many_times_is_one_error_and_a_count() {
     let trace = "Traceback (most recent call last):\n  File \"app.py\", line 4, in poll\n    fetch()\nTimeoutError: db";
     let shown = shrink(&lines(500, |n| format!("{} ERROR poll failed\n{trace}", clock(n))));
-    assert_shows(&shown, &[trace, "[500 in all like the 5 lines above"]);
+    assert_shows(&shown, &[trace, "[500 throughout like the 5 lines above"]);
     assert!(shown.len() < 400, "{shown}");
 }
 

@@ -3,6 +3,7 @@ mod faults;
 mod layouts;
 mod logs;
 mod properties;
+mod reading;
 mod traces;
 
 use super::{Catalogue, Intensity, Options, Rtk};

@@ -59,12 +59,12 @@ fn notes_on_system_headers_fold_and_errors_in_them_stay() {
 #[test]
 fn an_excerpt_keeps_its_source_and_labels_without_the_caret_art() {
     let error = "error: mismatched types\n   |\n42 |     total(x)\n   |     ^^^^^ -- -> found `i64`\n   |\n";
-    assert_eq!(shrink(error), "error: mismatched types\n42 |     total(x)\n^ -> found `i64`\n");
+    assert_eq!(shrink(error), "error: mismatched types\n42 |     total(x)\n-> found `i64`\n");
 }
 
 #[test]
 fn an_excerpt_loses_the_lines_that_nothing_points_at() {
     let around = lines(9, |n| format!("  1{n} |   expect({}).toBe(true);", name(n)));
     let shown = shrink(&format!("{around}> 19 |   boom();\n     |   ^\n"));
-    assert_eq!(shown, "> 19 |   boom();\n[… unmarked lines of source excerpts]\n");
+    assert_eq!(shown, "> 19 |   boom();\n[… left out: unmarked source lines]\n");
 }
