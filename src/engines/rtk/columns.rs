@@ -11,7 +11,7 @@ const HOLE: &str = "{}";
 const MOST_WORDS: usize = 40;
 const FEWEST_LINES: usize = 4;
 /// Tokens that each line must save, and all together: a row is harder to read than the line that it stands for.
-const LEAST_SAVING: usize = 4;
+const LEAST_SAVING: usize = 3;
 const LEAST_TOTAL: usize = 50;
 /// With more holes than this, a reader cannot tell which value fills which.
 const MOST_HOLES: usize = 3;

@@ -51,8 +51,7 @@ pub fn regroup(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
         let lines = if all.iter().any(Diagnostic::is_note) {
             by_file(all.chunk_by(|a, b| a.path == b.path), |file| file.iter().map(|one| vec![*one]).collect())
         } else {
-            let files = group(all.iter().map(|one| (one.path, *one)));
-            let layouts = [by_file(files.iter().map(Vec::as_slice), same_message), by_message(&all)];
+            let layouts = [under_files(&all), by_message(&all), mixed(&all)];
             layouts.into_iter().min_by_key(|lines| bytes(lines)).unwrap_or_default()
         };
         Some(Edit { range, lines })
@@ -94,6 +93,19 @@ fn by_file<'a: 'b, 'b>(
         lines.push(Line::new(file[0].path.to_owned(), Role::Settled));
         lines.extend(rows(file).iter().map(|same| Line::new(finding(same, &places(same), " "), Role::Plain)));
     }
+    lines
+}
+
+fn under_files(all: &[Diagnostic<'_>]) -> Vec<Line<'static>> {
+    by_file(group(all.iter().map(|one| (one.path, *one))).iter().map(Vec::as_slice), same_message)
+}
+
+/// The messages that several files share, and then the others by file.
+fn mixed(all: &[Diagnostic<'_>]) -> Vec<Line<'static>> {
+    let is_shared = |same: &Vec<Diagnostic<'_>>| same.iter().any(|one| one.path != same[0].path);
+    let (shared, own): (Groups<'_>, Groups<'_>) = same_message(all).into_iter().partition(is_shared);
+    let mut lines = by_message(&shared.concat());
+    lines.extend(under_files(&own.concat()));
     lines
 }
 

@@ -6,10 +6,17 @@ use super::Limits;
 use super::hits::is_path;
 use super::sheet::{Edit, Line, Role, group, runs};
 
+const FEWEST_INDENTED: usize = 20;
+
 /// A line that is only a path or a test's id, as its directory and its name.
 fn entry<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
-    let text = &*line.text;
-    let is_name = || !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    let text = line.text.trim_start_matches(' ');
+    let indent = line.text.len() - text.len();
+    let is_name = || {
+        indent == 0
+            && !text.is_empty()
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    };
     if !line.is_plain() || memchr::memchr(b' ', text.as_bytes()).is_some() || !is_path(text) && !is_name() {
         return None;
     }
@@ -18,7 +25,7 @@ fn entry<'a>(line: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
         Some(_) => text.split('[').next()?.rfind("::")? + 2,
         None => memchr::memrchr(b'/', text.trim_end_matches('/').as_bytes()).map_or(0, |slash| slash + 1),
     };
-    Some(text.split_at(name))
+    (indent == 0 || name > 0).then(|| line.text.split_at(indent + name))
 }
 
 /// The longest directory that all of `paths` start with.
@@ -41,6 +48,10 @@ pub fn by_directory(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         {
             return None;
         }
+        // A few indented paths are part of a message.
+        if entries.len() < FEWEST_INDENTED && entries.iter().any(|(directory, _)| directory.starts_with(' ')) {
+            return None;
+        }
         let groups: Vec<_> = entries.chunk_by(|a, b| a.0 == b.0).collect();
         let root = root(entries.iter().map(|(directory, _)| *directory));
         let root = if groups.len() >= 4 && root.len() > 2 { root } else { "" };
@@ -52,8 +63,8 @@ pub fn by_directory(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             };
             Line::new(text, Role::Settled)
         };
-        let heading =
-            (!root.is_empty()).then(|| Line::new(format!("[{} paths under {root}]", entries.len()), Role::Settled));
+        let heading = (!root.is_empty())
+            .then(|| Line::new(format!("[{} paths under {}]", entries.len(), root.trim_ascii_start()), Role::Settled));
         Some(Edit { range, lines: heading.into_iter().chain(groups.iter().map(row)).collect() })
     };
     let runs = runs(lines.len(), |index| parsed[index].is_some());

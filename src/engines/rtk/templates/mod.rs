@@ -81,7 +81,7 @@ pub fn fold(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
 /// The rows of a template that stand out, and a summary of the words that vary.
 fn examine(lines: &[Line<'_>], template: &Template) -> (Vec<usize>, String) {
     let first: Vec<_> = shape::words(&lines[template.lines[0]].text).collect();
-    let mut columns = vec![Vec::with_capacity(template.lines.len()); first.len()];
+    let mut columns: Vec<_> = first.iter().map(|_| Vec::with_capacity(template.lines.len())).collect();
     for &index in &template.lines {
         let mut words = shape::words(&lines[index].text);
         columns.iter_mut().for_each(|column| column.push(words.next().unwrap_or_default()));

@@ -96,3 +96,25 @@ fn a_recursive_listing_has_a_line_for_each_directory() {
     let listing = ".:\na\nb\n\n./a:\nx.py\ny.py\n\n./b:\nz.py\n";
     assert_eq!(after_command("ls -R", listing), ".: a b\n./a: x.py y.py\n./b: z.py\n");
 }
+
+#[test]
+fn a_long_indented_list_of_paths_is_grouped_and_a_short_one_stays() {
+    let list = |count| format!("Files:\n{}", lines(count, |n| format!("  shop/{}.py", name(n))));
+    assert_shows(&shrink(&list(30)), &[&format!("Files:\n  shop/{{{}.py {}.py ", name(0), name(1))]);
+    assert_eq!(shrink(&list(5)), list(5));
+}
+
+#[test]
+fn a_message_of_many_files_is_said_once_and_the_others_stay_under_their_file() {
+    let shared = lines(5, |n| format!("app/{}.py:1:0: C1 the module has no docstring at its top", name(n)));
+    let own = lines(5, |n| format!("app/billing/invoices.py:{n}1:4: W2 unused {}", name(n)));
+    let shown = shrink(&(shared + &own));
+    assert_eq!((shown.matches("docstring").count(), shown.matches("invoices.py").count()), (1, 1));
+}
+
+#[test]
+fn a_tree_of_packages_is_pruned_sooner_than_one_of_files() {
+    let tree = |end: &str| format!("├── web\n{}└── db\n", lines(300, |n| format!("│   ├── {}{end}", name(n))));
+    assert_shows(&shrink(&tree("@1.0.0")), &["web (+300)"]);
+    assert_shows(&shrink(&tree(".js")), &[&name(150)]);
+}
