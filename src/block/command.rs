@@ -5,7 +5,7 @@ use super::shell::{self, Step};
 /// Shells inside shells are followed this far.
 const MAX_NESTING: usize = 4;
 
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "powershell.exe"];
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
 
 /// Words that may stand before a command.
 const KEYWORDS: &[&str] = &["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
@@ -28,6 +28,8 @@ const RUNNERS: &[(&[&str], &[&str])] = &[
     (&["timeout"], &["-k", "-s"]),
     (&["nice"], &["-n"]),
     (&["nohup"], &[]),
+    (&["doas"], &["-u"]),
+    (&["busybox"], &[]),
     (&["stdbuf"], &[]),
     (&["exec"], &[]),
     (&["xvfb-run"], &["-s"]),
@@ -79,6 +81,8 @@ pub struct Invocation {
     pub arguments: Vec<String>,
     /// The programs that its output is piped through.
     pub pipes: Vec<Invocation>,
+    /// It was started by `xargs`, so what is piped to it names its files.
+    pub is_given_names: bool,
 }
 
 impl Command {
@@ -127,22 +131,33 @@ fn invocations(script: &str, nesting: usize) -> Vec<Invocation> {
 fn programs(step: &Step, nesting: usize) -> Vec<Invocation> {
     let Some((first, arguments)) = past_runners(&step.words).split_first() else { return Vec::new() };
     let program = file_name(first);
+    let program = program.strip_suffix(".exe").unwrap_or(program);
     let script = if SHELLS.contains(&program) {
-        let takes_script = |flag: &str| flag == "-Command" || flag.starts_with('-') && flag.ends_with('c');
+        let takes_script = |flag: &str| flag.starts_with('-') && flag.ends_with('c');
+        let takes_the_rest = |flag: &String| ["-command", "/c"].iter().any(|name| flag.eq_ignore_ascii_case(name));
+        let rest = arguments.iter().position(takes_the_rest).map(|flag| arguments[flag + 1..].join(" "));
         let inline = arguments.iter().skip_while(|flag| !takes_script(flag)).nth(1);
-        inline.or(step.heredoc.as_ref())
+        rest.or_else(|| inline.or(step.heredoc.as_ref()).cloned())
     } else {
         // `ssh host 'cat notes.md'`
-        Some(first).filter(|first| step.words.len() > 1 && arguments.is_empty() && first.contains(' '))
+        Some(first).filter(|first| step.words.len() > 1 && arguments.is_empty() && first.contains(' ')).cloned()
     };
     match script {
-        Some(script) if nesting > 0 => invocations(script, nesting - 1),
+        Some(script) if nesting > 0 => invocations(&script, nesting - 1),
         _ if SILENT.contains(&program) => Vec::new(),
         _ => {
             let arguments = arguments.iter().chain(&step.input_file).cloned().collect();
-            vec![Invocation { program: program.to_owned(), arguments, pipes: Vec::new() }]
+            let is_given_names = step.words.iter().any(|word| word == "xargs");
+            vec![Invocation { program: cmdlet(program).to_owned(), arguments, pipes: Vec::new(), is_given_names }]
         }
     }
+}
+
+/// PowerShell ignores letter case, and has short names.
+fn cmdlet(program: &str) -> &str {
+    let names = [("Get-Content", "gc"), ("Select-Object", "select"), ("Select-String", "sls")];
+    let found = names.iter().find(|(name, short)| program.eq_ignore_ascii_case(name) || program == *short);
+    found.map_or(program, |(name, _)| name)
 }
 
 fn past_runners(mut words: &[String]) -> &[String] {

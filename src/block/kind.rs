@@ -1,5 +1,7 @@
 //! What kind of text a block is. It is decided once, and each engine passes on what is not its own.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +13,8 @@ use super::{Origin, Role};
 const LARGE_DATA: usize = 4_000;
 /// JSON is also what settings are written in, so it takes more to be data.
 const LARGE_JSON: usize = 12_000;
+/// A text that is struck over shows it within this many bytes.
+const OVERSTRIKE_START: usize = 1_024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -44,7 +48,7 @@ impl Kind {
         match purpose {
             Purpose::Verbatim => Self::Verbatim,
             Purpose::Read => Self::Source,
-            _ => Self::by_text(purpose, &Sample::of(body)),
+            _ => Self::by_text(purpose, &Sample::of(&without_overstrike(body))),
         }
     }
 
@@ -59,6 +63,9 @@ impl Kind {
             Purpose::Search | Purpose::Script if is_patch => Self::Source,
             Purpose::Search => text.json().filter(|_| text.len() >= LARGE_JSON).unwrap_or(Self::Search),
             _ if is_patch => Self::Diff,
+            // It may be a fixture, printed back.
+            Purpose::Script if text.len() < LARGE_DATA => Self::Source,
+            Purpose::Unknown | Purpose::Script if text.is_json_settings() => Self::Source,
             _ => text.json().unwrap_or_else(|| Self::by_lines(purpose, text)),
         }
     }
@@ -69,6 +76,8 @@ impl Kind {
             Purpose::Help if text.is_help() || text.is_prose() => Self::Prose,
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
             Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_mostly_json() => Self::Json,
+            Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_cut_json() => Self::Json,
+            Purpose::Dump if text.len() >= LARGE_JSON && text.is_cut_json() => Self::Json,
             Purpose::Dump | Purpose::DumpText => Self::Log,
             Purpose::Script => Self::Source,
             // What is left of a patch after `grep` or `tail`.
@@ -81,4 +90,19 @@ impl Kind {
             _ => Self::Log,
         }
     }
+}
+
+/// A manual as it reads, without the letters that were struck over to make it bold or underlined.
+fn without_overstrike(text: &str) -> Cow<'_, str> {
+    if !text[..text.floor_char_boundary(OVERSTRIKE_START)].contains('\x08') {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for (index, part) in text.split('\x08').enumerate() {
+        if index > 0 && !shown.ends_with('\n') {
+            shown.pop();
+        }
+        shown.push_str(part);
+    }
+    shown.into()
 }

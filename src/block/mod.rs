@@ -2,8 +2,10 @@
 
 mod command;
 mod escaped;
+mod files;
 mod kind;
 mod origin;
+mod programs;
 mod purpose;
 mod script;
 mod shape;
@@ -44,6 +46,11 @@ impl Block {
     /// What is stored when something is cut from the body.
     pub fn original(&self) -> Arc<str> {
         self.wrapper.raw.as_ref().unwrap_or(&self.body).clone()
+    }
+
+    /// Whether the body came inside a string, so that no part of it was sent as it reads here.
+    pub fn was_escaped(&self) -> bool {
+        self.wrapper.raw.is_some()
     }
 
     /// The output of a shell command. An empty `command` is one that is not known.

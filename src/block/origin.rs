@@ -10,8 +10,20 @@ use crate::json::{self, Document, Type, Value};
 
 /// The tool of an output that came with a command alone.
 pub const SHELL: &str = "bash";
-const PATH_KEYS: &[&str] =
-    &["file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "file"];
+const PATH_KEYS: &[&str] = &[
+    "file_path",
+    "filePath",
+    "path",
+    "absolute_path",
+    "target_file",
+    "notebook_path",
+    "filename",
+    "file",
+    "filepath",
+    "relative_path",
+    "AbsolutePath",
+    "TargetFile",
+];
 
 /// Who a text is from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -2,7 +2,11 @@
 
 use std::cell::OnceCell;
 
-use super::command::file_name;
+use super::files::{self, is_settings};
+use super::programs::{
+    CONVERTERS, EXCERPTERS, FORMATTERS, INTERPRETERS, PAGERS, PARSES, READS, SEARCHERS, is_named_for_showing, launched,
+    lists_names, picks_fields, prints_a_file, prints_lines, reprints, starts_a_read,
+};
 use super::{Command, Invocation, Origin, script, tool};
 
 /// In rising order of caution: a command of several steps has the purpose of its most cautious one.
@@ -27,32 +31,6 @@ pub enum Purpose {
     Read,
     Verbatim,
 }
-
-const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "type", "Get-Content", "gc"];
-const EXCERPTERS: &[&str] =
-    &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
-const SEARCHERS: &[&str] =
-    &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
-const FORMATTERS: &[&str] = &["jq", "yq", "json.tool"];
-const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
-
-const DATA_EXTENSIONS: &[&str] =
-    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];
-/// Parts of the names of JSON files that people edit.
-const SETTINGS_NAMES: &[&str] = &[
-    "config",
-    "settings",
-    "package.json",
-    "composer.json",
-    "manifest",
-    "schema",
-    "rc.json",
-    "locale",
-    "i18n",
-    "theme",
-    "openapi",
-    "swagger",
-];
 
 impl Purpose {
     pub fn of(origin: &Origin) -> Self {
@@ -87,19 +65,29 @@ impl Purpose {
             return Self::Verbatim;
         }
         let holds = |words: &[&str]| words.iter().any(|word| line.contains(word));
+        if holds(&["::ReadAll", "::ReadLines", "$(<", "curl file:", "curl -s file:"]) {
+            return Self::Read;
+        }
+        let as_script = OnceCell::new();
         let only_reads = OnceCell::new();
         let prints_files = |step: &Invocation| {
-            let reads = || holds(&["open(", "read_text", "readFile", "File.read", "getsource", "perl "]);
+            let reads = || holds(READS);
+            let writes = || {
+                line.matches("write(").count() > line.matches("stdout.write(").count()
+                    || holds(&["write_text", "writeFile"])
+            };
             INTERPRETERS.iter().any(|name| step.program.starts_with(name))
                 && (step.operands().next().is_none() || step.has_argument(&["-c", "-e", "-p", "-ne", "-pe", "-r", "-"]))
-                && *only_reads.get_or_init(|| reads() && !holds(&["write(", "write_text", "writeFile"]))
+                && *only_reads.get_or_init(|| reads() && !writes())
         };
         let printers = command.invocations.iter().filter(|step| !["echo", "printf"].contains(&step.program.as_str()));
         let is_mixed = printers.count() > 1;
         let names_a_log =
             |step: &Invocation| step.operands().any(|path| path.contains("log") || path.ends_with(".out"));
         let purposes = command.invocations.iter().map(|step| match Self::of_pipeline(step) {
-            Self::Run if prints_files(step) => Self::Script,
+            Self::Run if prints_files(step) => {
+                *as_script.get_or_init(|| if holds(PARSES) { Self::Script } else { Self::Read })
+            }
             // Among other output, the size of the whole says nothing of the file's.
             Self::Dump | Self::DumpText if is_mixed && !names_a_log(step) => Self::Read,
             purpose => purpose,
@@ -114,16 +102,21 @@ impl Purpose {
             let program = pipe.program.as_str();
             let shows_file = matches!(before, Self::Dump | Self::DumpText | Self::Read | Self::Search);
 
-            let searches_named_files = is_given_names && pipe.arguments.len() > pipe.operands().count();
+            let searches_named_files =
+                pipe.is_given_names || is_given_names && pipe.arguments.len() > pipe.operands().count();
+            let reads_data = || first.operands().last().is_some_and(|path| files::purpose(path) == Self::Dump);
             match before {
                 Self::Verbatim => before,
                 _ if SEARCHERS.contains(&program) && !lists_names(pipe) && (shows_file || searches_named_files) => {
                     Self::Search
                 }
+                _ if pipe.is_given_names && prints_a_file(program) && Self::of_program(pipe) != Self::Run => Self::Read,
                 Self::Run if is_given_names && ["cat", "nl", "sed"].contains(&program) && prints_lines(pipe) => {
                     Self::Read
                 }
                 Self::Dump | Self::DumpText if EXCERPTERS.contains(&program) => Self::Read,
+                Self::Read if FORMATTERS.contains(&program) && !reprints(pipe) && reads_data() => Self::Run,
+                Self::Dump if reprints(pipe) => before,
                 Self::Dump | Self::Search if FORMATTERS.contains(&program) => Self::Run,
                 _ if shows_file && ["wc", "uniq", "xxd", "od"].contains(&program) => Self::Run,
                 _ => before,
@@ -137,17 +130,30 @@ impl Purpose {
             "man" | "info" | "pydoc" | "perldoc" | "tldr" | "help" => Self::Help,
             _ if step.has_argument(&["--help", "-help"]) || step.arguments == ["-h"] => Self::Help,
             "sed" if step.arguments.iter().any(|flag| flag.starts_with("-i") || flag == "--in-place") => Self::Run,
-            program if EXCERPTERS.contains(&program) => Self::Read,
+            _ if picks_fields(step) => Self::Dump,
+            program if EXCERPTERS.contains(&program) || CONVERTERS.contains(&program) => Self::Read,
             program if PAGERS.contains(&program) => {
-                let is_ranged = step.has_argument(&["-n", "-r", "--line-range", "-TotalCount", "-Tail"]);
-                step.operands().map(Self::of_file).max().filter(|_| !is_ranged).unwrap_or(Self::Read)
+                let is_ranged = ["-n", "-r", "--line-range", "-TotalCount", "-Tail", "-Head", "-First", "-Last"]
+                    .iter()
+                    .any(|flag| step.arguments.iter().any(|argument| argument.eq_ignore_ascii_case(flag)));
+                step.operands().map(files::purpose).max().filter(|_| !is_ranged).unwrap_or(Self::Read)
             }
             program if SEARCHERS.contains(&program) && !lists_names(step) => Self::Search,
             program if FORMATTERS.contains(&program) && step.operands().last().is_some_and(is_settings) => Self::Read,
+            _ if reprints(step) && step.operands().last().is_some_and(|path| path.ends_with(".json")) => Self::Dump,
             "git" | "jj" | "hg" | "svn" => Self::of_version_control(step),
             "find" | "fd" if step.has_argument(PAGERS) || step.has_argument(EXCERPTERS) => Self::Read,
             "find" | "fd" if step.has_argument(SEARCHERS) && !lists_names(step) => Self::Search,
             "unzip" if step.has_argument(&["-p", "-c"]) => Self::Read,
+            "tar"
+                if step
+                    .arguments
+                    .iter()
+                    .any(|flags| flags == "--to-stdout" || flags.len() < 7 && flags.contains('O')) =>
+            {
+                Self::Read
+            }
+            "crontab" if step.has_argument(&["-l"]) => Self::Read,
             "gh" if step.operands().any(|route| route.contains("/contents/")) => Self::Read,
             "diff" | "colordiff" | "patch" => Self::Patch,
             _ if step.has_argument(&["diff", "--diff"]) => Self::Patch,
@@ -155,6 +161,9 @@ impl Purpose {
             "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "clickhouse" | "sqlcmd" | "bq" => Self::Query,
             // `docker run image cat a.py`, `echo "$(cat a.py)"`
             _ if step.operands().any(starts_a_read) => Self::Read,
+            _ if launched(step).any(prints_a_file) => Self::Read,
+            _ if launched(step).any(|word| SEARCHERS.contains(&word)) => Self::Search,
+            _ if is_named_for_showing(step) => Self::Unknown,
             _ if step.operands().next().is_some_and(|first| first == "help" || first == "doc") => Self::Help,
             _ => Self::Run,
         }
@@ -172,41 +181,4 @@ impl Purpose {
             Self::Run
         }
     }
-
-    fn of_file(path: &str) -> Self {
-        let path = path.to_ascii_lowercase();
-        let name = file_name(&path);
-        // A rotated log ends in a number.
-        let extension = name.split('.').skip(1).filter(|part| part.parse::<u32>().is_err()).last();
-
-        match extension {
-            _ if name.contains("-lock.") => Self::Dump,
-            Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings(&path) => Self::Dump,
-            None | Some("txt" | "output") => Self::DumpText,
-            Some(_) => Self::Read,
-        }
-    }
-}
-
-fn starts_a_read(argument: &str) -> bool {
-    let command = argument.trim_start_matches("$(");
-    ["cat", "sed"].contains(&command) || command.starts_with("cat ") || command.starts_with("sed -n")
-}
-
-fn is_settings(path: &str) -> bool {
-    path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
-        || path.ends_with(".yaml")
-        || path.ends_with(".yml")
-}
-
-/// A search that prints file names or counts, and no line of any file.
-fn lists_names(search: &Invocation) -> bool {
-    let is_search = search.program == "git" || search.program == "find" || SEARCHERS.contains(&search.program.as_str());
-    let flags = ["-l", "-rl", "-lr", "-Rl", "-ril", "-rli", "-c", "--files", "--files-with-matches", "ls-files"];
-    is_search && search.has_argument(&flags)
-}
-
-/// Not `sed` as it is used to trim a list of names.
-fn prints_lines(pipe: &Invocation) -> bool {
-    pipe.program != "sed" || pipe.has_argument(&["-n"])
 }

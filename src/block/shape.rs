@@ -109,6 +109,9 @@ impl<'a> Sample<'a> {
     /// [`Kind::Json`] for JSON, and [`Kind::Log`] for a log in JSON lines.
     pub fn json(&self) -> Option<Kind> {
         let text = self.text.trim_start();
+        if text.starts_with("\"[") || text.starts_with("\"{") {
+            return Document::parse(text).ok().map(|_| Kind::Json);
+        }
         if !text.starts_with(['{', '[']) || !text.ends_with(['}', ']']) {
             return None;
         }
@@ -127,6 +130,14 @@ impl<'a> Sample<'a> {
 
     pub fn is_mostly_json(&self) -> bool {
         crate::rows::embedded(self.text).is_some()
+    }
+
+    pub fn is_cut_json(&self) -> bool {
+        !crate::rows::remnants(self.text).is_empty()
+    }
+
+    pub fn is_json_settings(&self) -> bool {
+        crate::rows::is_settings(self.text)
     }
 
     pub fn is_html(&self) -> bool {
@@ -170,15 +181,18 @@ impl<'a> Sample<'a> {
         };
         let follows = |pair: &&[&str]| number(pair[0]).zip(number(pair[1])).is_some_and(|(a, b)| a.abs_diff(b) == 1);
         let in_order = self.lines.windows(2).filter(follows).count();
-        in_order >= 2 && in_order * 2 >= self.lines.len()
+        let has_text = self.lines.iter().any(|line| !split_digits(line.trim_start()).1.is_empty());
+        has_text && in_order >= 2 && in_order * 2 >= self.lines.len()
     }
 
     pub fn is_code(&self, percent: usize) -> bool {
         self.share(percent, |line| {
             let code = line.trim_start();
-            let is_assignment = code.split_once(" = ").is_some_and(|(name, _)| !name.contains(' '));
+            let is_assignment = code.split_once(" = ").is_some_and(|(name, _)| is_assignable(name));
             let is_bytecode_or_frame = code.starts_with(|c: char| c.is_ascii_digit()) || code.starts_with("at ");
+            let is_row_of_figures = code.split('|').skip(1).any(|cell| cell.trim().parse::<f64>().is_ok());
             !is_bytecode_or_frame
+                && (!is_row_of_figures || code.ends_with(';'))
                 && (code.ends_with(['{', ';'])
                     || code.starts_with('}')
                     || is_assignment
@@ -228,6 +242,12 @@ impl<'a> Sample<'a> {
                 || ["INFO", "DEBUG", "WARN"].iter().any(|level| start.contains(level))
         })
     }
+}
+
+/// Not a test's name, such as `Suite#case` or `a/b.py::case`.
+fn is_assignable(name: &str) -> bool {
+    !name.contains([' ', '/'])
+        && name.split_once('#').is_none_or(|(before, _)| before.is_empty() || before.ends_with('.'))
 }
 
 fn split_digits(text: &str) -> (&str, &str) {

@@ -91,7 +91,7 @@ fn wrappers_lose_only_their_bookkeeping() {
             "{\"chunk_id\":\"a1\",\"exit_code\":3} output:\nbody\n",
             Some(3),
         ),
-        ("<returncode>-9</returncode>\n<output>\nbody\n</output>", "<returncode>-9</returncode>\nbody\n", Some(-9)),
+        ("<returncode>-9</returncode>\n<output>\nbody\n</output>", "Exit code -9\nbody\n", Some(-9)),
     ] {
         let block = result("", "", raw);
         assert_eq!((&*block.body, block.wrapper.wrap(&block.body).as_str()), ("body\n", wrapped));
@@ -117,7 +117,7 @@ fn exit_codes_reminders_and_trust_tags_stay_outside_the_body() {
         ("<path>a.py</path>\n<type>file</type>\n<content>\nbody\n(End of file - total 1 lines)\n</content>", None),
         ("OBSERVATION:\nbody\n[The command completed with exit code 0.]\n[Current working directory: /app]", Some(0)),
         ("body\nCommand exited with code 7", Some(7)),
-        ("<returncode>1</returncode>\n<warning>\nToo long.\n</warning><output_head>\nbody\n</output_tail>", Some(1)),
+        ("Exit code 1\n<warning>\nToo long.\n</warning><output_head>\nbody\n</output_tail>", Some(1)),
         ("<tool_use_error>body</tool_use_error>", None),
     ] {
         let block = result("", "", raw);
@@ -197,6 +197,10 @@ fn only_a_large_dump_is_data() {
     assert_eq!(kind("cat rows.csv", &csv), Kind::Table);
     assert_eq!(kind("cat app.log", &log(5)), Kind::Source);
     assert_eq!(kind("cat rows.json", &json!(rows[..300]).to_string()), Kind::Source);
+    for command in ["jq . rows.json", "cat rows.json | python -m json.tool"] {
+        assert_eq!(kind(command, &json!(rows[..300]).to_string()), Kind::Source);
+        assert_eq!(kind(command, &json!(rows).to_string()), Kind::Json);
+    }
     assert_eq!(kind("cat LICENSE", &"Permission is granted.\n".repeat(500)), Kind::Source);
 }
 
@@ -237,6 +241,73 @@ fn retrieved_originals_answers_and_reports_are_verbatim() {
     ] {
         assert_eq!(result(tool, arguments, &log(500)).kind, Kind::Verbatim, "{tool} {arguments}");
     }
+}
+
+#[test]
+fn a_file_is_source_from_a_container_a_script_or_powershell() {
+    for command in [
+        "docker run --rm app head -n 900 /etc/app.conf",
+        "kubectl -n shop exec web -- sh -c 'cd /etc && nl app.conf'",
+        "vagrant ssh -c 'tail -n 900 /etc/app.conf'",
+        "git show :notes.txt",
+        "tail -n 900 app.jsonl | jq .",
+        "git diff --name-only | xargs head -n 900",
+        "node -e \"process.stdout.write(fs.readFileSync('notes.md'))\"",
+        "get-content app.log -head 900",
+        "Get-Content app.log | select -First 900",
+        "pwsh.exe -NoProfile -command Get-Content notes.md",
+        "cmd /c type notes.md",
+        "[IO.File]::ReadAllText('notes.md')",
+        "tr -d '\\r' < notes.md",
+        "tar -xOf app.tar notes.md",
+        "awk 'NR>=10 && NR<=900 {print $1, $2}' app.log",
+    ] {
+        assert_eq!(kind(command, &log(500)), Kind::Source, "{command}");
+    }
+    assert_eq!(kind("docker run app sh -c 'make test | tail -n 500'", &log(500)), Kind::Log);
+    assert_eq!(kind("npm run show:config", "services:\n  web:\n    image: app\n"), Kind::Source);
+    assert_eq!(result("fetch_file", "{}", &log(500)).kind, Kind::Source);
+}
+
+#[test]
+fn settings_in_json_are_source_however_they_were_printed() {
+    let settings = format!("{:#}", json!({"name": "shop", "devDependencies": {"vite": "^5"}}));
+    let rows = format!("{:#}", json!(vec![json!({"id": 1, "name": "x"}); 900]));
+    assert_eq!(result("", "", &format!("\u{feff}{settings}")).kind, Kind::Source);
+    assert_eq!(result("get", r#"{"relative_path": "a.json"}"#, "{\"port\": 80}").kind, Kind::Source);
+    assert_eq!(kind("python -c \"print(open('rows.json').read())\"", &rows), Kind::Source);
+    assert_eq!(kind("python -c \"print(json.dumps(json.load(open('rows.json'))))\"", &rows), Kind::Json);
+}
+
+#[test]
+fn rows_made_from_a_data_file_are_data() {
+    let table: String = (0..900).map(|id| format!("k{id}\tv{id}\n")).collect();
+    assert_eq!(kind("awk -F, '{print $1 \"\\t\" $3}' sales.csv", &table), Kind::Table);
+    assert_eq!(kind("cut -f1,3 sales.tsv", &table), Kind::Table);
+    assert_eq!(kind("sed 1d sales.csv | jq -Rc '{row: .}'", &"{\"row\":\"a\"}\n".repeat(900)), Kind::Json);
+}
+
+#[test]
+fn figures_and_test_names_are_not_code() {
+    let lines = |line: fn(usize) -> String| (1..90).map(line).collect::<String>();
+    assert_eq!(kind("seq 89", &lines(|n| format!("{n}\n"))), Kind::Log);
+    assert_eq!(kind("./profile", &lines(|n| format!("import time: {n} | {n}0 | shop.m{n}\n"))), Kind::Log);
+    assert_eq!(kind("./check", &lines(|n| format!("CartTest#test_{n} = 0.01 s = .\n"))), Kind::Log);
+    assert_eq!(kind("./build", &lines(|n| format!("this.#field{n} = {n}\n"))), Kind::Source);
+}
+
+#[test]
+fn a_manual_in_bold_is_prose() {
+    assert_eq!(kind("man shop", "N\x08NA\x08AM\x08ME\x08E\n  shop - sells\n"), Kind::Prose);
+}
+
+#[test]
+fn structured_content_that_repeats_the_text_is_stated_once() {
+    let rows = json!({"city": "Oslo", "note": "it is cold, and stays so until the end of the week"});
+    let inner = json!({"content": [{"type": "text", "text": rows.to_string()}], "structuredContent": rows});
+    let escaped = format!("{inner:#}").replace('\\', "\\\\").replace('\n', "\\n");
+    let block = result("call", "{}", &format!("content=[TextContent(type='text', text='{escaped}')]"));
+    assert_eq!(block.wrapper.wrap(&block.body).matches("Oslo").count(), 1);
 }
 
 proptest! {

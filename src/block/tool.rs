@@ -31,7 +31,7 @@ pub fn purpose(tool: &str) -> Option<Purpose> {
     let words = name_words(tool);
     let whole = words.concat();
     // Some clients put the server's name first with no separator of its own, so these hold whatever else is there.
-    if ["readfile", "viewfile", "readtextfile"].iter().any(|name| whole.contains(name)) {
+    if ["readfile", "viewfile", "readtextfile", "fetchfile"].iter().any(|name| whole.contains(name)) {
         return Some(Purpose::Read);
     }
     let by_name = TOOL_NAMES.iter().find(|(names, _)| names.contains(&whole.as_str()));

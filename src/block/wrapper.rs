@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Origin, Outcome, Role, escaped};
 use crate::json::{self, Document};
+use crate::rows;
 
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
@@ -87,7 +88,7 @@ impl Wrapper {
         let text = wrapper.peel_footers(text);
         let body = wrapper.unescape(text).map_or(Cow::Borrowed(text), Cow::Owned);
         wrapper.read_outcome();
-        wrapper.shorten_success();
+        wrapper.shorten_status();
         (wrapper, body)
     }
 
@@ -226,18 +227,22 @@ impl Wrapper {
         let opening = one_line(&text[..start]);
         let is_result = opening.starts_with('{') && opening.ends_with(r#""content": [{"type": "text","text": "#);
         let (body, rest) = (is_result && text[start..].starts_with('"')).then(|| escaped::literal(&text[start..]))?;
-        let literal = &text[start..text.len() - rest.len()];
         // Servers repeat the text as structured content.
-        let rest = if literal.len() > 64 { rest.replacen(literal, "(the same text)", 1) } else { rest.to_owned() };
+        let mut rest = rest.to_owned();
+        if let Some(echo) = rows::echo(&rest, &body) {
+            rest.replace_range(echo, "(the same text)");
+        }
         self.head.push_str(&format!("{}\n", opening.trim_end()));
         self.tail.insert_str(0, &format!("\n{}", one_line(&rest)));
         self.outcome.failed |= rest.contains("\"isError\": true");
         Some(body)
     }
 
-    fn shorten_success(&mut self) {
-        if ["Process exited with code 0\n", "<returncode>0</returncode>\n"].contains(&self.head.as_str()) {
-            self.head = "Exit code 0\n".to_owned();
+    fn shorten_status(&mut self) {
+        let Some(code) = self.outcome.exit_code else { return };
+        let tagged = self.head.strip_prefix(&format!("<returncode>{code}</returncode>\n"));
+        if let Some(rest) = tagged.or((self.head == "Process exited with code 0\n").then_some("")) {
+            self.head = format!("Exit code {code}\n{rest}");
             self.tidied = true;
         }
     }

@@ -1,7 +1,11 @@
 //! Where a text's rows are. Headroom, which samples them, and queries, which fetch them, must number them alike.
 
+mod nested;
+mod remnants;
 mod table;
 
+pub use nested::{echo, is_settings, unnested};
+pub use remnants::{Remnant, remnants};
 pub use table::{Table, unquote};
 
 use crate::json::{self, Document};
@@ -32,7 +36,8 @@ pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
 pub fn embedded(text: &str) -> Option<(usize, Document<'_>)> {
     let shortest = EMBEDDED_BYTES.max(text.len() / 2);
     let first_half = text.as_bytes().get(..text.len().checked_sub(shortest)?)?;
-    let lines = [0].into_iter().chain(memchr::memchr_iter(b'\n', first_half).map(|end| end + 1));
+    let first = text.len() - text.trim_start_matches('\u{feff}').len();
+    let lines = [first].into_iter().chain(memchr::memchr_iter(b'\n', first_half).map(|end| end + 1));
     // Not a tag such as `[INFO]`.
     let opens_json = |&start: &usize| {
         text[start..].strip_prefix(['{', '[']).is_some_and(|rest| rest.trim_ascii_start().starts_with(['"', '{', '[']))

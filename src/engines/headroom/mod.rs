@@ -18,6 +18,7 @@ use self::sample::Sampler;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind};
 use crate::ccr::Original;
+use crate::json::Document;
 use crate::rows;
 
 /// Lays JSON and tables out compactly, and samples long arrays.
@@ -40,8 +41,12 @@ impl BlockEngine for Headroom {
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let sampler = context.may_cut.then_some(Sampler { ends: self.sample_rows, principal: context.principal });
-        let draft = if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler) };
+        let whole = || Original::new(context.principal, context.block.original());
+        let escaped = (context.may_cut && context.block.was_escaped()).then(whole);
+        let sampler = Sampler { ends: self.sample_rows, principal: context.principal, whole: escaped.as_ref() };
+        let sampler = context.may_cut.then_some(sampler);
+        let draft =
+            if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler, &whole) };
         // A familiar format is worth more than a few bytes.
         let is_worthwhile =
             |rewrite: &Rewrite| rewrite.loss != Loss::None || rewrite.text.len() * 20 <= text.len() * 19;
@@ -49,14 +54,39 @@ impl BlockEngine for Headroom {
     }
 }
 
-fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
+fn json(text: &str, sampler: Option<Sampler<'_>>, whole: &dyn Fn() -> Original) -> Option<Draft> {
     if let Some(documents) = rows::documents(text) {
-        return Some(layout::write(text, &documents, sampler));
+        return Some(match &documents[..] {
+            [document] => one_value(document, sampler, whole),
+            _ => layout::write_rows(text, &documents, sampler, "[JSON lines, reformatted as an array]\n"),
+        });
     }
-    let (start, document) = rows::embedded(text)?;
+    let Some((start, document)) = rows::embedded(text) else { return remnants(text) };
     let (before, after) = (&text[..start], &text[start + document.text().len()..]);
-    let draft = layout::write(document.text(), &[document], sampler);
+    let draft = one_value(&document, sampler, whole);
     Some(Draft { text: [before, &draft.text, after].concat(), ..draft })
+}
+
+fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>, whole: &dyn Fn() -> Original) -> Draft {
+    let unnested = rows::unnested(document);
+    let Some(unnested) = unnested.as_deref().and_then(|text| Document::parse(text).ok()) else {
+        return layout::write(document, sampler);
+    };
+    let whole = whole();
+    layout::write(&unnested, sampler.map(|sampler| Sampler { whole: Some(&whole), ..sampler }))
+}
+
+/// JSON that was cut short. Its whole rows become tables and the rest stays. Nothing is sampled, as nothing true could
+/// be said of all the rows.
+fn remnants(text: &str) -> Option<Draft> {
+    let (mut out, mut done) = (String::new(), 0);
+    for rows::Remnant { span, rows } in rows::remnants(text) {
+        let title = "\n[elements of the array above, reformatted; the JSON is incomplete]\n";
+        let table = layout::write_rows(&text[span.clone()], &rows, None, title);
+        out.extend([text[done..span.start].trim_ascii_end(), &table.text]);
+        done = span.end;
+    }
+    (done > 0).then(|| Draft { text: out + &text[done..], technique: "compact-json", ..Draft::default() })
 }
 
 /// A new text, and what it leaves out.

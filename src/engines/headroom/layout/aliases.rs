@@ -1,144 +1,113 @@
-//! Names for what a layout repeats: whole values, and the starts of paths and URLs. They read as shell variables.
+//! Names for what a layout repeats. Each is a look-up for the reader, so there are few, and none is inside another.
+//!
+//! Only sentences and large objects get a number: ids, names and versions stay where a reader would search for them.
+//! The one directory that most paths start with becomes `$DIR`, and likewise `$URL`.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 /// A shorter value costs little more than a name, and is easier to read in place.
-pub const SHORTEST: usize = 20;
+pub const SHORTEST: usize = 24;
+const SHORTEST_SENTENCE: usize = 40;
+const SHORTEST_CONTAINER: usize = 100;
 /// Bounds the hashing, which nested values would otherwise repeat at every level.
 const LONGEST: usize = 4_000;
 const LONGEST_PATH: usize = 300;
+const STARTS: [&str; 2] = ["DIR", "URL"];
+const MOST_NAMES: usize = 9;
 /// What a use of a name costs, in bytes of ordinary text.
 const NAME_BYTES: usize = 8;
-/// Each name is a look-up for the reader, so it must save this many bytes, and all of them a twentieth of the text.
-const WORTHWHILE: usize = 60;
+/// A name must save this many bytes, and all of them a twentieth of the text.
+const WORTHWHILE: usize = 200;
 
 /// `title`, a legend, and `text` with names in place of repeats. `spans` are its values, outer before inner. The part
 /// of `text` from `preamble` on comes first.
 pub fn apply(title: &str, text: &str, preamble: usize, spans: &[Range<usize>]) -> String {
-    let is_free = |sigil: &char| {
-        !text
-            .match_indices(*sigil)
-            .any(|(at, mark)| text[at + mark.len()..].starts_with(|next: char| next.is_ascii_digit()))
-    };
-    let spans: Vec<_> = spans.iter().filter(|span| (SHORTEST..=LONGEST).contains(&span.len())).cloned().collect();
-    let named = choose(text, &spans);
     let plain = || [title, &text[preamble..], &text[..preamble]].concat();
-    let Some(sigil) = ['$', '@', '§'].into_iter().find(is_free).filter(|_| !named.is_empty()) else {
-        return plain();
+    let spans: Vec<_> = spans.iter().filter(|span| (SHORTEST..=LONGEST).contains(&span.len())).cloned().collect();
+    let (values, starts) = (repeats(text, &spans), starts(text, &spans));
+    let is_free = |sigil: &char| {
+        let is_name = |after: &str| {
+            after.starts_with(|next: char| next.is_ascii_digit()) || STARTS.iter().any(|name| after.starts_with(name))
+        };
+        !text.split(*sigil).skip(1).any(is_name)
     };
-    let mut namer =
-        Namer { text, spans: &spans, named: &named, sigil, numbers: HashMap::default(), legend: Vec::new() };
-    let body = namer.write(preamble..text.len(), 0) + &namer.write(0..preamble, 0);
-    let mut out = format!("{title}[{sigil}N below is shorthand, not in the data:\n");
-    for (number, meaning) in (1..).zip(&namer.legend) {
-        out.push_str(&format!("{sigil}{number}={meaning}\n"));
-    }
-    out.extend(["]\n", &body]);
-    if out.len() * 20 < (title.len() + text.len()) * 19 { out } else { plain() }
-}
+    let has_names = !values.is_empty() || starts.iter().any(Option::is_some);
+    let Some(sigil) = has_names.then(|| ['$', '@', '§'].into_iter().find(is_free)).flatten() else { return plain() };
 
-/// What stands for a value, or for its start.
-#[derive(Clone, Copy)]
-enum Named {
-    Whole,
-    /// This many bytes, after the opening quote if there is one.
-    Start(usize),
-    /// The whole value, which the legend spells with a named start.
-    Both(usize),
+    let mut legend: Vec<(String, &str)> = Vec::new();
+    let (mut body, mut numbered) = (String::with_capacity(text.len()), 0);
+    for part in [preamble..text.len(), 0..preamble] {
+        let mut done = part.start;
+        for span in spans.iter().filter(|span| part.contains(&span.start)) {
+            let value = &text[span.clone()];
+            let named_start = || {
+                let which = starts.iter().position(|start| directories(value).any(|it| Some(it) == *start))?;
+                Some((span.start + usize::from(value.starts_with('"')), starts[which]?, Some(STARTS[which])))
+            };
+            let named = if values.contains(&value) { Some((span.start, value, None)) } else { named_start() };
+            let Some((start, meaning, name)) = named.filter(|_| span.start >= done) else { continue };
+            let known = legend.iter().position(|(_, known)| *known == meaning).unwrap_or_else(|| {
+                numbered += usize::from(name.is_none());
+                legend.push((format!("{sigil}{}", name.unwrap_or(&numbered.to_string())), meaning));
+                legend.len() - 1
+            });
+            body.extend([&text[done..start], &legend[known].0]);
+            done = start + meaning.len();
+        }
+        body.push_str(&text[done..part.end]);
+    }
+    let legend: String = legend.iter().map(|(name, meaning)| format!("{name}={meaning}\n")).collect();
+    let out = format!("{title}[shorthand below, not in the data:\n{legend}]\n{body}");
+    if out.len() * 20 < (title.len() + text.len()) * 19 { out } else { plain() }
 }
 
 fn saving(length: usize, uses: usize) -> usize {
     (length.saturating_sub(NAME_BYTES) * uses).saturating_sub(length + NAME_BYTES)
 }
 
-fn choose<'t>(text: &'t str, spans: &[Range<usize>]) -> HashMap<&'t str, Named> {
+/// The texts that are worth a name, the best first.
+fn ranked(counts: HashMap<&str, usize>) -> Vec<&str> {
+    let savings = counts.into_iter().map(|(value, uses)| (Reverse(saving(value.len(), uses)), value));
+    let mut savings: Vec<_> = savings.filter(|(saving, _)| saving.0 >= WORTHWHILE).collect();
+    savings.sort_unstable();
+    savings.into_iter().take(MOST_NAMES).map(|(_, value)| value).collect()
+}
+
+fn repeats<'t>(text: &'t str, spans: &[Range<usize>]) -> Vec<&'t str> {
+    let may_be_named = |value: &str| match value.as_bytes()[0] {
+        b'[' | b'{' => value.len() >= SHORTEST_CONTAINER,
+        _ => value.len() >= SHORTEST_SENTENCE && value.matches(' ').nth(3).is_some(),
+    };
     // What is inside a repeat will be written only once, so it is counted only once.
     let (mut counts, mut skip_to) = (HashMap::<&str, usize>::default(), 0);
     for span in spans {
-        if span.start >= skip_to {
+        if span.start >= skip_to && may_be_named(&text[span.clone()]) {
             let count = counts.entry(&text[span.clone()]).or_default();
             *count += 1;
             skip_to = if *count > 1 { span.end } else { skip_to };
         }
     }
-    let is_whole = |value: &str, count: usize| saving(value.len(), count) >= WORTHWHILE;
-    let mut named: HashMap<_, _> = counts
-        .iter()
-        .filter(|(value, count)| is_whole(value, **count))
-        .map(|(value, _)| (*value, Named::Whole))
-        .collect();
+    ranked(counts)
+}
 
-    let written = counts.iter().map(|(&value, &count)| (value, if is_whole(value, count) { 1 } else { count }));
-    let mut shared = HashMap::<&str, usize>::default();
-    for (value, count) in written.clone() {
-        starts(value).for_each(|start| *shared.entry(start).or_default() += count);
+/// What each of [`STARTS`] stands for.
+fn starts<'t>(text: &'t str, spans: &[Range<usize>]) -> [Option<&'t str>; 2] {
+    let mut counts = [HashMap::default(), HashMap::default()];
+    for directory in spans.iter().flat_map(|span| directories(&text[span.clone()])) {
+        *counts[usize::from(directory.contains("://"))].entry(directory).or_default() += 1;
     }
-    let best = |value| starts(value).max_by_key(|start| saving(start.len(), shared[start]));
-    let paths: Vec<_> = written.filter_map(|(value, count)| Some((value, count, best(value)?))).collect();
-    let mut uses = HashMap::<&str, usize>::default();
-    for (_, count, start) in &paths {
-        *uses.entry(start).or_default() += count;
-    }
-    for (value, _, start) in paths.into_iter().filter(|(.., start)| saving(start.len(), uses[start]) >= 2 * WORTHWHILE)
-    {
-        named.entry(value).and_modify(|named| *named = Named::Both(start.len())).or_insert(Named::Start(start.len()));
-    }
-    named
+    counts.map(|counts| ranked(counts).first().copied())
 }
 
 /// The directories that a path or URL starts with.
-fn starts(value: &str) -> impl Iterator<Item = &str> {
+fn directories(value: &str) -> impl Iterator<Item = &str> {
     let path = value.strip_prefix('"').unwrap_or(value);
     let is_path = path.len() <= LONGEST_PATH
         && !value.starts_with(['[', '{'])
         && memchr::memchr2(b' ', b'\\', path.as_bytes()).is_none();
     let ends = memchr::memchr_iter(b'/', if is_path { path.as_bytes() } else { &[] });
     ends.filter(|&end| end >= SHORTEST).map(|end| &path[..end])
-}
-
-struct Namer<'n, 't> {
-    text: &'t str,
-    spans: &'n [Range<usize>],
-    named: &'n HashMap<&'t str, Named>,
-    sigil: char,
-    /// By the text named, and whether that is a start.
-    numbers: HashMap<(&'t str, bool), usize>,
-    legend: Vec<String>,
-}
-
-impl<'t> Namer<'_, 't> {
-    /// A part of the text with names in it. `first` is the first span that may lie inside it.
-    fn write(&mut self, part: Range<usize>, first: usize) -> String {
-        let (mut out, mut done) = (String::with_capacity(part.len()), part.start);
-        for (index, span) in self.spans.iter().enumerate().skip(first).take_while(|(_, span)| span.start < part.end) {
-            let value = &self.text[span.clone()];
-            let Some(&named) = (span.start >= done).then(|| self.named.get(value)).flatten() else { continue };
-            out.push_str(&self.text[done..span.start]);
-            out.push_str(&match named {
-                Named::Whole => self.name((value, false), |namer| namer.write(span.clone(), index + 1)),
-                Named::Start(length) => self.with_named_start(value, length),
-                Named::Both(length) => self.name((value, false), |namer| namer.with_named_start(value, length)),
-            });
-            done = span.end;
-        }
-        out + &self.text[done..part.end]
-    }
-
-    fn with_named_start(&mut self, value: &'t str, length: usize) -> String {
-        let (quote, path) = value.split_at(usize::from(value.starts_with('"')));
-        let (start, rest) = path.split_at(length);
-        [quote, &self.name((start, true), |_| start.to_owned()), rest].concat()
-    }
-
-    /// The name of a text, which is added to the legend on its first use.
-    fn name(&mut self, key: (&'t str, bool), meaning: impl FnOnce(&mut Self) -> String) -> String {
-        if !self.numbers.contains_key(&key) {
-            let meaning = meaning(self);
-            self.legend.push(meaning);
-            self.numbers.insert(key, self.legend.len());
-        }
-        format!("{}{}", self.sigil, self.numbers[&key])
-    }
 }

@@ -34,17 +34,22 @@ use crate::json::{Document, Type, Value};
 const MEMORABLE_COLUMNS: usize = 4;
 const IN_SIGHT: usize = 2_000;
 
-/// Lays out `documents`, which are all of `text`.
-pub fn write(text: &str, documents: &[Document<'_>], sampler: Option<Sampler<'_>>) -> Draft {
+/// Lays out one value.
+pub fn write(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
+    lay_out(document.root(), None, sampler, "[JSON, reformatted]\n")
+}
+
+/// Lays out `documents`, which are all of `text` and at least one, as an array.
+pub fn write_rows(text: &str, documents: &[Document<'_>], sampler: Option<Sampler<'_>>, title: &str) -> Draft {
     let roots: Vec<_> = documents.iter().map(Document::root).collect();
-    let (list, title) = match roots[..] {
-        [_] => (None, "[JSON, reformatted]\n"),
-        _ => (Some(List { text, rows: &roots }), "[JSON lines, reformatted as an array]\n"),
-    };
-    let survey = Survey::of(roots[0], list, sampler);
+    lay_out(roots[0], Some(List { text, rows: &roots }), sampler, title)
+}
+
+fn lay_out<'a>(root: Value<'a>, list: Option<List<'_, 'a>>, sampler: Option<Sampler<'_>>, title: &str) -> Draft {
+    let survey = Survey::of(root, list, sampler);
     let mut writer = Writer {
         survey: &survey,
-        out: String::with_capacity(text.len().min(1 << 16)),
+        out: String::with_capacity(list.map_or(root.raw(), |list| list.text).len().min(1 << 16)),
         draft: Draft { technique: "compact-json", ..Draft::default() },
         spans: Vec::new(),
         headers: HashMap::default(),
@@ -54,7 +59,7 @@ pub fn write(text: &str, documents: &[Document<'_>], sampler: Option<Sampler<'_>
 
     match list {
         Some(list) => writer.list(list, ""),
-        None => writer.value(roots[0], "", Place::Spaced),
+        None => writer.value(root, "", Place::Spaced),
     }
     // Only now is it known which plans were used, so the preamble is written last and put first.
     let body = writer.out.len();
@@ -162,14 +167,16 @@ impl<'s, 'a> Writer<'s, 'a> {
 
     fn heading(&mut self, plan: &'s Plan<'a>) {
         self.is_flat = true;
+        // A reader who met the usual values first would take them for every row's.
+        let opening =
+            if plan.has_exceptions { ", some differ and say so as key=value, the rest have " } else { ", each with " };
         for (index, (path, value)) in plan.defaults.iter().enumerate() {
-            self.out.extend([if index == 0 { ", each with " } else { " " }, path, "="]);
+            self.out.extend([if index == 0 { opening } else { " " }, path, "="]);
             self.value(*value, "", Place::Spaced);
         }
         self.is_flat = false;
-        self.out.push_str(if plan.has_exceptions { " unless it says otherwise" } else { "" });
-        self.out.push_str(if plan.has_gaps { "; - or no cell means absent" } else { "" });
-        self.out.extend(["; columns: ", &plan.header]);
+        let columns = if plan.has_gaps { "; columns (absent if - or left off): " } else { "; columns: " };
+        self.out.extend([columns, &plan.header]);
     }
 
     /// `keys` is empty for an array, and has each row's key for an object of objects.
@@ -207,7 +214,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     fn row(&mut self, plan: &Plan<'a>, key: Option<Value<'a>>, cells: &[Option<Value<'a>>], extras: &[Extra<'_, 'a>]) {
         let (separator, place) = if plan.is_spaced { (' ', Place::Spaced) } else { (',', Place::Commas) };
         let (cells, defaults) = cells.split_at(plan.columns);
-        let filled = cells.iter().rposition(Option::is_some).map_or(1, |last| last + 1);
+        let filled = cells.iter().rposition(Option::is_some).map_or(usize::from(key.is_none()), |last| last + 1);
         for (index, cell) in key.iter().map(|key| Some(*key)).chain(cells.iter().copied().take(filled)).enumerate() {
             self.out.extend((index > 0).then_some(separator));
             self.cell(cell, place);

@@ -10,6 +10,8 @@ use crate::json::{Type, Value};
 
 /// Each sampled array is read and stored whole, those inside it included, so their nesting is bounded.
 const SAMPLED_DEPTH: usize = 3;
+/// Fewer different keys than this are the names of fields, and not of rows.
+const FEWEST_KEYS: usize = 4;
 
 /// An array, or JSON lines.
 #[derive(Clone, Copy)]
@@ -32,6 +34,8 @@ pub struct Pool<'a> {
     pub name: Name<'a>,
     pub rows: Vec<Value<'a>>,
     pub runs: usize,
+    /// The first few different keys that rows are under.
+    keys: Vec<&'a str>,
 }
 
 /// Tells one slice of the text from an equal one elsewhere.
@@ -66,7 +70,8 @@ impl<'a> Survey<'a> {
                 survey.bulk.retain(|_, bulk| *bulk != kind);
             }
         }
-        survey.plans = survey.pools.iter().map(Plan::of).collect();
+        let may_be_table = |pool: &Pool<'_>| !pool.name.is_keyed || pool.keys.len() == FEWEST_KEYS;
+        survey.plans = survey.pools.iter().map(|pool| may_be_table(pool).then(|| Plan::of(pool))?).collect();
         survey
     }
 
@@ -94,7 +99,12 @@ impl<'a> Survey<'a> {
             }
         } else {
             if is_keyed(value) {
-                self.run(Name { key, is_keyed: true }, value.members().map(|(_, row)| row));
+                let keys = &mut self.run(Name { key, is_keyed: true }, value.members().map(|(_, row)| row)).keys;
+                for (key, _) in value.members() {
+                    if keys.len() < FEWEST_KEYS && !keys.contains(&key.raw()) {
+                        keys.push(key.raw());
+                    }
+                }
             }
             self.members(value, sampler);
         }
@@ -130,13 +140,14 @@ impl<'a> Survey<'a> {
         self.samples.extend(sample.map(|sample| (address(list.text), sample)));
     }
 
-    fn run(&mut self, name: Name<'a>, rows: impl Iterator<Item = Value<'a>>) {
+    fn run(&mut self, name: Name<'a>, rows: impl Iterator<Item = Value<'a>>) -> &mut Pool<'a> {
         let number = *self.numbers.entry(name).or_insert(self.pools.len());
         if number == self.pools.len() {
-            self.pools.push(Pool { name, rows: Vec::new(), runs: 0 });
+            self.pools.push(Pool { name, rows: Vec::new(), runs: 0, keys: Vec::new() });
         }
         self.pools[number].runs += 1;
         self.pools[number].rows.extend(rows);
+        &mut self.pools[number]
     }
 }
 

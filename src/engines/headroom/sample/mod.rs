@@ -21,6 +21,8 @@ pub struct Sampler<'a> {
     /// How many rows to keep from each end.
     pub ends: usize,
     pub principal: &'a str,
+    /// What markers retrieve in place of their arrays, where those were never sent as they read here.
+    pub whole: Option<&'a Original>,
 }
 
 impl Sampler<'_> {
@@ -44,15 +46,17 @@ impl Sampler<'_> {
 
     fn sample(self, text: &str, mut profile: Profile<'_>) -> Option<Sample> {
         let (middle, total) = (profile.middle.clone(), profile.rows);
-        let (odd, has_more) = oddities::find(&mut profile, ODD_ROWS);
+        let oddities::Found { rows: odd, reasons, has_more } = oddities::find(&mut profile, ODD_ROWS);
         if odd.len() == middle.len() {
             return None;
         }
-        let original = Original::new(self.principal, text.into());
+        let original = self.whole.cloned().unwrap_or_else(|| Original::new(self.principal, text.into()));
         let exceptions = match (odd.len(), has_more) {
             (0, _) => String::new(),
-            (count, false) => format!(", except {count} unusual, numbered below"),
-            (count, true) => format!(", except {count} of the unusual ones, numbered below; there are more"),
+            (count, false) => format!(", except {count} unusual ({reasons}), numbered below"),
+            (count, true) => {
+                format!(", except {count} of the unusual ones ({reasons}), numbered below; there are more")
+            }
         };
         let facts = Some(facts::of(&profile)).filter(|facts| !facts.is_empty());
         let notes = format!(

@@ -16,44 +16,77 @@ const RARE_KINDS: usize = 20;
 /// A column of numbers with up to this many values holds codes. With more, its rare values are only its tails.
 const CODES: usize = 8;
 
-/// Up to `limit` rows of the middle, in order, and whether there are more.
-pub fn find(profile: &mut Profile<'_>, limit: usize) -> (Vec<usize>, bool) {
-    let rows = profile.rows;
-    let mut kinds: Vec<Vec<usize>> = profile.columns.iter_mut().map(outliers).collect();
+/// How many reasons a note gives.
+const REASONS: usize = 4;
+
+/// The unusual rows of the middle.
+pub struct Found {
+    /// In order.
+    pub rows: Vec<usize>,
+    /// What makes them unusual.
+    pub reasons: String,
+    pub has_more: bool,
+}
+
+/// Rows that are unusual in one way, and in which column.
+struct Oddity<'p> {
+    rows: Vec<usize>,
+    reason: &'static str,
+    column: &'p str,
+}
+
+/// Up to `limit` rows.
+pub fn find(profile: &mut Profile<'_>, limit: usize) -> Found {
+    let outliers = profile.columns.iter_mut().map(outliers).collect();
+    let kinds = oddities(profile, outliers);
+    // Each kind takes a turn, so that many errors do not crowd out the one outlier.
+    let turns = kinds.iter().map(|kind| kind.rows.len()).max().unwrap_or(0);
+    let in_turn = (0..turns).flat_map(|turn| kinds.iter().filter_map(move |kind| Some((*kind.rows.get(turn)?, kind))));
+    let (mut odd, mut reasons, mut has_more) = (BTreeSet::new(), Vec::new(), false);
+    for (row, kind) in in_turn.filter(|(row, _)| profile.middle.contains(row)) {
+        has_more = odd.len() == limit && !odd.contains(&row);
+        if has_more {
+            break;
+        }
+        let reason = [kind.reason, kind.column].join(" ").trim_end().to_owned();
+        if odd.insert(row) && !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+    if reasons.len() > REASONS {
+        reasons.splice(REASONS.., ["…".to_owned()]);
+    }
+    Found { rows: odd.into_iter().collect(), reasons: reasons.join(", "), has_more }
+}
+
+/// `outliers` has the rows of each column's.
+fn oddities<'p>(profile: &'p Profile<'_>, outliers: Vec<Vec<usize>>) -> Vec<Oddity<'p>> {
     let columns = &profile.columns;
-    let is_few = |tally: &&Tally| tally.count * 20 <= rows;
-    for column in columns {
+    let is_few = |tally: &&Tally| tally.count * 20 <= profile.rows;
+    let mut kinds = Vec::new();
+    for (column, outliers) in columns.iter().zip(outliers) {
+        let mut add = |reason, rows| kinds.push(Oddity { rows, reason, column: &column.path });
         let errors = &column.errors;
-        kinds.push(if is_few(&errors) { errors.rows.clone() } else { examples(errors) });
+        add("failing", if is_few(&errors) { errors.rows.clone() } else { examples(errors) });
+        add("extreme", outliers);
         // A text that happens to be all digits is no oddity.
         let numbers = column.class(Class::Number);
         let classes = column.classes().iter().filter(|tally| profile.is_typed || !std::ptr::eq(*tally, numbers));
         let values = column.present.count + column.class(Class::Absent).count;
-        kinds.extend(classes.filter(|tally| tally.count * 20 <= values && column.present.count > RARE_ROWS).map(rare));
-        kinds.extend(rare_values(column));
+        let odd_classes = classes.filter(|tally| tally.count * 20 <= values && column.present.count > RARE_ROWS);
+        odd_classes.for_each(|tally| add("missing or odd", rare(tally)));
+        rare_values(column).into_iter().for_each(|rows| add("rare", rows));
         let (length, row) = column.longest;
         if length > 40 + 5 * column.text_bytes / column.class(Class::Text).count.max(1) {
-            kinds.push(vec![row]);
+            add("long", vec![row]);
         }
     }
-    let rare_fields: Vec<_> =
-        columns.iter().map(|column| &column.present).chain([&profile.unfollowed]).filter(is_few).collect();
-    let rare_fields: BTreeSet<_> = rare_fields.into_iter().map(rare).collect();
+    let rare_fields = columns.iter().map(|column| &column.present).chain([&profile.unfollowed]).filter(is_few);
+    let rare_fields: BTreeSet<_> = rare_fields.map(rare).collect();
     if rare_fields.len() <= RARE_KINDS {
-        kinds.extend(rare_fields);
+        kinds.extend(rare_fields.into_iter().map(|rows| Oddity { rows, reason: "extra fields", column: "" }));
     }
-
-    // Each kind takes a turn, so that many errors do not crowd out the one outlier.
-    let turns = kinds.iter().map(Vec::len).max().unwrap_or(0);
-    let in_turn = (0..turns).flat_map(|turn| kinds.iter().filter_map(move |rows| rows.get(turn).copied()));
-    let mut odd = BTreeSet::new();
-    for row in in_turn.filter(|row| profile.middle.contains(row)) {
-        if odd.len() == limit && !odd.contains(&row) {
-            return (odd.into_iter().collect(), true);
-        }
-        odd.insert(row);
-    }
-    (odd.into_iter().collect(), false)
+    kinds
 }
 
 fn rare(tally: &Tally) -> Vec<usize> {

@@ -27,7 +27,7 @@ fn types_and_spellings_stay_apart() {
     let rewrite = lossless(&format!(r#"[{}, {{"id": 10}}, null]"#, rows.join(", ")));
     let rows =
         "null 0\n\"null\" 1\n\"\" 2\n\"-\" 3\n1.50 4\n\"1.50\" 5\n9007199254740993 6\n1E400 7\n[] 8\n{} 9\n- 10\n";
-    assert_shows(&rewrite, &[rows, "- or no cell means absent", "(not an object) null"]);
+    assert_shows(&rewrite, &[rows, "columns (absent if - or left off): v id", "(not an object) null"]);
 }
 
 #[test]
@@ -35,7 +35,11 @@ fn a_row_that_differs_from_the_usual_value_says_so() {
     let mut pods = array(12, |id| json!({"name": format!("web-{id}"), "phase": "Running"}));
     pods[4]["phase"] = json!("Evicted");
     pods[7].as_object_mut().unwrap().remove("phase");
-    let wanted = ["each with phase=Running unless it says otherwise", "\nweb-4 phase=Evicted\n", "\nweb-7 phase=-\n"];
+    let wanted = [
+        "some differ and say so as key=value, the rest have phase=Running",
+        "\nweb-4 phase=Evicted\n",
+        "\nweb-7 phase=-\n",
+    ];
     assert_shows(&lossless(&pretty(&pods)), &wanted);
 }
 
@@ -66,13 +70,13 @@ fn nested_tables_state_their_columns_once() {
 
 #[test]
 fn repeated_values_and_directories_get_names_that_the_data_does_not_use() {
-    let messages = ["the variable is assigned but never read", "the import is never used in this file"];
+    let messages = ["the variable is assigned but never read again", "the import is never used anywhere in this file"];
     let row = |n: usize| json!({"file": format!("/home/dev/projects/shop/src/m{n}.py"), "message": messages[n % 2]});
     let mut rows = array(30, row);
-    let legend = "$1=/home/dev/projects/shop/src\n$2=the variable is assigned but never read\n";
-    assert_shows(&lossless(&pretty(&rows)), &[legend, "\n$1/m28.py,$2\n"]);
+    let legend = "$DIR=/home/dev/projects/shop/src\n$1=the variable is assigned but never read again\n";
+    assert_shows(&lossless(&pretty(&rows)), &[legend, "\n$DIR/m28.py,$1\n"]);
     rows[3]["message"] = json!("costs $2");
-    assert_shows(&lossless(&pretty(&rows)), &["\n@1/m3.py,costs $2\n", "\n@1/m28.py,@2\n"]);
+    assert_shows(&lossless(&pretty(&rows)), &["\n@DIR/m3.py,costs $2\n", "\n@DIR/m28.py,@1\n"]);
 }
 
 #[test]
@@ -129,6 +133,29 @@ fn the_deepest_document_that_can_be_read_is_laid_out() {
     let levels = crate::json::MAX_DEPTH / 2 - 1;
     let text =
         r#"[{"name": 1, "children": "#.repeat(levels) + "777" + &r#"}, {"name": 2, "children": []}]"#.repeat(levels);
-    let out = crate::engines::headroom::json(&text, None).unwrap().text;
+    let out = super::super::layout::write(&Document::parse(&text).unwrap(), None).text;
     assert!(out.contains("children=777"), "{out}");
+}
+
+#[test]
+fn ids_and_versions_are_never_given_a_name() {
+    let image = |n: usize| format!("shop-frontend-with-a-long-name:2026.3.{}-bookworm-slim-arm64", n % 2);
+    let rewrite = lossless(&pretty(&array(40, |n| json!({"id": n, "image": image(n)}))));
+    assert_eq!(rewrite.text.matches(&image(1)).count(), 20);
+}
+
+#[test]
+fn paths_and_addresses_each_get_one_named_start() {
+    let row = |n| json!({"file": format!("/home/dev/projects/shop/src/m{n}.py"), "help": format!("https://example.com/lint/rules/r{n}")});
+    assert_shows(
+        &lossless(&pretty(&array(30, row))),
+        &["$URL=https://example.com/lint/rules\n", "\n$DIR/m7.py $URL/r7\n"],
+    );
+}
+
+#[test]
+fn fields_that_hold_objects_are_not_taken_for_rows() {
+    let row = |n: usize| json!({"id": n, "extra": if n < 6 { json!({"site": {"lang": n, "theme": n * 2}}) } else { json!(null) }});
+    let rewrite = lossless(&pretty(&array(30, row)));
+    assert!(!rewrite.text.contains("(key)"), "{}", rewrite.text);
 }

@@ -64,8 +64,64 @@ fn files_and_logs_are_not_taken() {
     assert!(!wants("./server", &format!("{}\n", json!({"level": "info", "msg": "served ".repeat(200)})).repeat(5)));
 }
 
+fn hosts(count: usize) -> Value {
+    array(count, |id| json!({"id": id, "state": "up", "port": 8000 + id}))
+}
+
+fn through(tool: &str, text: &str) -> Rewrite {
+    let block = Block::new(crate::block::Origin::call(tool, "{}").into(), Default::default(), text);
+    assert_eq!(block.kind, Kind::Json);
+    let context = Context { block: &block, may_cut: true, principal: "local" };
+    Headroom::default().rewrite(&block.body, &context).unwrap().expect("a rewrite")
+}
+
 #[test]
-fn json_that_was_cut_short_is_left_alone() {
-    let whole = pretty(&array(300, |id| json!({"id": id})));
-    assert_eq!(run(&Headroom::default(), Kind::Json, &whole[..whole.len() - 9], true), None);
+fn json_that_a_client_cut_keeps_every_row_and_the_cut() {
+    let whole = pretty(&json!({"hosts": hosts(300)}));
+    let (head, tail) = (whole.find("\"port\": 8100").unwrap(), whole.find("\"port\": 8200").unwrap());
+    let rewrite = through("query", &format!("{}…900 tokens truncated…{}", &whole[..head], &whole[tail..]));
+    let wanted = [
+        "incomplete]\n[100 rows",
+        "\n99 8099],",
+        "\"id\": 100,",
+        "…900 tokens truncated…\"port\": 8200",
+        "\n201 8201\n",
+    ];
+    assert_shows(&rewrite, &wanted);
+    assert_eq!(rewrite.loss, Loss::None);
+    assert_shows(&through("query", &whole[..head]), &["\n99 8099],"]);
+}
+
+#[test]
+fn json_in_a_string_is_laid_out_and_its_echo_is_stated_once() {
+    let rows = hosts(30);
+    let result =
+        json!({"content": [{"type": "text", "text": rows.to_string()}], "structuredContent": {"result": rows}});
+    let rewrite = through("query", &result.to_string());
+    assert_shows(&rewrite, &["(JSON in a string)", "\n29 8029]", "(the same as the first text)"]);
+    assert_eq!(rewrite.text.matches("8029").count(), 1);
+    assert_shows(&through("query", &json!(rows.to_string()).to_string()), &["\n29 8029]"]);
+}
+
+#[test]
+fn a_file_in_a_string_is_not_laid_out() {
+    let file = pretty(&hosts(30));
+    let text = pretty(&json!({"path": "hosts.json", "text": file, "sizes": array(150, |n| json!(n))}));
+    assert_shows(&through("query", &text), &[&crate::json::quote(&file)]);
+}
+
+#[test]
+fn the_marker_of_an_escaped_array_retrieves_what_was_sent() {
+    let rows = pretty(&hosts(300));
+    let repr = format!("content=[TextContent(type='text', text='{}')]", rows.replace('\n', "\\n"));
+    for sent in [repr, json!({"result": rows}).to_string()] {
+        assert_eq!(parts(&through("query", &sent)), [&sent]);
+    }
+}
+
+#[test]
+fn the_note_says_what_made_a_row_unusual() {
+    let mut rows = hosts(600);
+    (rows[250]["state"], rows[300]["port"]) = (json!("draining"), json!(900_000));
+    assert_shows(&shown(Kind::Json, &pretty(&rows)), &["except 2 unusual (rare state, extreme port)"]);
 }

@@ -1,0 +1,43 @@
+//! What a file holds, from its name.
+
+use super::command::file_name;
+use super::purpose::Purpose;
+
+const DATA_EXTENSIONS: &[&str] =
+    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];
+/// Parts of the names of JSON files that people edit.
+const SETTINGS_NAMES: &[&str] = &[
+    "config",
+    "settings",
+    "package.json",
+    "composer.json",
+    "manifest",
+    "schema",
+    "rc.json",
+    "locale",
+    "i18n",
+    "theme",
+    "openapi",
+    "swagger",
+];
+
+/// The purpose of printing the whole file.
+pub fn purpose(path: &str) -> Purpose {
+    let path = path.to_ascii_lowercase();
+    let name = file_name(&path);
+    // A rotated log ends in a number.
+    let extension = name.split('.').skip(1).filter(|part| part.parse::<u32>().is_err()).last();
+
+    match extension {
+        _ if name.contains("-lock.") => Purpose::Dump,
+        Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings(&path) => Purpose::Dump,
+        None | Some("txt" | "output") => Purpose::DumpText,
+        Some(_) => Purpose::Read,
+    }
+}
+
+pub fn is_settings(path: &str) -> bool {
+    path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
+        || path.ends_with(".yaml")
+        || path.ends_with(".yml")
+}
