@@ -8,7 +8,7 @@ use crate::block::Origin;
 use crate::engines::{Entry, Shown};
 
 /// A command or a call's arguments are quoted up to this many bytes.
-const LONGEST_QUOTE: usize = 60;
+const LONGEST_QUOTE: usize = 44;
 
 /// What an entry is called, and fingerprints of what it shares with others.
 #[derive(Debug)]

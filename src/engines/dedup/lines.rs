@@ -5,7 +5,7 @@ use std::ops::Range;
 use twox_hash::XxHash3_64;
 
 use super::label::Label;
-use crate::block::Kind;
+use crate::block::{Command, Kind};
 use crate::engines::Shown;
 use crate::json::Document;
 
@@ -56,7 +56,7 @@ pub struct Line {
 enum Layout {
     /// Perhaps by a number and a tab or an arrow.
     Plain,
-    /// Also by `12: `, as read tools do.
+    /// Also by `12: `, as read tools and scripts do.
     Read,
     /// Also by `12:` and `12-`.
     Hits,
@@ -77,7 +77,7 @@ impl Lines {
         let layout = match shown.kind {
             None => return this.with_arguments(&shown.origin.arguments),
             Some(Kind::Diff) => Layout::Patch,
-            Some(Kind::Source) if shown.origin.command.is_none() => Layout::Read,
+            Some(Kind::Source) if !shown.origin.command.as_ref().is_some_and(searches) => Layout::Read,
             Some(Kind::Source | Kind::Search) => Layout::Hits,
             Some(_) => Layout::Plain,
         };
@@ -133,6 +133,10 @@ impl Lines {
     pub(super) fn view<'a>(&'a self, text: &'a str) -> View<'a> {
         View { text: self.written.as_deref().unwrap_or(text), lines: self }
     }
+}
+
+fn searches(command: &Command) -> bool {
+    ["grep", "rg ", "ag ", "ack "].iter().any(|program| command.line.contains(program))
 }
 
 /// The length of what stands before a line's content, and what it says.

@@ -3,6 +3,7 @@
 //! The new results' lines are indexed, and the conversation is scanned once, in order, for places that show them
 //! ([`runs`]). Each run that is worth it gives way to one line ([`reference`]) that names its call ([`label`]).
 
+mod confirmation;
 mod label;
 mod lines;
 mod reference;
@@ -10,6 +11,9 @@ mod runs;
 #[cfg(test)]
 mod tests;
 
+use std::mem::take;
+
+use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -24,7 +28,7 @@ use crate::block::Kind;
 use crate::tokens;
 
 /// A passage from another file is harder to put back in place, so it must save this many times more.
-const OTHER_FILE_FACTOR: usize = 4;
+const OTHER_FILE_FACTOR: usize = 6;
 
 /// Replaces lines that are still visible earlier in the request with a reference to them.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -38,7 +42,7 @@ pub struct Dedup {
 
 impl Default for Dedup {
     fn default() -> Self {
-        Self { context_lines: 1, min_tokens: 16 }
+        Self { context_lines: 1, min_tokens: 8 }
     }
 }
 
@@ -58,8 +62,19 @@ impl RequestEngine for Dedup {
         let entries = &conversation.entries[..=last];
         let mut earlier = Earlier { entries, rewritten: Vec::new(), index: Index::default(), namer: Namer::default() };
         entries.iter().filter(|entry| is_new(entry)).for_each(|entry| earlier.index.look_for(view(entry)));
+        let mut confirmations = HashSet::default();
         for (at, entry) in entries.iter().enumerate() {
-            let rewrite = is_new(entry).then(|| self.shorten(entry, &earlier)).flatten();
+            let mut rewrite = is_new(entry).then(|| self.shorten(entry, &earlier)).flatten();
+            // The client's own words go only where they were read before, or where the result's hash brings them back.
+            if let Some(line) = confirmation::line(&entry.shown) {
+                if let Some(rewrite) = &mut rewrite {
+                    rewrite.text =
+                        confirmation::shorten(&rewrite.text, line).unwrap_or_else(|| take(&mut rewrite.text));
+                } else if !confirmations.insert(line) && is_new(entry) {
+                    let text = confirmation::shorten(&entry.shown.text, line);
+                    rewrite = text.map(|text| Rewrite::new(text, Loss::None, "confirmations"));
+                }
+            }
             let rewritten = rewrite.map(|rewrite| {
                 let lines = Lines::of(&entry.shown, &rewrite.text);
                 Box::new((rewrite, lines))
@@ -83,11 +98,13 @@ impl Dedup {
         let essentials = reference::essentials(new, kind);
 
         let mut rewrite = Rewrite::new(String::new(), Loss::None, "references");
+        // The agent knows what stands beside a change that it has just made.
+        let is_own_edit = confirmation::line(&entry.shown).is_some();
         let mut copied = 0;
         let mut previous_target = None;
         for at in 0..runs.len() {
             let target = runs[at].target;
-            let (before, after) = self.context(&runs, at, new, old(target));
+            let (before, after) = if is_own_edit { (0, 0) } else { self.context(&runs, at, new, old(target)) };
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
             for run in reference::around(&run, [reference::needed_below(&run, new, kind), essentials.clone()].concat())
             {
@@ -122,9 +139,14 @@ impl Dedup {
         };
         let seen_until = previous.map_or(0, |run| run.lines.end);
         let seen_from = next.map_or(new.len(), |run| run.lines.start);
+        let before = beside(seen_until < here.start && there.start > 0, previous);
+        let after = beside(here.end < seen_from && old.get(there.end).is_some(), next);
+        // A blank line or a lone brace, at the far end of the context, places nothing.
+        let says_something =
+            |line: usize| new.content(line).bytes().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
         (
-            beside(seen_until < here.start && there.start > 0, previous),
-            beside(here.end < seen_from && old.get(there.end).is_some(), next),
+            (1..=before).rfind(|count| says_something(here.start + count - 1)).unwrap_or(0),
+            (1..=after).rfind(|count| says_something(here.end - count)).unwrap_or(0),
         )
     }
 

@@ -77,6 +77,7 @@ fn lines_match_across_gutters() {
     let colons: String = code(10..=30).lines().zip(10..).map(|(line, n)| format!("{n}: {line}\n")).collect();
     let chat = || Chat::default().run("cd app && nl -ba a.rs", &numbered(1, &code(1..=40)).replace('→', "\t"));
     assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in earlier output of `nl -ba a.rs`]\n");
+    assert!(chat().run("awk '{print NR\": \"$0}' a.rs", &colons).last().starts_with("[lines 10-30 same as"));
     let printed = chat().run("sed -n 10,30p a.rs", &code(10..=30));
     assert_eq!(printed.last(), "[21 lines same as lines 10-30 in earlier output of `nl -ba a.rs`]\n");
 }
@@ -188,6 +189,28 @@ fn one_line_many_times_over_is_one_reference() {
     let text = "the same line again\n".repeat(100_000);
     let chat = Chat::default().read("a.txt", &text).read("a.txt", &text);
     assert_eq!(chat.last(), "[100000 lines same as in earlier Read of this file]\n");
+}
+
+#[test]
+fn a_lone_brace_is_no_context() {
+    let file = |middle: &str| numbered(1, &(code(1..=20) + "}\n" + middle + "\n\n" + &code(21..=40)));
+    let shown = Chat::default().read("a.rs", &file("old();")).read("a.rs", &file("new();")).last();
+    assert_eq!(
+        shown,
+        "[lines 1-21 same as in earlier Read of this file]\n    22→new();\n[lines 23-43 same as there]\n"
+    );
+}
+
+#[test]
+fn a_confirmation_spells_out_its_path_once() {
+    let said = "The file /home/dev/shop/a.rs has been updated successfully.";
+    let twice = |tool: &str| {
+        let call = |chat: Chat| chat.call(tool, json!({"file_path": "/home/dev/shop/a.rs"}), said);
+        assert_eq!(call(Chat::default()).last(), said);
+        call(call(Chat::default())).last()
+    };
+    assert_eq!(twice("Edit"), "The file has been updated successfully.");
+    assert_eq!(twice("Read"), said);
 }
 
 /// What a reader gets by following the references of `shown` into `old`.
