@@ -34,8 +34,16 @@ pub struct Record {
     pub savings: Vec<Saving>,
     /// The originals whose markers it shows.
     pub originals: Vec<Hash>,
-    /// The earlier texts that it refers to, each by the key of its call and of what was sent.
-    pub targets: Vec<Key>,
+    pub targets: Vec<Target>,
+}
+
+/// An earlier text that a block refers to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    /// The key of its call and of what was sent.
+    pub identity: Key,
+    /// How many calls up to its own asked the same thing.
+    pub rank: usize,
 }
 
 /// What one stage saved on one block.

@@ -42,7 +42,7 @@ pub(super) fn restore(
     for Cached { principal, key, identity, record } in records {
         // A record must not come back without what its markers and references lead to.
         if record.originals.iter().all(|it| hashes.contains(it))
-            && record.targets.iter().all(|it| identities.contains(it))
+            && record.targets.iter().all(|it| identities.contains(&it.identity))
         {
             identities.insert(identity);
             batches.entry(principal).or_default().extras.push((key, Row::Sent(record).encode()));

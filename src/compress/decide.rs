@@ -10,7 +10,7 @@ use super::history::History;
 use super::memo::Settled;
 use super::{Caller, Run, retire};
 use crate::ccr::store::{Batch, today};
-use crate::ccr::{Hash, Record, Row, Saving};
+use crate::ccr::{Hash, Record, Row, Saving, Target};
 use crate::graph::{Draft, Place, Plan, Step, Stopped, Work};
 use crate::request::{Item, Part};
 use crate::{json, tokens};
@@ -45,6 +45,7 @@ pub(super) async fn decide(
     unstable.extend(repeats.keys());
     let (items, places) = places(history, &indices, &unstable);
     let (drafts, durations) = run.graph.run(run.job(blocks, places), drafts).await?;
+    let ranks = if drafts.iter().all(|draft| draft.targets.is_empty()) { Vec::new() } else { history.ranks() };
     for (index, draft) in indices.into_iter().zip(drafts) {
         let settled = |index: usize| history.slots[index].settled.as_deref();
         let mut record = record(&draft, &run.graph.plan);
@@ -57,7 +58,8 @@ pub(super) async fn decide(
             settle(history, index, record, None, batch);
         } else {
             record.literal = Some(json::quote(&draft.text));
-            record.targets = draft.targets.iter().filter_map(|&place| Some(settled(items[place])?.identity)).collect();
+            let target = |index: usize| Some(Target { identity: settled(index)?.identity, rank: ranks[index] });
+            record.targets = draft.targets.iter().filter_map(|&place| target(items[place])).collect();
             batch.originals.extend(draft.originals().cloned());
             settle(history, index, record, Some(&draft.text), batch);
         }

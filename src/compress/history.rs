@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
+
 use super::memo::{Memo, Settled};
 use super::retire::Stub;
-use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
+use super::unknown::{Place, Unknown, fingerprint};
+use crate::block::{Origin, Outcome, Role};
 use crate::ccr::store::{Batch, today};
-use crate::ccr::{Hash, Key, Principal, Record, Row};
+use crate::ccr::{Key, Principal, Record, Row};
 use crate::engines::Shown;
-use crate::graph::Draft;
 use crate::json::{Type, Value};
 use crate::request::{Answered, Part, Request};
 use crate::{telemetry, tokens};
@@ -37,54 +39,51 @@ pub(super) struct Slot {
     pub stub: Option<Arc<Stub>>,
 }
 
-pub(super) struct Unknown {
-    /// Its key after this very history.
-    pub key: Key,
-    /// Its key after any history: its call and its content.
-    pub content: Key,
-    /// What its content keys start from: the scope and the call.
-    source: Key,
-    pub block: Arc<Block>,
-    pub text: Arc<str>,
-    pub output: u64,
-    /// What the graph made of it.
-    pub draft: Option<Draft>,
-}
-
 impl<'a> History<'a> {
     pub fn walk(request: &'a Request<'a>, scope: Key, memo: &Memo) -> Self {
         let mut history = Self { request, slots: Vec::with_capacity(request.items.len()) };
-        let mut chain = scope;
-        let mut previous = memo.address(0, [&scope.0, &[], &[], &[]]);
+        let start = memo.address(0, [&scope.0, &[], &[], &[]]);
+        // Each as a key for the store and as an address in memory: the calls and results so far, and what the user
+        // opened with.
+        let (mut chain, mut opening) = ((scope, start), (scope, start));
         for item in &request.items {
-            let address = memo.address(previous, fields(&item.part));
+            let opener = matches!(&item.part, Part::Result { to, .. } if !is_unique(&to.id)).then_some(opening);
+            let after = chain.1 ^ opener.map_or(0, |(_, address)| address.rotate_left(1));
+            let address = memo.address(after, fields(&item.part));
             let mut slot = Slot { settled: memo.get(address), ..Slot::default() };
             if slot.settled.is_none() {
                 slot.address = Some(address);
+                let unknown = |source, origin, outcome, text| {
+                    Some(Unknown::new(
+                        Place { chain: chain.0, source, opening: opener.map(|it| it.0) },
+                        origin,
+                        outcome,
+                        text,
+                    ))
+                };
                 match &item.part {
                     Part::Call { id, tool, arguments } => {
-                        slot.settled = Some(Arc::new(call(chain, id, tool, *arguments)))
+                        slot.settled = Some(Arc::new(call(chain.0, id, tool, *arguments)))
                     }
                     Part::Result { to, outcome, text } => {
                         let (origin, call) = history.origin(to);
                         let source = Key::of([&scope.0, &call.0, to.id.as_bytes(), to.tool.as_bytes()]);
-                        slot.unknown = Some(Unknown::new(chain, source, origin, *outcome, *text));
+                        slot.unknown = unknown(source, origin, *outcome, *text);
                     }
                     Part::Text { role, text } => {
                         let (source, origin) = (Key::of([&scope.0, name(*role)]), Arc::new(Origin::speaker(*role)));
-                        slot.unknown = Some(Unknown::new(chain, source, origin, Outcome::default(), *text));
+                        slot.unknown = unknown(source, origin, Outcome::default(), *text);
                     }
                 }
             }
-            // What people say is not part of the chain: clients change system prompts and reminders from turn to turn.
-            if !matches!(item.part, Part::Text { .. }) {
-                previous = address;
-                chain = slot
-                    .settled
-                    .as_ref()
-                    .map(|it| it.chain)
-                    .or(slot.unknown.as_ref().map(|it| it.key))
-                    .unwrap_or(chain);
+            let key = slot.settled.as_ref().map(|it| it.chain).or(slot.unknown.as_ref().map(|it| it.key));
+            match (&item.part, key) {
+                (Part::Text { role: Role::User, .. }, Some(key)) if item.turn == 0 => {
+                    opening = (Key::of([&opening.0.0[..], &key.0]), memo.address(opening.1, [&key.0, &[], &[], &[]]));
+                }
+                // What people say is not part of the chain: clients change prompts and reminders from turn to turn.
+                (Part::Text { .. }, _) | (_, None) => {}
+                (_, Some(key)) => chain = (key, address),
             }
             history.slots.push(slot);
         }
@@ -96,6 +95,23 @@ impl<'a> History<'a> {
         let call = to.call.and_then(|call| self.slots[call].settled.as_ref());
         call.and_then(|call| Some((call.shown.as_ref()?.origin.clone(), call.identity)))
             .unwrap_or_else(|| (Arc::new(Origin::call(&to.tool, "")), Key([0; 24])))
+    }
+
+    /// For each call and result: how many calls up to its own asked the same thing. References name texts by that, as in
+    /// "2nd run of this command". 0 for a result whose call is not here.
+    pub fn ranks(&self) -> Vec<usize> {
+        let mut totals: HashMap<u64, usize> = HashMap::default();
+        let mut ranks: Vec<usize> = Vec::with_capacity(self.slots.len());
+        for (item, slot) in self.request.items.iter().zip(&self.slots) {
+            ranks.push(match (&item.part, &slot.settled) {
+                (Part::Call { .. }, Some(call)) => {
+                    *totals.entry(call.output).and_modify(|total| *total += 1).or_insert(1)
+                }
+                (Part::Result { to: Answered { call: Some(call), .. }, .. }, _) => ranks[*call],
+                _ => 0,
+            });
+        }
+        ranks
     }
 
     /// Whether the model has already answered an item.
@@ -175,52 +191,6 @@ impl Slot {
     }
 }
 
-impl Unknown {
-    fn new(chain: Key, source: Key, origin: Arc<Origin>, outcome: Outcome, literal: Value<'_>) -> Box<Self> {
-        let (text, block): (Arc<str>, _) = match literal.as_str() {
-            Some(text) => (text.as_ref().into(), Block::new(origin, outcome, &text)),
-            // A lone surrogate cannot be decoded and written back, so its text is left alone.
-            None => (literal.raw().into(), Block { kind: Kind::Verbatim, ..Block::new(origin, outcome, "") }),
-        };
-        let content = Key::of([&source.0, text.as_bytes()]);
-        let key = Key::of([&chain.0[..], &content.0]);
-        let origin = &block.origin;
-        let asked = origin.command.as_ref().map_or(&origin.arguments, |command| &command.line);
-        let output = [&origin.tool, asked.as_str(), &block.body]
-            .iter()
-            .fold(0, |seed, field: &&str| twox_hash::XxHash3_64::oneshot_with_seed(seed, field.as_bytes()));
-        Box::new(Self { key, content, source, block: Arc::new(block), text, output, draft: None })
-    }
-
-    /// The record of this text sent as it came. Markers that are already in it keep their originals alive.
-    pub fn unchanged(&self, tokens: usize) -> Record {
-        Record { tokens, originals: Hash::found_in(&self.text).collect(), ..Record::default() }
-    }
-
-    /// Settles it as `record` says. `sent` is the text of the record's literal, and `rows` are others that it rests on.
-    pub fn settle(&self, record: Record, sent: Option<&str>, mut rows: Vec<Key>) -> Settled {
-        let identity = sent.map_or(self.content, |sent| Key::of([&self.source.0, sent.as_bytes()]));
-        let shown = (self.block.origin.role == Role::Tool).then(|| {
-            let text = sent.map_or_else(|| self.block.body.clone(), |sent| Wrapper::peel(sent).1.into());
-            Arc::new(Shown::result(&self.block, text, record.tokens_sent()))
-        });
-        rows.extend([self.key, self.content]);
-        rows.extend(sent.map(|_| identity));
-        let (kept_on, unsaved, stub) = Default::default();
-        Settled { chain: self.key, identity, record, shown, output: self.output, rows, kept_on, unsaved, stub }
-    }
-
-    /// The rows by which its record is found in an edited history, and in one that holds the text as it was sent.
-    pub fn aliases(&self, settled: &Settled) -> Vec<(Key, Vec<u8>)> {
-        let keys = match (&settled.record.literal, &settled.shown) {
-            (Some(_), _) => vec![self.content, settled.identity],
-            (None, Some(_)) => vec![self.content],
-            (None, None) => Vec::new(),
-        };
-        keys.into_iter().map(|key| (key, Row::Alias(self.key).encode())).collect()
-    }
-}
-
 fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settled {
     let text = arguments.map(|arguments| arguments.as_str().unwrap_or(arguments.raw().into())).unwrap_or_default();
     // A client may space or escape the same object differently after a resume.
@@ -229,18 +199,27 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
     let scalars: Vec<_> = scalars.map(|value| value.as_str().unwrap_or(value.raw().into())).collect();
     let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
     let tokens = tokens::count(&text);
-    let shown = Shown::call(Arc::new(Origin::call(tool, &text)), tokens);
+    let origin = Origin::call(tool, &text);
+    let asked = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
+    let output = fingerprint([tool, asked.unwrap_or(&origin.arguments)]);
+    let shown = Shown::call(Arc::new(origin), tokens);
     Settled {
         chain: Key::of([&chain.0[..], &identity.0]),
         identity,
         record: Record { tokens, ..Record::default() },
         shown: Some(Arc::new(shown)),
-        output: 0,
+        output,
         rows: Vec::new(),
         kept_on: AtomicU32::new(u32::MAX),
         unsaved: Mutex::default(),
         stub: Mutex::default(),
     }
+}
+
+/// Whether a call's id tells its conversation from all others. Some clients give none, and some count from 0.
+fn is_unique(id: &str) -> bool {
+    let counter = id.rsplit(['_', '-', ':']).next().unwrap_or(id);
+    id.len() >= 16 && !(counter.len() <= 4 && counter.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// An item's raw bytes.

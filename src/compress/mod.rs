@@ -11,6 +11,7 @@ mod memo;
 mod recall;
 mod retire;
 mod stats;
+mod unknown;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -163,7 +164,7 @@ impl Compressor {
             let epoch = self.ccr.catch_up().await;
             let mut history = History::walk(request, scope, &self.memo);
             let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
-            recall::recall(&mut history, &self.ccr, &mut batch).await?;
+            recall::recall(&mut history, &self.ccr, run.may_cut, &mut batch).await?;
             let durations = decide::decide(&mut history, run, &mut batch).await?;
             history.keep_alive(&mut batch);
             let decides = batch.has_text();

@@ -81,8 +81,14 @@ fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> (Vec<Vec<usize>>,
         let is_picked = shown
             .is_some_and(|it| it.kind.is_some_and(|kind| planned.spec.when.picks(&it.origin, kind, it.text.len())));
         // Of equal texts, there is no telling which one a reference names.
-        let targets =
-            settled.record.targets.iter().filter_map(|target| places.get(target)).flatten().copied().collect();
+        let targets = settled
+            .record
+            .targets
+            .iter()
+            .filter_map(|target| places.get(&target.identity))
+            .flatten()
+            .copied()
+            .collect();
         places.entry(settled.identity).or_default().push(sent.len());
         sent.push(Sent { shown, turn: item.turn, tokens: settled.record.tokens_sent(), open: is_picked, targets });
     }

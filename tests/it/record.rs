@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Home, Sidecar, failing_pytest, hash_in, rows, source_file};
+use crate::harness::{Chat, Home, Sidecar, Upstream, failing_pytest, hash_in, rows, source_file};
 
 /// A test run, a file, and the file again after something else.
 fn session() -> Chat {
@@ -98,6 +98,7 @@ fn in_an_edited_history_blocks_keep_their_form_unless_their_targets_are_gone() {
 fn a_caller_that_keeps_the_shortened_history_gets_it_back_unchanged() {
     let sidecar = Sidecar::start();
     let shortened = sidecar.compress(json!({ "body": session().body() }))["body"].take();
+    assert_eq!(sidecar.compress(json!({ "body": shortened }))["compressed"], false);
     let chat = Chat { messages: shortened["messages"].as_array().unwrap().clone() };
     assert_eq!(sidecar.results(&chat.shell("date", "Tuesday"))[..4], Chat::results(&shortened));
 }
@@ -173,4 +174,39 @@ fn a_users_words_change_only_when_asked_and_then_stay_changed() {
     let shortened = home.serve(&["--pipeline", "chatty.yaml"]).compress(json!({ "body": body }))["body"].take();
     assert_ne!(shortened, body);
     assert_eq!(home.serve(&[]).compress(json!({ "body": body }))["body"], shortened);
+}
+
+#[test]
+fn a_reference_by_number_is_put_right_when_earlier_runs_are_trimmed() {
+    let version = |name: &str| source_file(20).replace("order", name).replace("base", &format!("{name}_base"));
+    let chat = ["first", "second", "third", "second"]
+        .iter()
+        .fold(Chat::new(), |chat, it| chat.shell("cat b.py", &version(it)));
+    let (sidecar, mut chat) = (Sidecar::start(), chat.shell("date", "Monday"));
+    assert!(sidecar.results(&chat)[3].contains("2nd run"));
+    chat.messages.drain(1..3);
+    assert!(sidecar.results(&chat)[2].contains("1st run"));
+}
+
+#[test]
+fn conversations_whose_call_ids_collide_do_not_share_markers() {
+    let upstream = Upstream::start();
+    let sidecar = Home::new().serve(&["--upstream", &upstream.url]);
+    let send = |chat: &Chat, opening: &str, tool: &str| {
+        let mut body = chat.body();
+        body["messages"][0]["content"] = opening.into();
+        body["tools"] = json!([{ "type": "function", "function": { "name": tool } }]);
+        sidecar.post("/v1/chat/completions", body);
+        Chat::results(&upstream.last().message.json())
+    };
+    let output = failing_pytest(200);
+    let chat = Chat::new().shell("date", "Monday").shell("pytest -v", &output);
+    let mut answered = chat.clone().shell("ls", "a.py");
+    assert!(send(&chat, "A", "ccrRetrieve")[1].contains("hash="));
+
+    let lossless = send(&chat, "B", "bash").remove(1);
+    assert!(!lossless.contains("hash="));
+    assert_eq!(send(&answered, "met midway", "bash")[1], output);
+    answered.messages[2]["content"] = json!("[cleared]");
+    assert_eq!(send(&answered, "B", "bash")[1], lossless);
 }
