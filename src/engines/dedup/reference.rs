@@ -43,7 +43,13 @@ pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     if next == new.len() {
         return Vec::new();
     }
-    let is_nested = |index: usize| is_row(index) || new.content(index).starts_with([' ', '\t', ':']);
+    // Equal search hits share a line, as in `3,9<tab>text`.
+    let is_merged_hit = |index: usize| {
+        let numbers = new.content(index).split_once('\t').map(|(numbers, _)| numbers);
+        numbers.is_some_and(|numbers| numbers.split(',').all(|number| number.parse::<u32>().is_ok()))
+    };
+    let is_nested =
+        |index: usize| is_row(index) || is_merged_hit(index) || new.content(index).starts_with([' ', '\t', ':']);
     let is_heading = |index: usize| !is_nested(index) && !matches!(new.content(index).trim_end(), "" | "--");
     // Other engines write notes in brackets: on the lines below, on the line above, or with `[…` on what they cut.
     let is_note = |index: usize| new.content(index).ends_with(']') && !starts(index, "[…");

@@ -135,6 +135,14 @@ fn new_hits_stay_under_their_own_file() {
 }
 
 #[test]
+fn a_merged_hit_is_not_taken_for_a_files_name() {
+    let rows: String = (1..20).map(|n| format!("{n}0\tcall({n}, with, more, arguments)\n")).collect();
+    let before = format!("a.rs\n3,9\tcall(twice)\n{rows}");
+    let shown = Chat::default().run("rg -n call", &before).run("rg -n cal", &format!("{before}900\tcalm()\n")).last();
+    assert!(shown.starts_with("a.rs\n") && shown.len() < before.len(), "{shown}");
+}
+
+#[test]
 fn only_lines_that_are_still_visible_are_targets() {
     let (old, new) = (numbered(1, &code(1..=40)), numbered(1, &code(1..=80)));
     let mut chat = Chat::default().read("a.rs", &old).read("a.rs", &new).read("a.rs", &new);

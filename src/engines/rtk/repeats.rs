@@ -55,7 +55,7 @@ pub fn groups(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
             && lines[rest.clone()].iter().map(|line| line.text.len()).sum::<usize>() >= FEWEST_BYTES
         {
             hidden[rest.clone()].fill(true);
-            let note = format!("[followed by the same {} lines as the first time]", rest.len());
+            let note = format!("[followed by the same {} lines as the first time above]", rest.len());
             edits.push(Edit::replace(rest, Line::new(note, Role::Settled)));
         }
     }
