@@ -89,6 +89,12 @@ impl Command {
     pub fn parse(line: &str) -> Self {
         Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING) }
     }
+
+    /// Whether it only prints files as they are, so that numbers at the start of lines are the files' own.
+    pub fn adds_no_numbers(&self) -> bool {
+        let is_bare = |step: &Invocation| step.program == "cat" && step.operands().count() == step.arguments.len();
+        !self.invocations.is_empty() && self.invocations.iter().all(|step| is_bare(step) && step.pipes.is_empty())
+    }
 }
 
 impl Invocation {

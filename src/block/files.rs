@@ -5,6 +5,10 @@ use super::purpose::Purpose;
 
 const DATA_EXTENSIONS: &[&str] =
     &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "md", "mdx", "rst", "py", "rs", "go", "ts", "tsx", "c", "h", "cpp", "java", "rb", "sh", "sql", "toml", "yaml",
+    "yml",
+];
 /// Parts of the names of JSON files that people edit.
 const SETTINGS_NAMES: &[&str] = &[
     "config",
@@ -40,4 +44,11 @@ pub fn is_settings(path: &str) -> bool {
     path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
         || path.ends_with(".yaml")
         || path.ends_with(".yml")
+}
+
+/// A file that is fetched as it is written, to be read or copied. A page that a server renders is not one.
+pub fn is_source_url(word: &str) -> bool {
+    let path = word.split_once("://").and_then(|(_, rest)| rest.split(['?', '#']).next()?.split_once('/'));
+    let extension = path.and_then(|(_, path)| file_name(path).rsplit_once('.')).map(|(_, extension)| extension);
+    !word.contains("/blob/") && extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension))
 }

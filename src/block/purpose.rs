@@ -65,7 +65,9 @@ impl Purpose {
             return Self::Verbatim;
         }
         let holds = |words: &[&str]| words.iter().any(|word| line.contains(word));
-        if holds(&["::ReadAll", "::ReadLines", "$(<", "curl file:", "curl -s file:"]) {
+        if holds(&["::ReadAll", "::ReadLines", "$(<", "curl file:", "curl -s file:"])
+            || holds(&["done <"]) && holds(&["echo \"$line", "\\n' \"$line"])
+        {
             return Self::Read;
         }
         let as_script = OnceCell::new();
@@ -157,6 +159,7 @@ impl Purpose {
             "gh" if step.operands().any(|route| route.contains("/contents/")) => Self::Read,
             "diff" | "colordiff" | "patch" => Self::Patch,
             _ if step.has_argument(&["diff", "--diff"]) => Self::Patch,
+            "curl" | "wget" | "http" | "xh" if step.operands().any(files::is_source_url) => Self::Read,
             "curl" | "wget" | "http" | "xh" | "lynx" | "w3m" => Self::Fetch,
             "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "clickhouse" | "sqlcmd" | "bq" => Self::Query,
             // `docker run image cat a.py`, `echo "$(cat a.py)"`

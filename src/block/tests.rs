@@ -141,7 +141,8 @@ fn an_mcp_result_is_unescaped_down_to_its_text() {
 #[test]
 fn a_file_that_looks_like_a_wrapper_is_not_unescaped() {
     let file = r#"{"output":"a\nb","metadata":{"exit_code":0}}"#;
-    assert_eq!(&*Block::from_shell("cat reply.json", &format!("Exit code: 0\nOutput:\n{file}")).body, file);
+    let under_header = result("shell", r#"{"command": "cat reply.json"}"#, &format!("Exit code: 0\nOutput:\n{file}"));
+    assert_eq!(&*under_header.body, file);
     let read = result("read", r#"{"path": "reply.json"}"#, file);
     assert_eq!(read.wrapper.wrap(&read.body), file);
 }

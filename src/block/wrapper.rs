@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::purpose::Purpose;
 use super::{Origin, Outcome, Role, escaped};
 use crate::json::{self, Document};
 use crate::rows;
 
+const CODEX_SHELLS: &[&str] =
+    &["shell", "shell_command", "local_shell", "container.exec", "exec", "exec_command", "write_stdin"];
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
 /// Lines of Codex's header that stay.
@@ -73,20 +76,24 @@ impl Wrapper {
     /// Splits a result of `origin`. A message has no wrapper, and a file that only looks like one keeps its lines.
     pub(super) fn peel_from<'a>(origin: &Origin, raw: &'a str) -> (Self, Cow<'a, str>) {
         let names_a_file = origin.path.is_some() && origin.command.is_none();
-        let peeled = (origin.role == Role::Tool).then(|| Self::peel(raw));
+        let peeled = (origin.role == Role::Tool).then(|| Self::peel_as(raw, may_be_codex(origin, raw)));
         let is_sound = |(wrapper, _): &(Self, _)| !(names_a_file && wrapper.tidied && wrapper.raw.is_none());
         peeled.filter(is_sound).unwrap_or_else(|| (Self::default(), raw.into()))
     }
 
     /// Splits a result into its wrapper and its body.
     pub fn peel(raw: &str) -> (Self, Cow<'_, str>) {
+        Self::peel_as(raw, true)
+    }
+
+    fn peel_as(raw: &str, may_be_codex: bool) -> (Self, Cow<'_, str>) {
         let mut wrapper = Self::default();
         let text = wrapper.peel_reminders(raw);
-        let text = wrapper.peel_codex_header(text).unwrap_or(text);
+        let text = may_be_codex.then(|| wrapper.peel_codex_header(text)).flatten().unwrap_or(text);
         let text = wrapper.peel_headers(text);
         let text = wrapper.peel_tags(text);
         let text = wrapper.peel_footers(text);
-        let body = wrapper.unescape(text).map_or(Cow::Borrowed(text), Cow::Owned);
+        let body = may_be_codex.then(|| wrapper.unescape(text)).flatten().map_or(Cow::Borrowed(text), Cow::Owned);
         wrapper.read_outcome();
         wrapper.shorten_status();
         (wrapper, body)
@@ -257,6 +264,16 @@ impl Wrapper {
         let failed = self.outcome.failed || says_so || exit_code.is_some_and(|code| code != 0);
         self.outcome = Outcome { exit_code, failed };
     }
+}
+
+/// Codex's wrappers lose words when they are peeled. From another client's shell, text that looks like one is the
+/// program's own, unless it starts as only they do and is not a file.
+fn may_be_codex(origin: &Origin, raw: &str) -> bool {
+    origin.command.is_none()
+        || CODEX_SHELLS.contains(&origin.tool.as_str())
+        || raw.starts_with("Chunk ID:")
+        || (starts_with_any(raw, STATUS) || starts_with_any(raw, &["{\"output\":", "{\"chunk_id\":"]))
+            && !matches!(Purpose::of(origin), Purpose::Read | Purpose::Dump | Purpose::DumpText)
 }
 
 /// Indented JSON without its indentation.

@@ -12,7 +12,7 @@ use super::{Caller, Run, retire};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Hash, Record, Row, Saving, Target};
 use crate::graph::{Draft, Place, Plan, Step, Stopped, Work};
-use crate::request::{Item, Part};
+use crate::request::Part;
 use crate::{json, tokens};
 
 /// Settles every item that is left, and adds what must be stored to `batch`. Gives the time that each stage worked.
@@ -96,16 +96,23 @@ fn settle(history: &mut History<'_>, index: usize, record: Record, sent: Option<
 /// The request as whole-request stages see it, and the item at each place. `new` is the item of each of the job's
 /// blocks.
 fn places(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (Vec<usize>, Vec<Place>) {
-    let place = |(index, item): (usize, &Item<'_>)| {
-        let work = match (&item.part, &history.slots[index].settled) {
-            (Part::Text { .. }, _) => return None,
-            (_, Some(settled)) => Work::Settled(settled.shown.clone()?),
-            (_, None) => Work::New(new.binary_search(&index).ok()?),
+    let (mut items, mut places) = (Vec::new(), Vec::new());
+    for (index, item) in history.request.items.iter().enumerate() {
+        let call = match &item.part {
+            Part::Text { .. } => continue,
+            Part::Call { .. } => None,
+            Part::Result { to, .. } => to.call.and_then(|call| items.binary_search(&call).ok()),
         };
+        let work = match &history.slots[index].settled {
+            Some(settled) => settled.shown.clone().map(Work::Settled),
+            None => new.binary_search(&index).ok().map(Work::New),
+        };
+        let Some(work) = work else { continue };
         let stable = index >= history.request.first_stable && !unstable.contains(&index);
-        Some((index, Place { work, turn: item.turn, stable }))
-    };
-    history.request.items.iter().enumerate().filter_map(place).unzip()
+        items.push(index);
+        places.push(Place { work, turn: item.turn, call, stable });
+    }
+    (items, places)
 }
 
 /// For each new result that repeats the call and the output of one in the turn before: that one.

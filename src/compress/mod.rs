@@ -217,7 +217,7 @@ impl Compressor {
     /// Sends one block through the graph, by itself.
     async fn draft(&self, run: &Run<'_>, block: Block, text: &str) -> Result<(Draft, Vec<Duration>), Error> {
         let draft = Draft::new(&block, text.into());
-        let job = run.job(vec![Arc::new(block)], vec![Place { work: Work::New(0), turn: 0, stable: true }]);
+        let job = run.job(vec![Arc::new(block)], vec![Place { work: Work::New(0), turn: 0, call: None, stable: true }]);
         let (mut drafts, durations) = run.graph.run(job, vec![draft]).await?;
         Ok((drafts.remove(0), durations))
     }

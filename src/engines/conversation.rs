@@ -20,6 +20,8 @@ pub struct Entry {
     pub shown: Arc<Shown>,
     /// How many times the model had spoken before this. A call has the same turn as its result.
     pub turn: usize,
+    /// For a result, the entry of its call, if that is in the request. A result may come in several entries.
+    pub call: Option<usize>,
     /// A new result, which this stage may rewrite.
     pub open: bool,
     /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.

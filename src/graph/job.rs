@@ -26,6 +26,8 @@ pub struct Job {
 pub struct Place {
     pub work: Work,
     pub turn: usize,
+    /// For a result, the place of its call.
+    pub call: Option<usize>,
     /// Whether later text may refer to it.
     pub stable: bool,
 }

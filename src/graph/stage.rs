@@ -154,7 +154,7 @@ impl Worker {
                     (Arc::new(shown), self.picks(flight, slot), place.stable && has_last_word)
                 }
             };
-            Entry { shown, turn: place.turn, open, stable, is_target: false }
+            Entry { shown, turn: place.turn, call: place.call, open, stable, is_target: false }
         };
         let mut entries: Vec<Entry> = flight.job.places.iter().map(entry).collect();
         for &target in parcels.iter().flat_map(|parcel| &parcel.draft.targets) {

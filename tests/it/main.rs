@@ -6,6 +6,7 @@ mod cli;
 mod crash;
 mod doctor;
 mod explain;
+mod files;
 mod filters;
 mod formats;
 mod graph;

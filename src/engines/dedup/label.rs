@@ -18,7 +18,6 @@ pub struct Label {
     namesake: u64,
     /// Equal for runs of one command, and for one tool's work on one file.
     pub subject: u64,
-    arguments: u64,
 }
 
 impl Label {
@@ -29,40 +28,48 @@ impl Label {
         let subject = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
         let (name, arguments) = (call_name(origin), hash(0, &origin.arguments));
         let subject = subject.map_or(arguments ^ side, |subject| hash(hash(side, &origin.tool), subject));
-        Self { namesake: hash(side, &name), name, subject, arguments }
+        Self { namesake: hash(side, &name), name, subject }
     }
 }
 
-/// Tells apart the entries so far that would be called the same.
+/// Tells apart the calls so far that would be called the same. A result is counted by its call, since it may come in
+/// several parts, in none, or out of order.
 #[derive(Default)]
 pub struct Namer {
     totals: HashMap<u64, usize>,
-    /// Each entry's place among its namesakes, and among those with its subject.
-    ranks: Vec<[usize; 2]>,
+    /// For each entry: its call's namesake and subject, each with the call's place among those that share it.
+    ranks: Vec<Option<[(u64, usize); 2]>>,
 }
 
 impl Namer {
-    pub fn push(&mut self, label: &Label) {
-        self.ranks.push([label.namesake, label.subject].map(|key| {
-            let total = self.totals.entry(key).or_default();
-            *total += 1;
-            *total
-        }));
+    pub fn push(&mut self, entry: &Entry) {
+        let label = &view(entry).lines.label;
+        let mut count = |key| (key, *self.totals.entry(key).and_modify(|total| *total += 1).or_insert(1));
+        let ranks = match entry.shown.kind {
+            None => Some([count(label.namesake), count(label.subject)]),
+            Some(_) => entry.call.and_then(|call| self.ranks[call]),
+        };
+        self.ranks.push(ranks);
     }
 
     /// What the result `from` calls `entry`, which is at `index`.
     pub fn name(&self, index: usize, entry: &Entry, from: &Entry) -> String {
         let (label, own) = (&view(entry).lines.label, &view(from).lines.label);
         let (origin, is_call) = (&entry.shown.origin, entry.shown.kind.is_none());
-        let which = |key: u64, rank: usize| if self.totals[&key] == 1 { "earlier".to_owned() } else { ordinal(rank) };
-        let [by_name, by_subject] = self.ranks[index];
-        let (by_name, by_subject) = (which(label.namesake, by_name), which(label.subject, by_subject));
+        let Some(ranks) = self.ranks[index] else { return "an earlier result".to_owned() };
+        if entry.call.is_some() && entry.call == from.call {
+            return "an earlier part of this result".to_owned();
+        }
+        let own_ranks = from.call.and_then(|call| self.ranks[call]);
+        let [by_name, by_subject] = ranks.map(|(key, rank)| {
+            let is_own = own_ranks.is_some_and(|own| own.iter().any(|(own, _)| *own == key));
+            if self.totals[&key] - usize::from(is_own) == 1 { "earlier".to_owned() } else { ordinal(rank) }
+        });
         let your = if is_call { "your " } else { "" };
         match origin.command {
-            _ if is_call && entry.turn == from.turn && label.arguments == own.arguments => "this call".to_owned(),
+            _ if from.call == Some(index) => "this call".to_owned(),
             Some(_) if label.subject == own.subject => format!("{by_subject} run of this command"),
             Some(_) if !is_call => format!("{by_name} output of {}", label.name),
-            None if origin.tool.is_empty() => format!("{by_name} result"),
             None if origin.path.is_some() && origin.path == from.shown.origin.path => {
                 format!("{your}{by_subject} {} of this file", origin.tool)
             }

@@ -82,7 +82,7 @@ impl RequestEngine for Dedup {
             if entry.stable && at < last {
                 earlier.index.scan(at, current(entry, rewritten.as_deref()));
             }
-            earlier.namer.push(&view(entry).lines.label);
+            earlier.namer.push(entry);
             earlier.rewritten.push(rewritten);
         }
         Ok(earlier.rewritten.into_iter().enumerate().filter_map(|(at, rewritten)| Some((at, rewritten?.0))).collect())

@@ -22,7 +22,8 @@ impl Chat {
         let turn = self.entries.len() / 2;
         for shown in [Shown::call(block.origin.clone(), 0), Shown::result(&block, block.body.clone(), 0)] {
             let open = shown.kind.is_some();
-            self.entries.push(Entry { shown: Arc::new(shown), turn, open, stable: true, is_target: false });
+            let call = open.then_some(turn * 2);
+            self.entries.push(Entry { shown: Arc::new(shown), turn, call, open, stable: true, is_target: false });
         }
         self
     }

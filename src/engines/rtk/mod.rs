@@ -134,7 +134,8 @@ fn clean(text: &str, context: &Context<'_>) -> Rewrite {
             return Rewrite::new(screen, Loss::Cut, "terminal");
         }
     }
-    let has_gutters = matches!(kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log);
+    let has_gutters = matches!(kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log)
+        && !context.block.origin.command.as_ref().is_some_and(|command| command.adds_no_numbers());
     let trimmed = if has_gutters { gutter::trim(&shown) } else { shown.as_ref().into() };
     let steps = [("terminal", shown != text), ("gutter", trimmed.len() < shown.len())];
     let techniques = steps.iter().filter(|(_, done)| *done).map(|(name, _)| (*name).to_owned()).collect();
