@@ -25,4 +25,5 @@ mod stats;
 mod store;
 mod stream;
 mod tcp;
+mod upgrades;
 mod wrap;
