@@ -1,7 +1,5 @@
 //! The MCP server, whose one tool is `ccrRetrieve`.
 
-mod page;
-
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
@@ -16,7 +14,7 @@ use rmcp::service::RequestContext;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{ApiError, body};
 use crate::Compressor;
@@ -34,7 +32,6 @@ static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
         // An optional type is a list with "null" in it, which Gemini refuses.
         properties.insert(name.clone(), json!({ "type": schema["type"][0], "description": schema["description"] }));
     }
-    properties.insert("page".into(), json!({ "type": "integer", "description": "The page of a long answer, from 1" }));
     let schema = json!({ "type": "object", "properties": properties, "required": ["hash"] });
     // Claude Code would otherwise hide the tool until the model searches for it.
     let meta = JsonObject::from_iter([("anthropic/alwaysLoad".to_owned(), true.into())]);
@@ -55,34 +52,15 @@ impl<O: Originals> Mcp<O> {
         // Clients add arguments of their own.
         arguments.retain(|name, _| DEFINITION.input_schema["properties"].get(name).is_some());
         let hash = arguments.remove("hash").unwrap_or_default().as_str().unwrap_or_default().parse()?;
-        let number = page_number(arguments.remove("page").unwrap_or_default())?;
-        let query = crate::typed(arguments.into()).map_err(anyhow::Error::msg)?;
-        let text = self.0.retrieve(hash, &query).await?;
-
-        let pages = page::pages(&text);
-        let total = pages.len();
-        let page =
-            pages.get(number - 1).ok_or_else(|| anyhow::anyhow!("`page` is {number}, but the last is {total}"))?;
+        let query: Query = crate::typed(arguments.into()).map_err(anyhow::Error::msg)?;
+        let text = self.0.retrieve(hash, &Query { page: query.page.or(Some(1)), ..query }).await?;
+        // A page is a part of its own, so that the pages together are the original.
+        let note = text.rfind("\n[page ").filter(|&at| text.ends_with(']') && !text[at + 1..].contains('\n'));
+        let (page, note) = text.split_at(note.unwrap_or(text.len()));
         // Providers refuse an empty text.
-        let mut content = vec![ContentBlock::text(if page.is_empty() { "[empty]" } else { page })];
-        if total > 1 {
-            let more = if number < total { format!("; for more, repeat with page={}", number + 1) } else { "".into() };
-            // Some clients join the parts with nothing between them.
-            content.push(ContentBlock::text(format!("\n[page {number} of {total}{more}]")));
-        }
-        Ok(content)
+        let parts = [if text.is_empty() { "[empty]" } else { page }, note];
+        Ok(parts.into_iter().filter(|part| !part.is_empty()).map(ContentBlock::text).collect())
     }
-}
-
-/// Models send numbers as strings, and fill a parameter that they do not need with "" or 0.
-fn page_number(given: Value) -> anyhow::Result<usize> {
-    let number = match given {
-        Value::Null => Some(1),
-        Value::String(text) if text.is_empty() => Some(1),
-        Value::String(text) => text.trim().parse().ok(),
-        other => other.as_f64().filter(|number| *number >= 0.0).map(|number| number as usize),
-    };
-    number.map(|number| number.max(1)).ok_or_else(|| anyhow::anyhow!("`page` is not a number: count from 1"))
 }
 
 impl<O: Originals> ServerHandler for Mcp<O> {

@@ -74,7 +74,7 @@ fn a_bad_call_tells_the_model_what_to_correct() {
     for (principal, arguments, advice) in [
         ("local", json!({}), "give the 24 hex digits"),
         ("local", json!({ "hash": hash, "lines": "x" }), "not a range"),
-        ("local", json!({ "hash": hash, "page": "last" }), "count from 1"),
+        ("local", json!({ "hash": hash, "page": "last" }), "is not a count"),
         ("other", json!({ "hash": hash }), "no original has hash"),
     ] {
         let result = over_http(&sidecar, principal, &call(arguments));

@@ -2,6 +2,7 @@
 
 mod grep;
 mod lenient;
+mod page;
 mod rows;
 #[cfg(test)]
 mod tests;
@@ -53,6 +54,10 @@ pub struct Query {
     #[arg(long, allow_hyphen_values = true)]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// The page of a long answer, from 1
+    #[arg(long, value_name = "N")]
+    #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
+    pub page: Option<usize>,
 }
 
 /// Why a [`Query`] has no answer.
@@ -70,6 +75,8 @@ pub enum QueryError {
     PatternTooLarge,
     #[error("the original is not JSON or a table, so it has no rows: use `lines` or `grep`")]
     NoRows,
+    #[error("`page` is {number}, but the last is {total}")]
+    NoSuchPage { number: usize, total: usize },
     #[error("no row has the field {field:?}: the first row's fields are {known}")]
     UnknownField { field: String, known: String },
 }
@@ -81,6 +88,14 @@ impl Query {
     /// The part of `original` that this query selects. In JSON that is all on one line, rows act as lines.
     pub fn apply<'a>(&self, original: &'a str) -> Result<Cow<'a, str>, QueryError> {
         self.check()?;
+        let answer = self.select(original)?;
+        match self.page {
+            Some(number) => page::of(&answer, number.max(1)).map(Cow::Owned),
+            None => Ok(answer),
+        }
+    }
+
+    fn select<'a>(&self, original: &'a str) -> Result<Cow<'a, str>, QueryError> {
         if given(&self.rows).or(given(&self.field)).is_some() {
             return self.of_rows(&Rows::of(original).ok_or(QueryError::NoRows)?).map(Cow::Owned);
         }

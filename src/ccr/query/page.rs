@@ -1,12 +1,23 @@
 //! Splitting an answer into pages that no client cuts.
 
+use super::QueryError;
+
 /// Clients cut results at 40,000 characters or more, some of them after escaping the text as JSON.
 const PAGE_BYTES: usize = 30_000;
 /// opencode cuts at 2,000 lines.
 const PAGE_LINES: usize = 1_900;
 
+/// One page of `text`. Where there are several, a last line says which.
+pub(super) fn of(text: &str, number: usize) -> Result<String, QueryError> {
+    let pages = pages(text);
+    let total = pages.len();
+    let page = pages.get(number - 1).ok_or(QueryError::NoSuchPage { number, total })?;
+    let more = if number < total { format!("; for more, repeat with page={}", number + 1) } else { String::new() };
+    Ok(if total == 1 { text.to_owned() } else { format!("{page}\n[page {number} of {total}{more}]") })
+}
+
 /// The pages, which together are `text`. There is always one.
-pub(super) fn pages(text: &str) -> Vec<&str> {
+fn pages(text: &str) -> Vec<&str> {
     let (mut pages, mut rest) = (Vec::new(), text);
     loop {
         let (page, after) = rest.split_at(first_page(rest));
