@@ -13,9 +13,6 @@ use tokenwring::json::Document;
 use tokenwring::request::Request;
 use tokenwring::tokens;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const SIZES: [usize; 3] = [1_000, 100_000, 3_000_000];
 
 fn measure<T>(

@@ -122,7 +122,7 @@ impl<'a> Value<'a> {
         let raw = self.raw();
         match self.nodes[0] {
             Node { kind: Type::String, escaped: false, .. } => Some(Cow::Borrowed(&raw[1..raw.len() - 1])),
-            Node { kind: Type::String, .. } => serde_json::from_str(raw).ok().map(Cow::Owned),
+            Node { kind: Type::String, .. } => unescape(raw).map(Cow::Owned),
             _ => None,
         }
     }
@@ -172,6 +172,25 @@ impl<'a> Value<'a> {
 /// `text` as a JSON string, with its quotes.
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).expect("a string always serialises")
+}
+
+/// Decodes a string that has been scanned. Tool output has an escape on every line, and nearly all are one letter.
+fn unescape(literal: &str) -> Option<String> {
+    let mut rest = &literal[1..literal.len() - 1];
+    let mut text = String::with_capacity(rest.len());
+    loop {
+        let (plain, escape) = rest.split_at(plain_run(rest.as_bytes()));
+        text.push_str(plain);
+        text.push(match escape.as_bytes() {
+            [] => return Some(text),
+            [_, b'n', ..] => '\n',
+            [_, b't', ..] => '\t',
+            [_, b'r', ..] => '\r',
+            [_, letter @ (b'"' | b'\\'), ..] => char::from(*letter),
+            _ => return serde_json::from_str(literal).ok(),
+        });
+        rest = &escape[2..];
+    }
 }
 
 struct Scanner<'a> {
@@ -348,6 +367,11 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(2_000))]
+
+        #[test]
+        fn a_string_is_decoded_to_what_was_quoted(text in "[a\n\t\r\"\\\\é\u{1b} ]{0,30}") {
+            prop_assert_eq!(Document::parse(&quote(&text)).unwrap().root().as_str().unwrap().into_owned(), text);
+        }
 
         #[test]
         fn it_accepts_what_serde_json_accepts(text in r#"([\[\]{},: "\\\n]|"k":|"a long, é string"|-?[01]\.?e?|u00e9|null|true){0,9}"#) {

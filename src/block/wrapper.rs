@@ -256,6 +256,9 @@ impl Wrapper {
 
     fn read_outcome(&mut self) {
         let code_in = |text: &str| {
+            if text.is_empty() {
+                return None;
+            }
             let after = BEFORE_EXIT_CODE.iter().find_map(|before| Some(text.split_once(before)?.1))?;
             after.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()
         };

@@ -1,13 +1,13 @@
 //! How the rest of the program calls the CCR actor.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::keeper::{Call, Keeper, Shared};
-use super::store::{Batch, Fault, Race, Usage};
+use super::keeper::{Call, Desk, Keeper, Shared};
+use super::store::{Batch, Fault, ROW_BYTES, Race, Usage};
 use super::{Hash, Key, Principal, RecordCache, Row, Store, StoreError};
 use crate::{actor, telemetry};
 
@@ -19,10 +19,14 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 /// How many calls may wait for the store before their callers must.
 const CAPACITY: usize = 256;
 
+/// The most work that a caller does on its own thread.
+const QUICK_BYTES: usize = 512 << 10;
+
 /// A handle on the actor.
 #[derive(Clone)]
 pub struct Ccr {
     calls: mpsc::Sender<Call>,
+    keeper: Weak<Mutex<Keeper>>,
     shared: Arc<Shared>,
 }
 
@@ -31,12 +35,14 @@ impl Ccr {
     pub fn start(store: Box<dyn Store>, records: Arc<dyn RecordCache>) -> Self {
         let keeper = Keeper::new(store, records);
         let shared = keeper.shared.clone();
-        let calls = actor::spawn("store", CAPACITY, keeper);
+        let desk = Desk(Arc::new(Mutex::new(keeper)));
+        let keeper = Arc::downgrade(&desk.0);
+        let calls = actor::spawn("store", actor::Priority::Normal, CAPACITY, desk);
         let weak = calls.downgrade();
         if let Err(error) = std::thread::Builder::new().name("wring-watch".into()).spawn(move || watch(&weak)) {
             tracing::error!("cannot start a thread to watch the store: {error}");
         }
-        Self { calls, shared }
+        Self { calls, keeper, shared }
     }
 
     /// Makes memory safe to answer from, and gives the [`epoch`](Self::epoch).
@@ -71,16 +77,35 @@ impl Ccr {
 
     /// The row under each key, and where that is an alias, the row that it names.
     pub async fn rows(&self, keys: Vec<Key>) -> Result<foldhash::HashMap<Key, Row>, StoreError> {
-        self.call("read", move |keeper| keeper.rows(keys)).await
+        match self.at_once(keys.len() * ROW_BYTES, |keeper| keeper.rows(keys.clone()).ok()) {
+            Some(rows) => Ok(rows),
+            None => self.call("read", move |keeper| keeper.rows(keys)).await,
+        }
     }
 
     /// Once this has given [`Race::Won`], the batch outlives the process. A failure has been logged.
     pub async fn commit(&self, batch: Batch) -> Result<Race, StoreError> {
-        self.call("write", move |keeper| keeper.commit(batch)).await
+        let win =
+            |keeper: &mut Keeper| (keeper.store.commit(&batch).ok()? == Race::Won).then(|| keeper.remember_all(&batch));
+        match self.at_once(batch.bytes(), win) {
+            Some(()) => Ok(Race::Won),
+            None => self.call("write", move |keeper| keeper.commit(batch)).await,
+        }
     }
 
     pub async fn usage(&self) -> Result<Usage, StoreError> {
         self.call("read", |keeper| keeper.store.usage()).await
+    }
+
+    /// Waking the actor and being woken again take longer than a small turn's work on a local store. So when the actor
+    /// is idle, that work is tried here. Whatever would wait or fail is left to the actor, which reports it.
+    fn at_once<T>(&self, bytes: usize, work: impl FnOnce(&mut Keeper) -> Option<T>) -> Option<T> {
+        let is_idle = self.calls.capacity() == CAPACITY && self.shared.health.reachable().is_ok();
+        let keeper = self.keeper.upgrade().filter(|_| is_idle && bytes <= QUICK_BYTES)?;
+        let mut keeper = keeper.try_lock().ok()?;
+        let done = keeper.store.hurry(true).then(|| work(&mut keeper))?;
+        keeper.store.hurry(false);
+        done
     }
 
     async fn look(&self) {

@@ -1,4 +1,4 @@
-//! The CCR actor. It alone talks to the store, keeps the newest originals in memory, and drops what the store has lost.
+//! The CCR actor. It talks to the store, keeps the newest originals in memory, and drops what the store has lost.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -48,13 +48,16 @@ pub(super) struct Keeper {
     shown_until: Instant,
 }
 
-impl Actor for Keeper {
+/// The actor. A caller that finds it idle may do quick work in its place.
+pub(super) struct Desk(pub Arc<Mutex<Keeper>>);
+
+impl Actor for Desk {
     type Context = Context<Self>;
 }
 
-impl StreamHandler<Call> for Keeper {
+impl StreamHandler<Call> for Desk {
     fn handle(&mut self, call: Call, _: &mut Context<Self>) {
-        call(self);
+        call(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
     }
 }
 
@@ -137,6 +140,10 @@ impl Keeper {
         self.shared.memory.insert((principal.clone(), hash), text, bytes);
     }
 
+    pub fn remember_all(&self, batch: &Batch) {
+        batch.originals.iter().for_each(|it| self.remember(&batch.principal, it.hash, it.text.clone()));
+    }
+
     pub fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError> {
         let found = self.store.original(principal, hash)?;
         telemetry::store_lookup(found.as_ref().map(|_| "store"));
@@ -177,9 +184,7 @@ impl Keeper {
             }
         }
         match &outcome {
-            Ok(Race::Won) => {
-                batch.originals.into_iter().for_each(|it| self.remember(&batch.principal, it.hash, it.text))
-            }
+            Ok(Race::Won) => self.remember_all(&batch),
             // What is in use must not expire because nothing more fits.
             Err(error) if error.fault == Fault::Full => {
                 let Batch { principal, shown_rows, shown_originals, .. } = batch;

@@ -72,7 +72,13 @@ impl Settings {
 
     pub fn compressor(&self) -> anyhow::Result<Compressor> {
         let ledger = self.state_dir().map(|directory| Ledger::open(&directory)).unwrap_or_default();
-        Ok(Compressor::new(Pipelines::new(self.source(), self.registry()?)?, self.store()?).with_ledger(ledger))
+        // These two are most of a short command's time.
+        let (pipelines, store) = std::thread::scope(|scope| {
+            let pipelines = scope.spawn(|| anyhow::Ok(Pipelines::new(self.source(), self.registry()?)?));
+            let store = self.store();
+            (pipelines.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), store)
+        });
+        Ok(Compressor::new(pipelines?, store?).with_ledger(ledger))
     }
 
     /// Whether the user asked for something that a running sidecar does not have.

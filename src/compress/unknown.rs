@@ -37,7 +37,10 @@ pub(super) struct Unknown {
 impl Unknown {
     pub fn new(place: Place, origin: Arc<Origin>, outcome: Outcome, literal: Value<'_>) -> Box<Self> {
         let (text, block): (Arc<str>, _) = match literal.as_str() {
-            Some(text) => (text.as_ref().into(), Block::new(origin, outcome, &text)),
+            Some(text) => {
+                let block = Block::new(origin, outcome, &text);
+                (if *block.body == *text { block.body.clone() } else { text.into() }, block)
+            }
             // A lone surrogate cannot be decoded and written back, so its text is left alone.
             None => (literal.raw().into(), Block { kind: Kind::Verbatim, ..Block::new(origin, outcome, "") }),
         };

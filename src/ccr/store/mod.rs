@@ -40,6 +40,11 @@ pub trait Store: Send {
     /// succeeds in a full store.
     fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError>;
 
+    /// Makes calls fail where they would wait for someone else, or undoes that. Says whether this store can do so.
+    fn hurry(&mut self, _is_on: bool) -> bool {
+        false
+    }
+
     fn generation(&mut self) -> Result<Generation, StoreError>;
 
     /// Whether it would take new text. A process that stays calls this every few seconds.
@@ -55,6 +60,9 @@ pub trait Store: Send {
     /// Removes these, counts a deletion in the [`Generation`], and wipes what traces of them it can.
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError>;
 }
+
+/// Finding a row takes about as long as writing this many bytes.
+pub const ROW_BYTES: usize = 1_000;
 
 /// What one request adds to the store.
 #[derive(Debug, Default)]
@@ -73,6 +81,13 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// About how much there is to write.
+    pub fn bytes(&self) -> usize {
+        let rows = self.decisions.iter().chain(&self.extras).map(|(_, row)| row.len() + ROW_BYTES);
+        let shown = (self.shown_rows.len() + self.shown_originals.len()) * ROW_BYTES;
+        self.originals.iter().map(|original| original.text.len()).chain(rows).sum::<usize>() + shown
+    }
+
     /// Whether it may hold a request's text, and not just notes on what was sent.
     pub fn has_text(&self) -> bool {
         !self.originals.is_empty() || !self.decisions.is_empty()

@@ -12,6 +12,9 @@ fn number(line: &str) -> Option<u64> {
 
 /// Only a number that counts on from a neighbour's is a line number. Any other may be the file's own text.
 pub fn trim(text: &str) -> Cow<'_, str> {
+    if memchr::memchr2(b'\t', "→".as_bytes()[0], text.as_bytes()).is_none() {
+        return text.into();
+    }
     let mut trimmed = String::new();
     let (mut copied, mut offset) = (0, 0);
     let mut lines = text.split_inclusive('\n').map(|line| (line, number(line))).peekable();

@@ -185,6 +185,10 @@ impl Store for Sqlite {
         })
     }
 
+    fn hurry(&mut self, is_on: bool) -> bool {
+        self.connection.busy_timeout(if is_on { std::time::Duration::ZERO } else { file::PATIENCE }).is_ok()
+    }
+
     fn generation(&mut self) -> Result<Generation, StoreError> {
         self.follow_file()?;
         check_format(number(&self.connection, "PRAGMA user_version")?)?;

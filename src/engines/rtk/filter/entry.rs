@@ -99,8 +99,9 @@ impl Entry {
 /// Whether `invocation` runs the first of `words` with all the others among its arguments.
 fn runs(invocation: &Invocation, words: &str) -> bool {
     let mut words = words.split_ascii_whitespace();
-    let program = words.next().map(|path| path.rsplit('/').next().unwrap_or(path));
-    program == Some(&invocation.program) && words.all(|word| has_argument(invocation, word))
+    let folder = words.next().and_then(|path| path.strip_suffix(invocation.program.as_str()));
+    folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+        && words.all(|word| has_argument(invocation, word))
 }
 
 fn has_argument(invocation: &Invocation, word: &str) -> bool {

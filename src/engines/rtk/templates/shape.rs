@@ -8,7 +8,8 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_ascii_start();
         let bytes = rest.as_bytes();
-        let mut breaks = memchr::memchr3_iter(b' ', b'\t', b',', bytes);
+        // Words are too short for `memchr` to pay.
+        let mut breaks = (0..bytes.len()).filter(|&at| matches!(bytes[at], b' ' | b'\t' | b','));
         let end = breaks.find(|&at| bytes[at] != b',' || bytes.get(at + 1) == Some(&b'"') && at > 0);
         let word = &rest[..end.unwrap_or(rest.len())];
         rest = rest.get(word.len() + 1..).unwrap_or_default();
