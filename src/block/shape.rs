@@ -168,7 +168,12 @@ impl<'a> Sample<'a> {
                 && !header.contains(", ")
                 && self.share(90, |line| cells(line, delimiter) == columns)
         };
-        from_sql && (is_ruler(header) || is_ruler(second) || is_delimited('|'))
+        // SQL clients may print no header.
+        let is_regular = |delimiter: char| {
+            let columns = cells(header, delimiter);
+            columns >= 2 && self.share(90, |line| cells(line, delimiter) == columns)
+        };
+        from_sql && (is_ruler(header) || is_ruler(second) || ['|', '\t'].into_iter().any(is_regular))
             || second.contains("-+-") && is_ruler(second)
             || [',', '\t', ';'].into_iter().any(is_delimited)
     }

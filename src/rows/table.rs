@@ -9,7 +9,8 @@ use unicode_width::UnicodeWidthChar;
 
 #[derive(Debug)]
 pub struct Table<'a> {
-    pub header: &'a str,
+    /// `None` when the first line is a row like the others, as `sqlite3` prints them.
+    pub header: Option<&'a str>,
     /// Without their line ends.
     pub rows: Vec<&'a str>,
     /// All that follows the rows, such as `(12 rows)`.
@@ -49,7 +50,28 @@ impl<'a> Table<'a> {
             }
             rest = later;
         }
-        (rows.len() > 1).then(|| Self { header: rows.remove(0), rows, footer: rest, style })
+        let mut table = (rows.len() > 1).then_some(Self { header: None, rows, footer: rest, style })?;
+        if table.delimiter().is_none() || !table.starts_with_data() {
+            table.header = Some(table.rows.remove(0));
+        }
+        Some(table)
+    }
+
+    /// Whether the first line has numbers where the second has, and they are not a run of years or other headings.
+    fn starts_with_data(&self) -> bool {
+        let numbers = |row| self.cells(row).into_iter().map(|cell| cell.parse::<f64>().ok()).collect::<Vec<_>>();
+        let (first, second) = (numbers(self.rows[0]), numbers(self.rows[1]));
+        let given: Vec<_> = first.iter().flatten().collect();
+        let counts_up = given.len() > 1 && given.windows(2).all(|pair| *pair[1] == pair[0] + 1.0);
+        !counts_up && first.iter().zip(&second).any(|(above, below)| above.and(*below).is_some_and(f64::is_finite))
+    }
+
+    /// The columns' names, with their quotes. Without a header they are `column1`, `column2` and so on.
+    pub fn names(&self) -> Vec<Cow<'a, str>> {
+        match self.header {
+            Some(header) => self.cells(header).into_iter().map(Cow::Borrowed).collect(),
+            None => (1..=self.cells(self.rows[0]).len()).map(|number| format!("column{number}").into()).collect(),
+        }
     }
 
     /// What parts the cells of CSV and its like. `None` for a padded table.

@@ -178,3 +178,14 @@ fn the_metrics_listener_serves_metrics_and_health_alone() {
     );
     assert_eq!([get("/healthz").status, get(&format!("/v1/ccr/{hash}")).status], [200, 404]);
 }
+
+#[test]
+fn a_querys_rows_without_a_header_are_all_counted_and_an_outlier_stays() {
+    let row =
+        |n: usize| format!("T-{n:04}|{}|{}\n", ["north", "south"][n % 2], if n == 250 { 880 } else { 20 + n * 7 % 9 });
+    let (sidecar, output) = (Sidecar::start(), (0..500).map(row).collect::<String>());
+    let result = &sidecar.results(&Chat::new().shell("sqlite3 tanks.db 'select * from levels'", &output))[0];
+    assert!(result.starts_with("T-0000|north|20\n") && result.contains("kept 201/500 rows"), "{result}");
+    assert!(result.contains("T-0250|north|880"));
+    assert_eq!(sidecar.get(&format!("/v1/ccr/{}?rows=1", hash_in(result))).text(), row(0));
+}

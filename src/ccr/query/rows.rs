@@ -49,8 +49,7 @@ impl<'a> Rows<'a> {
         let unknown =
             |names: Vec<String>| QueryError::UnknownField { field: field.to_owned(), known: names.join(", ") };
         if let Form::Table(table) = &self.form {
-            let names: Vec<_> =
-                table.cells(table.header).into_iter().map(|name| rows::unquote(name).into_owned()).collect();
+            let names: Vec<_> = table.names().iter().map(|name| rows::unquote(name).into_owned()).collect();
             let column = names.iter().position(|name| name == field).ok_or_else(|| unknown(names))?;
             rows.retain(|(_, row)| table.cells(row).get(column).is_some_and(|cell| rows::unquote(cell) == value));
             return Ok(rows);
@@ -80,7 +79,7 @@ impl<'a> Rows<'a> {
             Form::Array => format!("[{}]\n", texts.collect::<Vec<_>>().join(",\n")),
             Form::Object => format!("{{{}}}\n", texts.collect::<Vec<_>>().join(",\n")),
             Form::JsonLines => texts.flat_map(|row| [row, "\n"]).collect(),
-            Form::Table(table) => [table.header].into_iter().chain(texts).flat_map(|row| [row, "\n"]).collect(),
+            Form::Table(table) => table.header.into_iter().chain(texts).flat_map(|row| [row, "\n"]).collect(),
         }
     }
 }

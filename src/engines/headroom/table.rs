@@ -14,12 +14,13 @@ pub fn write(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     let sample = sampler.and_then(|sampler| sampler.of_table(text, &table));
     let kept: Vec<usize> =
         sample.as_ref().map_or_else(|| (0..table.rows.len()).collect(), |sample| sample.kept().collect());
-    let header = table.cells(table.header);
+    let names = table.names();
+    let header: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
     let rows: Vec<Vec<&str>> = kept.iter().map(|&row| table.cells(table.rows[row])).collect();
 
     let is_regular = rows.iter().all(|cells| cells.len() == header.len());
     let mut is_constant = vec![false; header.len()];
-    if is_regular && rows.len() >= CONSTANT_ROWS {
+    if table.header.is_some() && is_regular && rows.len() >= CONSTANT_ROWS {
         for column in 1..header.len() {
             is_constant[column] = !["", header[column]].contains(&rows[0][column])
                 && rows.iter().all(|cells| cells[column] == rows[0][column]);
@@ -41,9 +42,11 @@ pub fn write(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     if !constants.is_empty() {
         out = format!("[more columns, the same in every row shown: {}]\n", constants.join("; "));
     }
-    write_row(&mut out, table.header, &header);
+    if let Some(line) = table.header {
+        write_row(&mut out, line, &header);
+    }
     for (&row, cells) in kept.iter().zip(&rows) {
-        out.push('\n');
+        out.extend((!out.is_empty()).then_some('\n'));
         out.extend(sample.as_ref().and_then(|sample| sample.before(row)));
         write_row(&mut out, table.rows[row], cells);
     }

@@ -86,6 +86,11 @@ impl<'a> Pattern<'a> {
         let mut holes = self.shared.iter().enumerate().filter(|(_, (_, whole))| !whole);
         // The last hole takes the rest of the line.
         let usable = holes.nth(MOST_HOLES - 1).map_or(self.shared.len(), |(place, _)| place);
+        // A phrase is searched for whole, so plain words after a hole stay in the row with it.
+        let is_plain =
+            |word: &str| word.len() > 1 && word.trim_ascii_end().bytes().all(|byte| byte.is_ascii_lowercase());
+        let phrase = self.shared.windows(2).skip(1).position(|pair| !pair[0].1 && pair[1].1 && is_plain(pair[1].0));
+        let usable = phrase.map_or(usable, |place| usable.min(place + 1));
         let length = self.shared[..usable].iter().rposition(|(part, _)| !part.is_empty()).map_or(0, |last| last + 1);
         (&self.shared[..length], self.ragged || length < self.shared.len())
     }

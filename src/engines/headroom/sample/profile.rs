@@ -49,10 +49,10 @@ impl<'a> Profile<'a> {
 
     pub fn of_table(table: &Table<'a>, middle: Range<usize>) -> Option<Self> {
         let mut profile = Self::new(table.rows.len(), middle, false);
-        let mut cells = table.cells(table.header);
-        let width = cells.len();
-        for name in &cells {
-            profile.new_column((*name).to_owned(), false)?;
+        let (names, mut cells) = (table.names(), Vec::new());
+        let width = names.len();
+        for name in names {
+            profile.new_column(name.into_owned(), false)?;
         }
         for (row, text) in table.rows.iter().enumerate() {
             table.read_cells(text, &mut cells);

@@ -2,14 +2,14 @@
 
 use twox_hash::XxHash3_64;
 
-/// A line's words. The fields of compact JSON count as words too.
+/// A line's words. The fields of compact JSON and of rows with bars count as words too.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start();
+        rest = rest.trim_ascii_start().trim_start_matches(['|', ' ']);
         let bytes = rest.as_bytes();
         // Words are too short for `memchr` to pay.
-        let mut breaks = (0..bytes.len()).filter(|&at| matches!(bytes[at], b' ' | b'\t' | b','));
+        let mut breaks = (0..bytes.len()).filter(|&at| matches!(bytes[at], b' ' | b'\t' | b'|' | b','));
         let end = breaks.find(|&at| bytes[at] != b',' || bytes.get(at + 1) == Some(&b'"') && at > 0);
         let word = &rest[..end.unwrap_or(rest.len())];
         rest = rest.get(word.len() + 1..).unwrap_or_default();

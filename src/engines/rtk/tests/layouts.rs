@@ -50,6 +50,14 @@ fn shared_words_are_stated_once() {
 }
 
 #[test]
+fn a_phrase_is_not_split_between_a_heading_and_its_rows() {
+    let shown = shrink(&lines(12, |n| {
+        format!("{n}a7 (2026-03-01 10:00:00 +0000) note: {} moved to {}", name(n), name(n + 50))
+    }));
+    assert_shows(&shown, &["fill in", &format!("{} moved to {}", name(7), name(57))]);
+}
+
+#[test]
 fn paths_are_grouped_by_directory_in_their_order() {
     let paths = "app/models/b.rb\napp/models/a.rb\napp/models/d.rb\napp/views/c.erb\nRakefile\n";
     assert_eq!(shrink(paths), "app/models/{b.rb a.rb d.rb}\napp/views/c.erb\nRakefile\n");

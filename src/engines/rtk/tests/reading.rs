@@ -52,8 +52,8 @@ fn a_table_keeps_the_columns_that_its_header_names() {
 
 #[test]
 fn a_shared_pattern_has_at_most_three_holes() {
-    let row = |n| format!("the nightly export job wrote {0} to {0} as {0} for {0} in {0}", name(n));
-    assert_shows(&shrink(&lines(15, row)), &["fill in: the nightly export job wrote {} to {} as {}]"]);
+    let row = |n| format!("the nightly export job wrote {0} -> {0} => {0} @ {0} # {0}", name(n));
+    assert_shows(&shrink(&lines(15, row)), &["fill in: the nightly export job wrote {} -> {} => {}]"]);
 }
 
 #[test]
