@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use axum::routing::post;
 use axum::{Extension, Router};
@@ -34,8 +34,14 @@ pub(super) fn routes(compressor: &Arc<Compressor>, stop: &CancellationToken) -> 
 async fn stream(
     State((compressor, stop)): State<Shared>,
     Extension(principal): Extension<Principal>,
-    body: Body,
+    headers: HeaderMap,
+    mut body: Body,
 ) -> impl IntoResponse {
+    // A client that asks first is told to go on only if its body is awaited before the reply starts.
+    if headers.contains_key(header::EXPECT) {
+        let mut data = body.into_data_stream();
+        body = Body::from_stream(tokio_stream::iter(data.next().await).chain(data));
+    }
     let (answers, answered) = mpsc::channel(LINES_IN_FLIGHT);
     let session = Session { compressor, principal, answers, room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)) };
     // On shutdown no more lines are read, and the stream ends once those in flight are answered.

@@ -60,3 +60,14 @@ fn a_client_that_stops_reading_is_made_to_wait_and_holds_up_nobody_else() {
     assert_eq!(stopped.map(|error| error.kind()), Some(ErrorKind::WouldBlock));
     assert_eq!(sidecar.compress(json!({ "text": rows(500) }))["compressed"], true);
 }
+
+#[test]
+fn a_client_that_asks_first_is_told_to_go_on() {
+    let sidecar = Sidecar::start();
+    let mut stream = sidecar.connect();
+    stream.send_head("POST", "/v1/stream", &[("Transfer-Encoding", "chunked"), ("Expect", "100-continue")]).unwrap();
+    assert_eq!(stream.read_head().unwrap().status, 100);
+    stream.send_chunk("{\"id\":1,\"text\":\"a\"}\n").unwrap();
+    assert_eq!(stream.read_head().unwrap().status, 200);
+    assert_eq!(answer(&mut stream)["text"], "a");
+}
