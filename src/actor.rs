@@ -8,27 +8,16 @@ use tokio_stream::wrappers::ReceiverStream;
 /// Engines recurse over nested JSON and HTML.
 const STACK_BYTES: usize = 8 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Priority {
-    Normal,
-    /// For long work, which gives way when threads compete for a core.
-    Low,
-}
-
 /// The actor's own mailbox is never used, since `do_send` ignores its bound. When `capacity` messages wait, senders
 /// wait too. The thread ends once every sender is dropped and the channel is empty; if it cannot start, the channel is
 /// closed.
-pub(crate) fn spawn<A, M>(name: &str, priority: Priority, capacity: usize, actor: A) -> mpsc::Sender<M>
+pub(crate) fn spawn<A, M>(name: &str, capacity: usize, actor: A) -> mpsc::Sender<M>
 where
     A: Actor<Context = Context<A>> + StreamHandler<M> + Send,
     M: Send + 'static,
 {
     let (sender, receiver) = mpsc::channel(capacity);
     let run = move || {
-        // Elsewhere this would slow the whole process, and not this thread.
-        if priority == Priority::Low && cfg!(target_os = "linux") {
-            let _ = rustix::process::nice(5);
-        }
         let runtime = || tokio::runtime::Builder::new_current_thread().build().expect("it has no I/O to fail on");
         System::with_tokio_rt(runtime).block_on(async {
             // The stream owns `alive`, and the actor drops the stream when it stops.

@@ -37,7 +37,7 @@ impl Ccr {
         let shared = keeper.shared.clone();
         let desk = Desk(Arc::new(Mutex::new(keeper)));
         let keeper = Arc::downgrade(&desk.0);
-        let calls = actor::spawn("store", actor::Priority::Normal, CAPACITY, desk);
+        let calls = actor::spawn("store", CAPACITY, desk);
         let weak = calls.downgrade();
         if let Err(error) = std::thread::Builder::new().name("wring-watch".into()).spawn(move || watch(&weak)) {
             tracing::error!("cannot start a thread to watch the store: {error}");

@@ -11,7 +11,7 @@ use super::job::{Flight, Meeting, Parcel};
 use super::plan::From;
 use super::stage::Worker;
 use super::{Config, Draft, Invalid, Job, Plan, Settings};
-use crate::actor::{self, Priority};
+use crate::actor;
 use crate::block::Block;
 use crate::engines::{Engine, Registry};
 use crate::telemetry::StageMetrics;
@@ -59,17 +59,20 @@ impl Graph {
     /// Runs a job's blocks, from these drafts. Gives their last drafts in order, and the time that each stage worked.
     pub async fn run(&self, job: Job, drafts: Vec<Draft>) -> Result<(Vec<Draft>, Vec<Duration>), Stopped> {
         let bytes: usize = drafts.iter().map(|draft| draft.text.len() + BLOCK_BYTES).sum();
-        let priority = if bytes > BULK_BYTES { Priority::Low } else { Priority::Normal };
-        let lane = self.lanes[priority as usize].get_or_init(|| Lane::new(&self.plan, priority));
+        let is_bulk = bytes > BULK_BYTES;
+        let lane = self.lanes[usize::from(is_bulk)].get_or_init(|| Lane::new(&self.plan));
         let _admitted = lane.admission.acquire_many(bytes.min(ADMITTED_BYTES) as u32).await.map_err(|_| Stopped)?;
 
         let (blocks, ends) = (drafts.len(), self.plan.output.len());
         let (exit, mut arrivals) = mpsc::channel((blocks * ends).max(1));
         let flight = Arc::new(Flight::new(self.flights.fetch_add(1, Ordering::Relaxed), job, &self.plan, exit));
+        // Counting beside the stages takes a second core. Bulk work leaves that to the other requests.
+        let count = || drafts.iter().map(Draft::first_tokens).sum();
+        let counted = is_bulk.then(count);
         for (slot, draft) in drafts.iter().cloned().enumerate() {
             lane.entry.send(Parcel { flight: flight.clone(), slot, draft }).await?;
         }
-        let tokens = drafts.iter().map(Draft::first_tokens).sum();
+        let tokens = counted.unwrap_or_else(count);
 
         let mut meetings: Vec<Meeting> = std::iter::repeat_with(Meeting::default).take(blocks).collect();
         let mut done = vec![None; blocks];
@@ -92,7 +95,7 @@ struct Lane {
 }
 
 impl Lane {
-    fn new(plan: &Arc<Plan>, priority: Priority) -> Self {
+    fn new(plan: &Arc<Plan>) -> Self {
         // From the last stage to the first, so that each finds those that read from it.
         let mut inlets: Vec<Option<Arc<Inlet>>> = vec![None; plan.stages.len()];
         let outlets = |from: From, inlets: &[Option<Arc<Inlet>>]| Outlets {
@@ -103,7 +106,6 @@ impl Lane {
             inlets[stage] = Some(Arc::new(Inlet {
                 plan: plan.clone(),
                 stage,
-                priority,
                 workers: (0..planned.spec.workers).map(|_| OnceLock::new()).collect(),
                 next: outlets(Some(stage), &inlets),
                 metrics: StageMetrics::new(&planned.name, planned.engine.name),
@@ -139,7 +141,6 @@ impl Outlets {
 struct Inlet {
     plan: Arc<Plan>,
     stage: usize,
-    priority: Priority,
     workers: Vec<OnceLock<mpsc::Sender<Parcel>>>,
     next: Outlets,
     metrics: StageMetrics,
@@ -163,7 +164,7 @@ impl Inlet {
         }
         let worker = self.workers[turn % self.workers.len()].get_or_init(|| {
             let worker = Worker::new(self.plan.clone(), self.stage, self.next.clone(), self.metrics.clone());
-            actor::spawn(&planned.name, self.priority, planned.spec.capacity, worker)
+            actor::spawn(&planned.name, planned.spec.capacity, worker)
         });
         let room = match worker.try_reserve() {
             Ok(room) => room,
