@@ -46,7 +46,15 @@ fn engines(criterion: &mut Criterion) {
             let (may_cut, principal, bytes) = (true, "local", block.body.len());
             let entry = |open| {
                 let shown = Shown::result(&block, block.body.clone(), bytes / 4).into();
-                Entry { shown, turn: usize::from(open), call: None, open, stable: true, is_target: false }
+                Entry {
+                    shown,
+                    printed: None,
+                    turn: usize::from(open),
+                    call: None,
+                    open,
+                    stable: true,
+                    is_target: false,
+                }
             };
             measure(criterion, definition.name, output, bytes, || match &engine {
                 Engine::Block(engine) => {

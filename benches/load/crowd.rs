@@ -101,7 +101,7 @@ pub fn flood() {
     );
 }
 
-/// 200 conversations at a time for ten minutes, each with a turn every half second.
+/// 200 conversations at a time for ten minutes, each with a turn every half second, or every `PAUSE_MS`.
 pub fn endure() {
     const MINUTES: u64 = 10;
     let (sidecar, answered) = (sidecar(&[]), AtomicUsize::new(0));
@@ -128,6 +128,7 @@ pub fn endure() {
 fn converse(sidecar: &Sidecar, seed: u64, end: Instant, answered: &AtomicUsize) -> bool {
     let (mut connection, turns) = (sidecar.connect(), Format::Chat.conversation(seed, 20 + seed % 60));
     let mut history = String::new();
+    let pause = std::env::var("PAUSE_MS").map_or(500, |pause| pause.parse().unwrap());
     (1..=turns.len()).all(|turn| {
         let reply = post(&mut connection, "/v1/compress", &envelope(&Format::Chat.body(&turns[..turn])));
         let document = Document::parse(reply.text()).unwrap();
@@ -136,7 +137,7 @@ fn converse(sidecar: &Sidecar, seed: u64, end: Instant, answered: &AtomicUsize) 
         assert!(messages.raw().starts_with(&history) && turns[turn - 1].contains(newest.raw()));
         messages.raw().trim_end_matches(']').clone_into(&mut history);
         answered.fetch_add(1, Ordering::Relaxed);
-        std::thread::sleep(Duration::from_millis(500));
+        std::thread::sleep(Duration::from_millis(pause));
         Instant::now() < end
     })
 }

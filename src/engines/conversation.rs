@@ -24,6 +24,8 @@ pub struct Entry {
     pub call: Option<usize>,
     /// A new result, which this stage may rewrite.
     pub open: bool,
+    /// For a new result, its text as the tool printed it.
+    pub printed: Option<Arc<str>>,
     /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.
     pub stable: bool,
     /// A later entry refers to this one.

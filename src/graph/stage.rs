@@ -154,7 +154,11 @@ impl Worker {
                     (Arc::new(shown), self.picks(flight, slot), place.stable && has_last_word)
                 }
             };
-            Entry { shown, turn: place.turn, call: place.call, open, stable, is_target: false }
+            let printed = match place.work {
+                Work::New(slot) => Some(flight.job.blocks[slot].original()),
+                Work::Settled(_) => None,
+            };
+            Entry { shown, printed, turn: place.turn, call: place.call, open, stable, is_target: false }
         };
         let mut entries: Vec<Entry> = flight.job.places.iter().map(entry).collect();
         for &target in parcels.iter().flat_map(|parcel| &parcel.draft.targets) {

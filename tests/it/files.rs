@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Chat, Sidecar, failing_pytest, source_file};
+use crate::harness::{Chat, Sidecar, failing_pytest, rows, source_file};
 
 #[test]
 fn a_file_that_looks_like_a_wrapper_or_a_gutter_is_not_peeled() {
@@ -46,4 +46,15 @@ fn a_reference_counts_runs_and_not_the_parts_of_their_results() {
     let body = ["first", "second", "third", "first"].iter().fold(Chat::new(), run).body();
     let reply = Sidecar::start().compress(json!({ "body": body }));
     assert!(reply["body"]["messages"][8]["content"][1]["text"].as_str().unwrap().contains("1st run of this command"));
+}
+
+#[test]
+fn without_a_hash_only_lines_that_are_visible_as_printed_become_a_reference() {
+    let (file, table) = (source_file(20), rows(50));
+    let chat = Chat::new().read("a.py", &file).call("list", json!({}), &table).shell("date", "Monday");
+    let chat = chat.read("a.py", &file).call("list", json!({}), &table);
+    let reply = Sidecar::start().compress(json!({ "body": chat.body(), "pipeline": "lossless" }));
+    let results = Chat::results(&reply["body"]);
+    assert!(results[3].contains("same as") && results[3].len() < file.len() / 4);
+    assert_eq!(results[4], results[1]);
 }

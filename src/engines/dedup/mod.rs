@@ -64,9 +64,9 @@ impl RequestEngine for Dedup {
         entries.iter().filter(|entry| is_new(entry)).for_each(|entry| earlier.index.look_for(view(entry)));
         let mut confirmations = HashSet::default();
         for (at, entry) in entries.iter().enumerate() {
-            let mut rewrite = is_new(entry).then(|| self.shorten(entry, &earlier)).flatten();
+            let mut rewrite = is_new(entry).then(|| self.shorten(entry, &earlier, conversation.may_cut)).flatten();
             // The client's own words go only where they were read before, or where the result's hash brings them back.
-            if let Some(line) = confirmation::line(&entry.shown) {
+            if let Some(line) = confirmation::line(&entry.shown).filter(|_| conversation.may_cut) {
                 if let Some(rewrite) = &mut rewrite {
                     rewrite.text =
                         confirmation::shorten(&rewrite.text, line).unwrap_or_else(|| take(&mut rewrite.text));
@@ -90,12 +90,13 @@ impl RequestEngine for Dedup {
 }
 
 impl Dedup {
-    fn shorten(&self, entry: &Entry, earlier: &Earlier<'_>) -> Option<Rewrite> {
+    fn shorten(&self, entry: &Entry, earlier: &Earlier<'_>, may_cut: bool) -> Option<Rewrite> {
         let new = view(entry);
         let old = |target: usize| current(&earlier.entries[target], earlier.rewritten[target].as_deref());
         let runs = earlier.index.runs(new, old);
         let kind = entry.shown.kind.filter(|_| !runs.is_empty())?;
         let essentials = reference::essentials(new, kind);
+        let printed = entry.printed.as_deref().filter(|_| !may_cut).map(reference::printed_lines);
 
         let mut rewrite = Rewrite::new(String::new(), Loss::None, "references");
         // The agent knows what stands beside a change that it has just made.
@@ -106,8 +107,9 @@ impl Dedup {
             let target = runs[at].target;
             let (before, after) = if is_own_edit { (0, 0) } else { self.context(&runs, at, new, old(target)) };
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
-            for run in reference::around(&run, [reference::needed_below(&run, new, kind), essentials.clone()].concat())
-            {
+            let inexact = printed.as_ref().map(|printed| reference::inexact(&run, new, old(target), printed));
+            let staying = [reference::needed_below(&run, new, kind), essentials.clone(), inexact.unwrap_or_default()];
+            for run in reference::around(&run, staying.concat()) {
                 let name = (previous_target != Some(target))
                     .then(|| earlier.namer.name(target, &earlier.entries[target], entry));
                 let note = reference::write(&run, new, old(target), name.as_deref());

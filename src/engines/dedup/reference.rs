@@ -77,6 +77,36 @@ pub fn around(run: &Run, mut staying: Vec<usize>) -> Vec<Run> {
     parts.filter(|lines| !lines.is_empty()).map(|lines| run.part(lines)).collect()
 }
 
+/// A text's lines, without their line numbers.
+pub fn printed_lines(text: &str) -> foldhash::HashSet<&str> {
+    text.lines().map(unnumbered).collect()
+}
+
+/// The lines of `run` that the target does not show just as the tool printed them. With no hash to fall back on, the
+/// model is not asked to piece a line together from another layout.
+pub fn inexact(run: &Run, new: View<'_>, old: View<'_>, printed: &foldhash::HashSet<&str>) -> Vec<usize> {
+    let is_exact = |here: usize, there: usize| {
+        let line = unnumbered(new.slice(here..here + 1));
+        // A line with no end goes on in the client's wrapper.
+        new.slice(here..here + 1).ends_with('\n')
+            && printed.contains(line)
+            && (line == unnumbered(old.slice(there..there + 1)) || line == old.content(there))
+    };
+    run.lines
+        .clone()
+        .zip(run.lines_there())
+        .filter(|&(here, there)| !is_exact(here, there))
+        .map(|(here, _)| here)
+        .collect()
+}
+
+fn unnumbered(line: &str) -> &str {
+    let line = line.trim_end_matches(['\r', '\n']);
+    let number = line.trim_start_matches(' ');
+    let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix(['\t', '→']).filter(|_| rest.len() < number.len()).unwrap_or(line)
+}
+
 /// `run` without the `before` lines at its start and the `after` lines at its end.
 ///
 /// Where the target has no line numbers, a line stays at the start by which the model can find the place.

@@ -23,7 +23,15 @@ impl Chat {
         for shown in [Shown::call(block.origin.clone(), 0), Shown::result(&block, block.body.clone(), 0)] {
             let open = shown.kind.is_some();
             let call = open.then_some(turn * 2);
-            self.entries.push(Entry { shown: Arc::new(shown), turn, call, open, stable: true, is_target: false });
+            self.entries.push(Entry {
+                shown: Arc::new(shown),
+                printed: None,
+                turn,
+                call,
+                open,
+                stable: true,
+                is_target: false,
+            });
         }
         self
     }
