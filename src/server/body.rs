@@ -71,6 +71,13 @@ pub(super) async fn read(body: Body) -> Result<Bytes, ApiError> {
     buffer(body).await.map(Bytes::from_owner)
 }
 
+/// Counts bytes that are already here among those in flight.
+pub(super) async fn hold(bytes: Vec<u8>) -> Result<Bytes, ApiError> {
+    let mut buffer = Buffer { bytes, ..Buffer::default() };
+    buffer.hold.cover(buffer.bytes.len()).await?;
+    Ok(Bytes::from_owner(buffer))
+}
+
 /// A body as text, without the byte-order mark of a file saved on Windows.
 pub(super) fn text(bytes: &[u8]) -> Result<&str, ApiError> {
     let text =

@@ -60,7 +60,7 @@ pub(super) async fn decoded(headers: &HeaderMap, bytes: &Bytes) -> Result<Option
     };
     let turn = TURNS.acquire().await;
     match crate::aside(MAX_BODY_BYTES, async move { (coding.decode(&bytes), turn) }).await {
-        (Ok(decoded), _turn) => body::read(decoded.into()).await.map(Some),
+        (Ok(decoded), _turn) => body::hold(decoded).await.map(Some),
         (Err(error), _) if error.kind() == io::ErrorKind::FileTooLarge => Err(ApiError::too_large()),
         (Err(_), _) => Ok(None),
     }

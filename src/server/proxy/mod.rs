@@ -104,7 +104,7 @@ impl Proxy {
         headers.remove(header::CONTENT_ENCODING);
         headers.insert(header::CONTENT_LENGTH, shorter.len().into());
         // It counts among the bytes in flight until the upstream has taken it.
-        body::read(shorter.into()).await
+        body::hold(shorter.into()).await
     }
 
     /// The one place where a reply's usage is reported.
