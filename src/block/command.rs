@@ -206,6 +206,6 @@ fn is_assignment(word: &str) -> bool {
 }
 
 /// A path without its directory.
-pub(super) fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -82,6 +82,18 @@ impl Origin {
         Self { role: Role::Tool, tool: tool.to_owned(), arguments: arguments.to_owned(), command, path }
     }
 
+    /// The command that it ran, or else the file that it worked on. References count calls by this, and so does the
+    /// record when it checks that a reference still holds.
+    pub fn subject(&self) -> Option<&str> {
+        self.command.as_ref().map(|command| command.line.as_str()).or(self.path.as_deref())
+    }
+
+    /// The files in an `apply_patch` text, which may be escaped.
+    pub fn patched_files(&self) -> impl Iterator<Item = &str> {
+        let starts = self.arguments.match_indices(" File: ").map(|(at, heading)| at + heading.len());
+        starts.filter_map(|start| self.arguments[start..].split(['\n', '\\']).next())
+    }
+
     /// A result of running `command` in a shell. An empty `command` is one that is not known.
     pub fn shell(command: &str) -> Self {
         Self::call(SHELL, &format!(r#"{{"command":{}}}"#, json::quote(command)))

@@ -200,8 +200,7 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
     let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
     let tokens = tokens::count(&text);
     let origin = Origin::call(tool, &text);
-    let asked = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
-    let output = fingerprint([tool, asked.unwrap_or(&origin.arguments)]);
+    let output = fingerprint([tool, origin.subject().unwrap_or(&origin.arguments)]);
     let shown = Shown::call(Arc::new(origin), tokens);
     Settled {
         chain: Key::of([&chain.0[..], &identity.0]),

@@ -9,6 +9,7 @@ pub mod caveman;
 mod conversation;
 pub mod dedup;
 pub mod headroom;
+mod numbering;
 pub mod offload;
 mod outline;
 mod registry;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
-use crate::block::{Kind, Origin};
+use crate::block::{Kind, Origin, file_name};
 use crate::engines::Shown;
 use crate::engines::dedup::call_name;
 use crate::engines::trouble::reports_failure;
@@ -67,21 +67,12 @@ fn hash(text: &str) -> u64 {
 
 fn files(origin: &Origin) -> impl Iterator<Item = &str> {
     let operands = origin.command.iter().flat_map(|command| &command.invocations).flat_map(|step| step.operands());
-    let names = origin.path.as_deref().into_iter().chain(patched(origin)).map(last_component);
+    let names = origin.path.as_deref().into_iter().chain(origin.patched_files()).map(file_name);
     let has_extension = |name: &&str| {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         (1..=6).contains(&extension.len()) && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
     };
-    names.chain(operands.map(last_component).filter(has_extension))
-}
-
-fn last_component(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-/// The files in an `apply_patch` text, which may be escaped.
-fn patched(origin: &Origin) -> impl Iterator<Item = &str> {
-    origin.arguments.split(" File: ").skip(1).filter_map(|rest| rest.split(['\n', '\\']).next())
+    names.chain(operands.map(file_name).filter(has_extension))
 }
 
 fn edits(origin: &Origin) -> bool {
@@ -91,7 +82,7 @@ fn edits(origin: &Origin) -> bool {
         || Document::parse(&origin.arguments).is_ok_and(|it| it.root().get("command").is_some_and(|it| it.is("view")));
     let mut steps = origin.command.iter().flat_map(|command| &command.invocations);
     (is_editor && !views())
-        || patched(origin).next().is_some()
+        || origin.patched_files().next().is_some()
         || steps.any(|step| step.program == "sed" && step.arguments.iter().any(|flag| flag.starts_with("-i")))
 }
 

@@ -25,9 +25,8 @@ impl Label {
         let origin = &*shown.origin;
         let hash = |seed: u64, text: &str| XxHash3_64::oneshot_with_seed(seed, text.as_bytes());
         let side = u64::from(shown.kind.is_some());
-        let subject = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
         let (name, arguments) = (call_name(origin), hash(0, &origin.arguments));
-        let subject = subject.map_or(arguments ^ side, |subject| hash(hash(side, &origin.tool), subject));
+        let subject = origin.subject().map_or(arguments ^ side, |subject| hash(hash(side, &origin.tool), subject));
         Self { namesake: hash(side, &name), name, subject }
     }
 }
@@ -79,8 +78,7 @@ impl Namer {
 }
 
 pub fn call_name(origin: &Origin) -> String {
-    let patched = || origin.arguments.split_once(" File: ")?.1.split(['\n', '\\']).next();
-    match (&origin.command, origin.path.as_deref().or_else(patched)) {
+    match (&origin.command, origin.path.as_deref().or_else(|| origin.patched_files().next())) {
         (Some(command), _) => quote(without_cd(&command.line)),
         (None, Some(path)) => format!("{} of {}", origin.tool, last_parts(path)),
         (None, None) => format!("{} {}", origin.tool, quote(&origin.arguments)),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
+use crate::engines::numbering::split_gutter;
 
 /// A line with this much content can be found again in the target.
 const RECOGNISABLE: usize = 10;
@@ -102,9 +103,7 @@ pub fn inexact(run: &Run, new: View<'_>, old: View<'_>, printed: &foldhash::Hash
 
 fn unnumbered(line: &str) -> &str {
     let line = line.trim_end_matches(['\r', '\n']);
-    let number = line.trim_start_matches(' ');
-    let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix(['\t', '→']).filter(|_| rest.len() < number.len()).unwrap_or(line)
+    split_gutter(line).map_or(line, |(_, text)| text)
 }
 
 /// `run` without the `before` lines at its start and the `after` lines at its end.

@@ -2,6 +2,7 @@
 
 use super::sheet::{Line, Role};
 use super::{blame, signs};
+use crate::engines::numbering::split_number;
 
 /// Marks source and patches as [`Role::Code`], and the notes of earlier steps as [`Role::Settled`].
 pub fn mark(lines: &mut [Line<'_>]) {
@@ -34,13 +35,6 @@ fn shares_its_number(lines: &[Line<'_>], index: usize) -> bool {
         split_number(&lines.get(index)?.text).filter(|(_, rest)| rest.starts_with(':')).map(|(number, _)| number)
     };
     id(index).is_some() && (id(index) == id(index + 1) || id(index) == id(index.wrapping_sub(1)))
-}
-
-/// A line number, with its padding, and what follows it.
-pub fn split_number(text: &str) -> Option<(&str, &str)> {
-    let padding = text.bytes().take_while(|byte| *byte == b' ').count();
-    let digits = text.bytes().skip(padding).take_while(u8::is_ascii_digit).count();
-    (digits > 0).then(|| text.split_at(padding + digits))
 }
 
 /// Whether the line starts as `cat -n`, `grep -n` or `git blame` start one.

@@ -1,9 +1,9 @@
 //! Groups `path:line:column: message` lines by file or by message, whichever is shorter.
 
 use super::Limits;
-use super::code::split_number;
 use super::hits::is_path;
 use super::sheet::{Edit, Line, Role, bytes, group, runs};
+use crate::engines::numbering::split_number;
 
 /// After more places than this a message is hard to find, so it comes first.
 const MOST_PLACES_FIRST: usize = 6;

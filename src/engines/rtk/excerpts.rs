@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Limits;
-use super::code::split_number;
 use super::sheet::{Edit, Line, Role, noted, runs};
+use crate::engines::numbering::split_number;
 
 const BARS: [char; 3] = ['|', '│', '┃'];
 

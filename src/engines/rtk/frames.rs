@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::Limits;
-use super::code::split_number;
 use super::sheet::{Edit, Line, Role, runs};
 use super::signs::{is_alarm, is_library};
+use crate::engines::numbering::split_number;
 
 /// Which end of a trace has the frame that raised the error.
 #[derive(Clone, Copy, PartialEq)]

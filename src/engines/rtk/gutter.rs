@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::code::split_number;
+use crate::engines::numbering::split_gutter;
 
 /// The number of a line that starts as `cat -n` or a read tool starts one.
 fn number(line: &str) -> Option<u64> {
-    let (number, rest) = split_number(line)?;
-    rest.starts_with(['\t', '→']).then(|| number.trim_ascii_start().parse().ok())?
+    split_gutter(line)?.0.trim_ascii_start().parse().ok()
 }
 
 /// Only a number that counts on from a neighbour's is a line number. Any other may be the file's own text.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 
 use super::Limits;
-use super::code::split_number;
 use super::sheet::{Edit, Line, Role, bytes, group, runs};
+use crate::engines::numbering::split_number;
 
 /// Whether `text` can only be a file's path.
 pub fn is_path(text: &str) -> bool {

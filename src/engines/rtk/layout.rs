@@ -1,9 +1,9 @@
 //! Takes out what only arranges text for the eye: rulers, boxes and padding.
 
 use super::Limits;
-use super::code::split_number;
 use super::sheet::{Edit, Line, Role, runs};
 use super::signs::leading_clock;
+use crate::engines::numbering::split_number;
 
 /// Closing a gap saves one token and breaks a phrase that may be searched for, so it is done only in a table of at
 /// least this many rows and gaps, or to a gap this wide.
