@@ -39,6 +39,7 @@ pub mod request;
 mod rows;
 pub mod server;
 pub mod telemetry;
+mod text;
 pub mod tokens;
 mod view;
 

@@ -1,6 +1,7 @@
 //! Shell commands, understood well enough to say which programs printed a text.
 
 use super::shell::{self, Step};
+use crate::text::file_name;
 
 /// Shells inside shells are followed this far.
 const MAX_NESTING: usize = 4;
@@ -203,9 +204,4 @@ fn past_options<'a>(mut words: &'a [String], valued: &[&str]) -> &'a [String] {
 fn is_assignment(word: &str) -> bool {
     let is_name = |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
     word.split_once('=').is_some_and(|(name, _)| is_name(name))
-}
-
-/// A path without its directory.
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }

@@ -1,7 +1,7 @@
 //! What a file holds, from its name.
 
-use super::command::file_name;
 use super::purpose::Purpose;
+use crate::text::file_name;
 
 const DATA_EXTENSIONS: &[&str] =
     &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "gz", "trace"];

@@ -54,7 +54,7 @@ impl Kind {
 
     fn by_text(purpose: Purpose, text: &Sample<'_>) -> Self {
         let is_patch =
-            text.has_git_patch() || text.has_hunks() && (purpose.may_print_patch() || text.starts_as_patch());
+            text.has_git_patch() || (purpose.may_print_patch() || text.starts_as_patch()) && text.has_hunks();
         match purpose {
             Purpose::Dump | Purpose::DumpText if text.len() < LARGE_DATA => Self::Source,
             Purpose::DumpText if !text.is_log() => Self::Source,

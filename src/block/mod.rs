@@ -17,7 +17,6 @@ mod wrapper;
 
 use std::sync::Arc;
 
-pub(crate) use command::file_name;
 pub use command::{Command, Invocation};
 pub use kind::Kind;
 pub use origin::{Origin, Outcome, Role, SHELL};

@@ -77,7 +77,7 @@ pub fn is_named_for_showing(step: &Invocation) -> bool {
         || step.operands().next() == Some("run")
         || INTERPRETERS.iter().any(|name| step.program.starts_with(name));
     let script = step.operands().find(|operand| *operand != "run").filter(|_| runs_scripts);
-    let name = script.map_or(step.program.as_str(), super::command::file_name);
+    let name = script.map_or(step.program.as_str(), crate::text::file_name);
     name.split(['-', '_', '.', ':']).any(|word| SHOWS.contains(&word))
 }
 

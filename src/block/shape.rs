@@ -3,7 +3,8 @@
 use memchr::memmem;
 
 use super::Kind;
-use crate::json::Document;
+use crate::json::{self, Document};
+use crate::text::split_number;
 
 /// A text is sampled at this many places, evenly spread.
 const PLACES: usize = 4;
@@ -63,7 +64,7 @@ impl<'a> Sample<'a> {
             if start > at {
                 at = memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(text.len(), |end| start + end + 1);
             }
-            let here = text[at..].split_inclusive('\n').inspect(|line| at += line.len());
+            let here = crate::text::lines(&text[at..]).inspect(|line| at += line.len());
             lines.extend(here.map(str::trim_end).filter(|line| !line.is_empty()).take(LINES_A_PLACE));
         }
         Self { text, lines }
@@ -79,10 +80,12 @@ impl<'a> Sample<'a> {
         passed > 0 && passed * 100 >= self.lines.len() * percent
     }
 
-    fn has_line_starting(&self, start: &str) -> bool {
+    /// What follows `start` on each line that begins with it, to the end of the text.
+    fn after_each(&self, start: &'static str) -> impl Iterator<Item = &str> {
         let bytes = self.text.as_bytes();
         // With colour, an escape sequence comes first.
-        memmem::find_iter(bytes, start).any(|at| at == 0 || matches!(bytes[at - 1], b'\n' | b'm'))
+        let found = memmem::find_iter(bytes, start).filter(|&at| at == 0 || matches!(bytes[at - 1], b'\n' | b'm'));
+        found.map(|at| &self.text[at + start.len()..])
     }
 
     /// The start of the text, in lower case.
@@ -91,11 +94,11 @@ impl<'a> Sample<'a> {
     }
 
     pub fn has_git_patch(&self) -> bool {
-        self.has_line_starting("diff --git ") || self.has_line_starting("diff --cc ")
+        self.after_each("diff --").any(|rest| rest.starts_with("git ") || rest.starts_with("cc "))
     }
 
     pub fn has_hunks(&self) -> bool {
-        self.has_line_starting("@@ -")
+        self.after_each("@@ -").next().is_some()
     }
 
     pub fn has_signs(&self) -> bool {
@@ -115,10 +118,10 @@ impl<'a> Sample<'a> {
         if !text.starts_with(['{', '[']) || !text.ends_with(['}', ']']) {
             return None;
         }
-        let document = Document::parse_prefix(text).ok()?;
-        let first = document.root();
-        let rest = text[first.span().end..].trim_start();
-        let has = |keys: &[&str]| keys.iter().any(|key| first.get(key).is_some());
+        let rest = text[json::end_of_value(text).ok()?..].trim_start();
+        let has = |keys: &[&str]| {
+            Document::parse_prefix(text).is_ok_and(|first| keys.iter().any(|key| first.root().get(key).is_some()))
+        };
         if rest.is_empty() {
             Some(Kind::Json)
         } else if has(&["level", "severity", "levelname", "lvl", "log.level", "msg", "Action"]) {
@@ -181,12 +184,13 @@ impl<'a> Sample<'a> {
     /// Lines under rising numbers, as `cat -n` prints them.
     pub fn is_numbered(&self) -> bool {
         let number = |line: &str| {
-            let (digits, rest) = split_digits(line.trim_start());
+            let (digits, rest) = split_number(line.trim_start())?;
             digits.parse::<u64>().ok().filter(|_| rest.is_empty() || rest.starts_with(['\t', '→', ':', '|']))
         };
         let follows = |pair: &&[&str]| number(pair[0]).zip(number(pair[1])).is_some_and(|(a, b)| a.abs_diff(b) == 1);
         let in_order = self.lines.windows(2).filter(follows).count();
-        let has_text = self.lines.iter().any(|line| !split_digits(line.trim_start()).1.is_empty());
+        let has_text =
+            self.lines.iter().any(|line| split_number(line.trim_start()).is_none_or(|(_, rest)| !rest.is_empty()));
         has_text && in_order >= 2 && in_order * 2 >= self.lines.len()
     }
 
@@ -217,14 +221,15 @@ impl<'a> Sample<'a> {
     }
 
     pub fn is_markdown(&self) -> bool {
-        self.text.starts_with("# ") || self.text.starts_with("---\n") || self.has_line_starting("## ")
+        self.text.starts_with("# ") || self.text.starts_with("---\n") || self.after_each("## ").next().is_some()
     }
 
     pub fn is_hits(&self) -> bool {
         self.share(60, |line| {
             line.split_once(':').is_some_and(|(path, rest)| {
-                let (digits, after) = split_digits(rest);
-                path.contains(['.', '/']) && !path.contains(' ') && !digits.is_empty() && after.starts_with(':')
+                let is_numbered =
+                    !rest.starts_with(' ') && split_number(rest).is_some_and(|(_, rest)| rest.starts_with(':'));
+                path.contains(['.', '/']) && !path.contains(' ') && is_numbered
             })
         })
     }
@@ -253,10 +258,6 @@ impl<'a> Sample<'a> {
 fn is_assignable(name: &str) -> bool {
     !name.contains([' ', '/'])
         && name.split_once('#').is_none_or(|(before, _)| before.is_empty() || before.ends_with('.'))
-}
-
-fn split_digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 fn cells(line: &str, delimiter: char) -> usize {

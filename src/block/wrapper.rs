@@ -7,6 +7,7 @@ use super::purpose::Purpose;
 use super::{Origin, Outcome, Role, escaped};
 use crate::json::{self, Document};
 use crate::rows;
+use crate::text::{lines, split_at_last};
 
 const CODEX_SHELLS: &[&str] =
     &["shell", "shell_command", "local_shell", "container.exec", "exec", "exec_command", "write_stdin"];
@@ -132,7 +133,7 @@ impl Wrapper {
     fn peel_codex_header<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         let mut kept = String::new();
         let mut at = 0;
-        for line in text.split_inclusive('\n').take(8) {
+        for line in lines(text).take(8) {
             at += line.len();
             if line.trim_end() == "Output:" && at > line.len() {
                 self.head.push_str(&kept);
@@ -148,10 +149,8 @@ impl Wrapper {
     }
 
     fn peel_headers<'a>(&mut self, text: &'a str) -> &'a str {
-        let headers = text
-            .split_inclusive('\n')
-            .take(2)
-            .take_while(|line| starts_with_any(line, HEADERS) || starts_with_any(line, STATUS));
+        let headers =
+            lines(text).take(2).take_while(|line| starts_with_any(line, HEADERS) || starts_with_any(line, STATUS));
         self.keep_around(text, headers.map(str::len).sum(), text.len())
     }
 
@@ -174,7 +173,7 @@ impl Wrapper {
 
     fn peel_footers<'a>(&mut self, text: &'a str) -> &'a str {
         let mut body = text;
-        while let Some((before, last)) = body.trim_end_matches('\n').rsplit_once('\n')
+        while let Some((before, last)) = split_at_last(body.trim_end_matches('\n'), b'\n')
             && (starts_with_any(last, FOOTERS) || last.starts_with("... (") && last.contains("Use offset="))
         {
             body = before;

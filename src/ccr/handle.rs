@@ -20,7 +20,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(250);
 const CAPACITY: usize = 256;
 
 /// The most work that a caller does on its own thread.
-const QUICK_BYTES: usize = 512 << 10;
+const QUICK_BYTES: usize = 1 << 20;
 
 /// A handle on the actor.
 #[derive(Clone)]

@@ -8,6 +8,7 @@ use anyhow::{Context, bail, ensure};
 use crate::json::Document;
 use crate::request::Request;
 use crate::server::MAX_BODY_BYTES;
+use crate::text::without_bom;
 
 /// Standard input when there is no file, or the file is `-`.
 pub fn open(file: Option<&Path>) -> anyhow::Result<Box<dyn Read>> {
@@ -37,7 +38,7 @@ pub fn text(bytes: &[u8]) -> anyhow::Result<&str> {
 /// The JSON of a text that is a provider's request. One that starts like a request and is broken is an error, since
 /// shortening it as text would ruin it.
 pub fn as_request(text: &str) -> anyhow::Result<Option<&str>> {
-    let json = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let json = without_bom(text);
     let has_keys = |keys: &[&str]| keys.iter().any(|key| json.contains(&format!("\"{key}\"")));
     if !json.trim_start().starts_with('{') || !has_keys(&["messages", "input", "contents"]) {
         return Ok(None);

@@ -125,6 +125,16 @@ impl Compressor {
         Ok(Self::new(Pipelines::new(source, registry)?, Box::new(Sqlite::in_memory()?)))
     }
 
+    /// Does on a thread of its own what the first requests would otherwise wait for. It is for a process that stays.
+    pub fn warm_up(&self) {
+        let graph = self.pipelines.default();
+        // Without the thread, each part is built on first use.
+        let _ = std::thread::Builder::new().name("wring-warm-up".into()).spawn(move || {
+            tokens::prepare();
+            graph.prepare();
+        });
+    }
+
     /// Counts what it saves, for `wring stats`.
     pub fn with_ledger(self, ledger: Ledger) -> Self {
         Self { ledger, ..self }

@@ -39,7 +39,8 @@ impl Unknown {
         let (text, block): (Arc<str>, _) = match literal.as_str() {
             Some(text) => {
                 let block = Block::new(origin, outcome, &text);
-                (if *block.body == *text { block.body.clone() } else { text.into() }, block)
+                let is_bare = block.body.len() == text.len() && !block.wrapper.has_bookkeeping();
+                (if is_bare { block.body.clone() } else { text.into() }, block)
             }
             // A lone surrogate cannot be decoded and written back, so its text is left alone.
             None => (literal.raw().into(), Block { kind: Kind::Verbatim, ..Block::new(origin, outcome, "") }),

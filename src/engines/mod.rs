@@ -9,7 +9,6 @@ pub mod caveman;
 mod conversation;
 pub mod dedup;
 pub mod headroom;
-mod numbering;
 pub mod offload;
 mod outline;
 mod registry;
@@ -28,6 +27,9 @@ use crate::ccr::Original;
 pub trait BlockEngine: Send + Sync {
     /// Whether the block is this engine's own, from its origin, kind and size alone. It must be cheap.
     fn wants(&self, block: &Block) -> bool;
+
+    /// Builds now what the first text would otherwise wait for. Only a process that stays calls it.
+    fn prepare(&self) {}
 
     /// A shorter form of `text`, which is the block's body as earlier stages left it. The same input must always give
     /// the same output.

@@ -2,22 +2,21 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tokio::sync::mpsc::error::TrySendError;
 use tokio::sync::{Semaphore, mpsc};
 
+use super::edge::{Inlet, Outlets};
 use super::job::{Flight, Meeting, Parcel};
 use super::plan::From;
-use super::stage::Worker;
 use super::{Config, Draft, Invalid, Job, Plan, Settings};
-use crate::actor;
 use crate::block::Block;
 use crate::engines::{Engine, Registry};
-use crate::telemetry::StageMetrics;
 
 /// Work on more bytes than this takes long enough to be noticed by whatever waits behind it.
 pub const BULK_BYTES: usize = 1 << 20;
+/// Up to this many bytes, counting tokens beside the stages saves less than waking their thread costs.
+const QUICK_BYTES: usize = 16 << 10;
 /// The bytes of new text that one lane holds at once. A request that does not fit waits at the entry.
 const ADMITTED_BYTES: usize = 64 << 20;
 /// What a block weighs besides its text.
@@ -51,6 +50,15 @@ impl Graph {
         Settings::new(&self.plan, config, registry).map(Arc::new).map_err(|cause| Invalid(format!("config: {cause}")))
     }
 
+    /// Has each engine [prepare](crate::engines::BlockEngine::prepare).
+    pub fn prepare(&self) {
+        for stage in 0..self.plan.stages.len() {
+            if let Some(Engine::Block(engine)) = &self.settings.of(stage).engine {
+                engine.prepare();
+            }
+        }
+    }
+
     /// Whether any stage would work on a block.
     pub fn picks(&self, settings: &Settings, block: &Block) -> bool {
         (0..self.plan.stages.len()).any(|stage| settings.picks(&self.plan, stage, block))
@@ -70,7 +78,9 @@ impl Graph {
         let count = || drafts.iter().map(Draft::first_tokens).sum();
         let counted = is_bulk.then(count);
         for (slot, draft) in drafts.iter().cloned().enumerate() {
-            lane.entry.send(Parcel { flight: flight.clone(), slot, draft }).await?;
+            lane.entry
+                .send(Parcel { flight: flight.clone(), slot, draft }, blocks == 1 && bytes <= QUICK_BYTES)
+                .await?;
         }
         let tokens = counted.unwrap_or_else(count);
 
@@ -102,82 +112,10 @@ impl Lane {
             stages: plan.readers(from).filter_map(|reader| inlets[reader].clone()).collect(),
             is_output: plan.output.contains(&from),
         };
-        for (stage, planned) in plan.stages.iter().enumerate().rev() {
-            inlets[stage] = Some(Arc::new(Inlet {
-                plan: plan.clone(),
-                stage,
-                workers: (0..planned.spec.workers).map(|_| OnceLock::new()).collect(),
-                next: outlets(Some(stage), &inlets),
-                metrics: StageMetrics::new(&planned.name, planned.engine.name),
-            }));
+        for stage in (0..plan.stages.len()).rev() {
+            inlets[stage] = Some(Arc::new(Inlet::new(plan, stage, outlets(Some(stage), &inlets))));
         }
         let entry = outlets(None, &inlets);
         Self { admission: Semaphore::new(ADMITTED_BYTES), entry, inlets: inlets.into_iter().flatten().collect() }
-    }
-}
-
-/// The edges that leave a stage.
-#[derive(Clone)]
-pub(super) struct Outlets {
-    stages: Vec<Arc<Inlet>>,
-    is_output: bool,
-}
-
-impl Outlets {
-    /// Puts a parcel on every edge. A full channel makes this wait; nothing is dropped.
-    pub async fn send(&self, parcel: Parcel) -> Result<(), Stopped> {
-        if self.is_output {
-            // The exit has room for every parcel, so this fails only when the caller has gone.
-            let _ = parcel.flight.exit.try_send((parcel.slot, parcel.draft.clone()));
-        }
-        for inlet in &self.stages {
-            Box::pin(inlet.send(parcel.clone())).await?;
-        }
-        Ok(())
-    }
-}
-
-/// The way into a stage.
-struct Inlet {
-    plan: Arc<Plan>,
-    stage: usize,
-    workers: Vec<OnceLock<mpsc::Sender<Parcel>>>,
-    next: Outlets,
-    metrics: StageMetrics,
-}
-
-impl Inlet {
-    async fn send(&self, parcel: Parcel) -> Result<(), Stopped> {
-        let (flight, planned) = (&parcel.flight, &self.plan.stages[self.stage]);
-        // All the versions of a block, and for a whole-request stage all the blocks, go to the same worker.
-        let (has_work, turn) = match flight.job.settings.of(self.stage).engine {
-            Some(Engine::Request(_)) => (flight.active[self.stage], flight.id),
-            _ => (
-                flight.job.settings.picks(&self.plan, self.stage, &flight.job.blocks[parcel.slot]),
-                flight.id + parcel.slot,
-            ),
-        };
-        // Waking a thread costs more than most engines do, so a block that would only pass through is passed on here.
-        if !has_work && planned.inputs.len() == 1 {
-            flight.pass(self.stage, parcel.draft.saved(), parcel.draft.saved());
-            return self.next.send(parcel).await;
-        }
-        let worker = self.workers[turn % self.workers.len()].get_or_init(|| {
-            let worker = Worker::new(self.plan.clone(), self.stage, self.next.clone(), self.metrics.clone());
-            actor::spawn(&planned.name, planned.spec.capacity, worker)
-        });
-        let room = match worker.try_reserve() {
-            Ok(room) => room,
-            Err(TrySendError::Closed(())) => return Err(Stopped),
-            Err(TrySendError::Full(())) => {
-                let started = Instant::now();
-                let room = worker.reserve().await.map_err(|_| Stopped)?;
-                self.metrics.channel_wait.record(started.elapsed());
-                room
-            }
-        };
-        self.metrics.channel_depth.increment(1);
-        room.send(parcel);
-        Ok(())
     }
 }

@@ -5,6 +5,7 @@
 //! each of its blocks.
 
 mod draft;
+mod edge;
 mod job;
 mod lane;
 mod mermaid;

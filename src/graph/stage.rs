@@ -1,22 +1,28 @@
 //! The actor that runs a stage.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use actix::{Actor, AsyncContext, StreamHandler, WrapFuture};
 use foldhash::HashMap;
 
+use super::edge::Outlets;
 use super::job::{Flight, Meeting, Parcel};
-use super::lane::Outlets;
 use super::{Plan, Work};
 use crate::engines::{Conversation, Engine, Entry, RequestEngine, Shown};
 use crate::telemetry::StageMetrics;
 
+/// The actor. A sender that finds its worker idle may use it in its place.
+pub(super) struct Desk {
+    pub worker: Arc<Mutex<Worker>>,
+    pub next: Outlets,
+    pub metrics: StageMetrics,
+}
+
 pub(super) struct Worker {
     plan: Arc<Plan>,
     stage: usize,
-    next: Outlets,
     metrics: StageMetrics,
     /// Requests of which more is to come. What the entry has admitted bounds it.
     waiting: HashMap<usize, Waiting>,
@@ -30,17 +36,36 @@ struct Waiting {
     gathered: Vec<Parcel>,
 }
 
-impl Actor for Worker {
+impl Actor for Desk {
     type Context = actix::Context<Self>;
 }
 
-impl StreamHandler<Parcel> for Worker {
+impl StreamHandler<Parcel> for Desk {
     fn handle(&mut self, parcel: Parcel, context: &mut Self::Context) {
         self.metrics.channel_depth.decrement(1);
+        let parcels = self.worker.lock().unwrap_or_else(PoisonError::into_inner).take(parcel);
+        // The actor takes nothing more until this is sent, so a full channel further on fills this one too.
+        let next = self.next.clone();
+        let forward = async move {
+            if let Err(error) = next.send_all(parcels).await {
+                tracing::error!("{error}");
+            }
+        };
+        context.wait(forward.into_actor(self));
+    }
+}
+
+impl Worker {
+    pub fn new(plan: Arc<Plan>, stage: usize, metrics: StageMetrics) -> Self {
+        Self { plan, stage, metrics, waiting: HashMap::default() }
+    }
+
+    /// Works on the parcels that this one completes, and gives them.
+    pub fn take(&mut self, parcel: Parcel) -> Vec<Parcel> {
         let flight = parcel.flight.clone();
         let mut parcels = self.collect(parcel);
         if parcels.is_empty() {
-            return;
+            return parcels;
         }
         let started = Instant::now();
         let saved = |parcels: &[Parcel]| parcels.iter().map(|parcel| parcel.draft.saved()).sum();
@@ -54,26 +79,11 @@ impl StreamHandler<Parcel> for Worker {
                 self.plan.stages[self.stage].name
             );
         }
-        flight.spend(self.stage, started.elapsed());
-        self.metrics.duration.record(started.elapsed());
+        let time = started.elapsed();
+        flight.spend(self.stage, time);
+        self.metrics.duration.record(time);
         flight.pass(self.stage, before, saved(&parcels));
-
-        // The actor takes nothing more until this is sent, so a full channel further on fills this one too.
-        let next = self.next.clone();
-        let forward = async move {
-            for parcel in parcels {
-                if next.send(parcel).await.is_err() {
-                    tracing::error!("a stage of the pipeline is not running");
-                }
-            }
-        };
-        context.wait(forward.into_actor(self));
-    }
-}
-
-impl Worker {
-    pub fn new(plan: Arc<Plan>, stage: usize, next: Outlets, metrics: StageMetrics) -> Self {
-        Self { plan, stage, next, metrics, waiting: HashMap::default() }
+        parcels
     }
 
     /// The parcels that this one completes, in order. It is held if it completes none.
@@ -83,13 +93,16 @@ impl Worker {
         if flight.is_abandoned() {
             return Vec::new();
         }
+        let inputs = self.plan.stages[self.stage].inputs.len();
         let is_whole = matches!(flight.job.settings.of(self.stage).engine, Some(Engine::Request(_)));
         let needed = if is_whole { flight.job.blocks.len() } else { 1 };
+        if inputs == 1 && needed == 1 {
+            return vec![Parcel { flight, slot, draft }];
+        }
         let id = flight.id;
         let empty = || Waiting { flight: flight.clone(), meetings: HashMap::default(), gathered: Vec::new() };
         let waiting = self.waiting.entry(id).or_insert_with(empty);
 
-        let inputs = self.plan.stages[self.stage].inputs.len();
         if let Some(draft) = waiting.meetings.entry(slot).or_default().arrive(draft, inputs) {
             waiting.meetings.remove(&slot);
             waiting.gathered.push(Parcel { flight, slot, draft });

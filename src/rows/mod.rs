@@ -9,6 +9,7 @@ pub use remnants::{Remnant, remnants};
 pub use table::{Table, unquote};
 
 use crate::json::{self, Document};
+use crate::text::without_bom;
 
 /// JSON among a program's other output is not looked for under this many bytes, or past this many lines.
 const EMBEDDED_BYTES: usize = 1_000;
@@ -17,7 +18,7 @@ const EMBEDDED_LINES: usize = 100;
 /// The JSON values that a text is made of: one, or one after another as in JSON lines.
 pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
     let (mut documents, mut values) = (Vec::new(), 0);
-    let mut rest = text.trim_start_matches('\u{feff}').trim_ascii_start();
+    let mut rest = without_bom(text).trim_ascii_start();
     while !rest.is_empty() {
         let document = Document::parse_prefix(rest).ok()?;
         let after = &rest[document.root().span().end..];
@@ -36,7 +37,7 @@ pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
 pub fn embedded(text: &str) -> Option<(usize, Document<'_>)> {
     let shortest = EMBEDDED_BYTES.max(text.len() / 2);
     let first_half = text.as_bytes().get(..text.len().checked_sub(shortest)?)?;
-    let first = text.len() - text.trim_start_matches('\u{feff}').len();
+    let first = text.len() - without_bom(text).len();
     let lines = [first].into_iter().chain(memchr::memchr_iter(b'\n', first_half).map(|end| end + 1));
     // Not a tag such as `[INFO]`.
     let opens_json = |&start: &usize| {

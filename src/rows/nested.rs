@@ -74,7 +74,7 @@ pub fn unnested(document: &Document<'_>) -> Option<String> {
 }
 
 fn may_hold_json(value: Value<'_>) -> bool {
-    value.raw().len() >= SHORTEST_NESTED && matches!(value.raw().as_bytes(), [b'"', b'{' | b'[', ..])
+    value.span().len() >= SHORTEST_NESTED && matches!(value.raw().as_bytes(), [b'"', b'{' | b'[', ..])
 }
 
 fn decoded(string: Value<'_>) -> Option<String> {

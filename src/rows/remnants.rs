@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::json::{self, Document};
+use crate::text::without_bom;
 
 /// Fewer objects or bytes than this are no table.
 const FEWEST_ROWS: usize = 3;
@@ -19,7 +20,7 @@ pub struct Remnant<'a> {
 /// The runs of whole objects in a text that starts as JSON, if they are most of it.
 pub fn remnants(text: &str) -> Vec<Remnant<'_>> {
     let opens = |rest: &str| rest.trim_ascii_start().starts_with(['"', '{']);
-    if !text.trim_start_matches('\u{feff}').trim_ascii_start().strip_prefix(['{', '[']).is_some_and(opens) {
+    if !without_bom(text).trim_ascii_start().strip_prefix(['{', '[']).is_some_and(opens) {
         return Vec::new();
     }
     let (mut found, mut at, mut broken, mut values) = (Vec::new(), 0, 0, 0);

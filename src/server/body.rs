@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::ApiError;
 use super::limits::{Hold, MIN_RATE, STALL};
+use crate::text::without_bom;
 
 /// Bytes that count as in flight for as long as they live.
 #[derive(Debug, Default)]
@@ -82,7 +83,7 @@ pub(super) async fn hold(bytes: Vec<u8>) -> Result<Bytes, ApiError> {
 pub(super) fn text(bytes: &[u8]) -> Result<&str, ApiError> {
     let text =
         str::from_utf8(bytes).map_err(|error| ApiError::bad_request(format!("the request is not UTF-8: {error}")))?;
-    Ok(text.strip_prefix('\u{feff}').unwrap_or(text))
+    Ok(without_bom(text))
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::ccr::Principal;
+use crate::text::without_bom;
 
 const SHORTEST_KEY: usize = 16;
 
@@ -62,7 +63,7 @@ fn digest(key: &[u8]) -> [u8; 32] {
 fn load(file: &Path) -> anyhow::Result<Table> {
     let text = std::fs::read_to_string(file).with_context(|| format!("cannot read the keys in {}", file.display()))?;
     let mut table = Table::default();
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    for (number, line) in (1..).zip(without_bom(&text).lines()) {
         add(&mut table, line).with_context(|| format!("{}:{number}", file.display()))?;
     }
     ensure!(!table.is_empty(), "{} has no keys: add a line with an id, a space and a key", file.display());

@@ -60,6 +60,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
         None => None,
     };
     allow_open_files();
+    compressor.warm_up();
     let watcher = reload::watch(compressor.clone())?;
     let on_hangup = keys::watch(listeners.tcp.as_ref().map(|tcp| tcp.keys.clone()))?;
     let (socket, _claim) = socket::bind(&listeners.socket, listeners.socket_mode)?;
@@ -100,6 +101,7 @@ pub fn launch(
     tcp: Tcp,
     socket: &Path,
 ) -> anyhow::Result<impl Future<Output = ()> + use<>> {
+    compressor.warm_up();
     let (socket, claim) = socket::bind(socket, 0o600)?;
     let on_socket = finished(api::routes(compressor).layer(from_fn(principal::from_header)));
     let on_tcp = finished(proxy::routes(proxy));

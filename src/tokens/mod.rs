@@ -15,6 +15,7 @@ mod vocabulary;
 use std::sync::{Mutex, PoisonError};
 
 use counter::Counter;
+pub(crate) use vocabulary::prepare;
 
 /// Counters belong to no thread: there are only as many as have been busy at once, and what one stage's thread has
 /// learnt serves the next.

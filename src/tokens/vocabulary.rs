@@ -14,6 +14,13 @@ static FILTER: Table<{ 8 * FILTER_WORDS }> = Table(*include_bytes!(concat!(env!(
 static TOKENS: Table<{ 8 * SLOTS }> = Table(*include_bytes!(concat!(env!("OUT_DIR"), "/token_slots.bin")));
 static SPELLINGS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/token_spellings.bin"));
 
+/// Brings the tables' pages in, which the first counts would otherwise do one fault at a time.
+pub fn prepare() {
+    for table in [&PAIRS.0[..], &FILTER.0, &TOKENS.0, SPELLINGS] {
+        std::hint::black_box(table).iter().step_by(4096).for_each(|byte| _ = std::hint::black_box(*byte));
+    }
+}
+
 /// The rank of the token that is these two bytes, or `NO_RANK`.
 #[inline(always)]
 pub fn pair_rank(first: u8, second: u8) -> u32 {

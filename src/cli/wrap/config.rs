@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::text::without_bom;
 use anyhow::Context;
 use serde_json::Value;
 
@@ -17,7 +18,7 @@ pub fn folder(name: &str, in_home: &str) -> anyhow::Result<PathBuf> {
 }
 
 pub fn text(path: &Path) -> String {
-    std::fs::read_to_string(path).unwrap_or_default().trim_start_matches('\u{feff}').into()
+    without_bom(&std::fs::read_to_string(path).unwrap_or_default()).into()
 }
 
 /// JSON, with or without comments.

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
-use crate::block::{Kind, Origin, file_name};
+use crate::block::{Kind, Origin};
 use crate::engines::Shown;
 use crate::engines::dedup::call_name;
 use crate::engines::trouble::reports_failure;
 use crate::json::Document;
+use crate::text::file_name;
 use crate::tokens;
 
 /// What a stub costs besides its words.

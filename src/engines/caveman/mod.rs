@@ -64,6 +64,10 @@ impl BlockEngine for Caveman {
         is_own && self.roles.contains(&block.origin.role)
     }
 
+    fn prepare(&self) {
+        Rules::of(self.level);
+    }
+
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         let block = context.block;
         // A page that nothing has turned into text is still markup.

@@ -112,7 +112,7 @@ impl Lines {
         let Ok(end) = u32::try_from(offset + text.len()) else { return };
         let mut start = offset as u32;
         let mut previous: Option<(u64, usize)> = None;
-        for line in text.split_inclusive('\n') {
+        for line in crate::text::lines(text) {
             let (prefix, number, mark) = prefix(line.as_bytes(), layout);
             let content = line[prefix..].strip_suffix('\n').unwrap_or(&line[prefix..]);
             let (hash, length) = (XxHash3_64::oneshot(content.as_bytes()), content.trim_ascii().len());

@@ -50,7 +50,7 @@ impl Default for Dedup {
 struct Earlier<'a> {
     entries: &'a [Entry],
     /// What became of each, where this pass rewrote it.
-    rewritten: Vec<Option<Box<(Rewrite, Lines)>>>,
+    rewritten: Vec<Option<Box<(String, Lines)>>>,
     index: Index,
     namer: Namer,
 }
@@ -61,10 +61,13 @@ impl RequestEngine for Dedup {
         let Some(last) = conversation.entries.iter().rposition(is_new) else { return Ok(Vec::new()) };
         let entries = &conversation.entries[..=last];
         let mut earlier = Earlier { entries, rewritten: Vec::new(), index: Index::default(), namer: Namer::default() };
-        entries.iter().filter(|entry| is_new(entry)).for_each(|entry| earlier.index.look_for(view(entry)));
+        let has_targets = entries[..last].iter().any(|entry| entry.stable && !view(entry).lines.seeds.is_empty());
+        let may_refer = |entry: &Entry| has_targets && is_new(entry);
+        entries.iter().filter(|entry| may_refer(entry)).for_each(|entry| earlier.index.look_for(view(entry)));
         let mut confirmations = HashSet::default();
+        let mut rewrites = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
-            let mut rewrite = is_new(entry).then(|| self.shorten(entry, &earlier, conversation.may_cut)).flatten();
+            let mut rewrite = may_refer(entry).then(|| self.shorten(entry, &earlier, conversation.may_cut)).flatten();
             // The client's own words go only where they were read before, or where the result's hash brings them back.
             if let Some(line) = confirmation::line(&entry.shown).filter(|_| conversation.may_cut) {
                 if let Some(rewrite) = &mut rewrite {
@@ -75,17 +78,25 @@ impl RequestEngine for Dedup {
                     rewrite = text.map(|text| Rewrite::new(text, Loss::None, "confirmations"));
                 }
             }
-            let rewritten = rewrite.map(|rewrite| {
-                let lines = Lines::of(&entry.shown, &rewrite.text);
-                Box::new((rewrite, lines))
-            });
-            if entry.stable && at < last {
-                earlier.index.scan(at, current(entry, rewritten.as_deref()));
+            if at < last {
+                earlier.add(rewrite.as_ref().map(|rewrite| rewrite.text.as_str()));
             }
-            earlier.namer.push(entry);
-            earlier.rewritten.push(rewritten);
+            rewrites.extend(rewrite.map(|rewrite| (at, rewrite)));
         }
-        Ok(earlier.rewritten.into_iter().enumerate().filter_map(|(at, rewritten)| Some((at, rewritten?.0))).collect())
+        Ok(rewrites)
+    }
+}
+
+impl Earlier<'_> {
+    /// Takes in the next entry, with its new text if this pass rewrote it.
+    fn add(&mut self, rewritten: Option<&str>) {
+        let (at, entry) = (self.rewritten.len(), &self.entries[self.rewritten.len()]);
+        let rewritten = rewritten.map(|text| Box::new((text.to_owned(), Lines::of(&entry.shown, text))));
+        if entry.stable {
+            self.index.scan(at, current(entry, rewritten.as_deref()));
+        }
+        self.namer.push(entry);
+        self.rewritten.push(rewritten);
     }
 }
 
@@ -171,6 +182,6 @@ fn view(entry: &Entry) -> View<'_> {
     shown.lines.get_or_init(|| Lines::of(shown, &shown.text)).view(&shown.text)
 }
 
-fn current<'a>(entry: &'a Entry, rewritten: Option<&'a (Rewrite, Lines)>) -> View<'a> {
-    rewritten.map_or_else(|| view(entry), |(rewrite, lines)| lines.view(&rewrite.text))
+fn current<'a>(entry: &'a Entry, rewritten: Option<&'a (String, Lines)>) -> View<'a> {
+    rewritten.map_or_else(|| view(entry), |(text, lines)| lines.view(text))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
-use crate::engines::numbering::split_gutter;
+use crate::text::split_gutter;
 
 /// A line with this much content can be found again in the target.
 const RECOGNISABLE: usize = 10;

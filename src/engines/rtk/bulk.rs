@@ -108,7 +108,8 @@ pub fn truncate(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
 
 /// The lines not yet `kept` whose shapes are the rarest, as far as all that are equally rare fit in `room` bytes.
 fn rare_lines(lines: &[Line<'_>], kept: &[bool], mut room: usize) -> Vec<usize> {
-    let mut shapes = group(lines.iter().enumerate().map(|(index, line)| (templates::shape_of(&line.text), index)));
+    let mut known = templates::Shapes::default();
+    let mut shapes = group(lines.iter().enumerate().map(|(index, line)| (known.of(&line.text), index)));
     shapes.retain(|same| same.len() <= RARE);
     shapes.sort_by_key(Vec::len);
     let mut rare = Vec::new();

@@ -6,6 +6,7 @@ use super::Limits;
 use super::sheet::{Edit, Line, group, runs};
 use super::signs::{is_alarm, is_library};
 use crate::block::Command;
+use crate::text::split_at_first;
 
 /// A run of tests picked by name asks which ones ran, so fewer passes than this keep their names.
 pub const PICKED_TESTS: usize = 30;
@@ -38,7 +39,7 @@ impl<'a> Chore<'a> {
         // Counters such as `[ 42%]` and `(3/80)` come before or after the words.
         let counter = |c: char| c.is_ascii_digit() || matches!(c, ' ' | '\t' | '[' | ']' | '(' | ')' | '%' | '/' | '#');
         let text = line.trim_start_matches(counter);
-        let (first, rest) = text.split_once(' ')?;
+        let (first, rest) = split_at_first(text, b' ')?;
         if matches!(first, "✓" | "✔" | "√" | "PASS" | "PASS:" | "PASSED") || text.starts_with("--- PASS: ") {
             return Some(Self::Pass(if first == "---" { "PASS" } else { first }));
         }

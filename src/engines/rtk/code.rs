@@ -2,7 +2,7 @@
 
 use super::sheet::{Line, Role};
 use super::{blame, signs};
-use crate::engines::numbering::split_number;
+use crate::text::split_number;
 
 /// Marks source and patches as [`Role::Code`], and the notes of earlier steps as [`Role::Settled`].
 pub fn mark(lines: &mut [Line<'_>]) {

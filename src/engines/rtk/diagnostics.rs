@@ -3,7 +3,7 @@
 use super::Limits;
 use super::hits::is_path;
 use super::sheet::{Edit, Line, Role, bytes, group, runs};
-use crate::engines::numbering::split_number;
+use crate::text::{split_at_first, split_number};
 
 /// After more places than this a message is hard to find, so it comes first.
 const MOST_PLACES_FIRST: usize = 6;
@@ -19,11 +19,11 @@ struct Diagnostic<'a> {
 impl<'a> Diagnostic<'a> {
     /// Reads `path:12:5: message`, `path:12: error: message` or `path(12,5): message`.
     fn parse(text: &'a str) -> Option<Self> {
-        let (location, message) = text.split_once(' ')?;
+        let (location, message) = split_at_first(text, b' ')?;
         let location = location.strip_suffix(':').unwrap_or(location);
         let (path, place) = match location.strip_suffix(')') {
             Some(location) => location.rsplit_once('(')?,
-            None => location.split_once(':')?,
+            None => split_at_first(location, b':')?,
         };
         let has_column = !split_number(place)?.1.is_empty();
         let is_place = place.bytes().all(|byte| byte.is_ascii_digit() || b":,".contains(&byte));

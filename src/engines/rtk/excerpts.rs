@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Limits;
 use super::sheet::{Edit, Line, Role, noted, runs};
-use crate::engines::numbering::split_number;
+use crate::text::split_number;
 
 const BARS: [char; 3] = ['|', '│', '┃'];
 

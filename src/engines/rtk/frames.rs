@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Limits;
 use super::sheet::{Edit, Line, Role, runs};
 use super::signs::{is_alarm, is_library};
-use crate::engines::numbering::split_number;
+use crate::text::split_number;
 
 /// Which end of a trace has the frame that raised the error.
 #[derive(Clone, Copy, PartialEq)]
@@ -119,7 +119,8 @@ pub fn library_notes(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         let excerpt = start.starts_with('|') || split_number(text).is_some_and(|(_, rest)| rest.starts_with(" |"));
         if !excerpt {
             let included = start.starts_with("In file included from ") || in_note && start.starts_with("from ");
-            let (place, message) = text.split_once(": ").filter(|_| text.starts_with('/')).unwrap_or_default();
+            let is_located = text.starts_with('/') && text.contains(": ");
+            let (place, message) = is_located.then(|| text.split_once(": ")).flatten().unwrap_or_default();
             let is_note =
                 ["note:", "required ", "recursively ", "In "].iter().any(|s| message.trim_start().starts_with(s));
             let is_error = !message.starts_with("note:") && is_alarm(message);

@@ -104,28 +104,25 @@ const SEARCH: &[Method] = &[
 ];
 const DIFF: &[Method] = &[("diff-generated", Cuts, diff::generated), ("diff-headers", Keeps, diff::headers)];
 
-/// Shrinks `draft` by the methods for `kind`.
-pub fn apply(mut draft: Rewrite, kind: Kind, limits: &Limits, may_cut: bool) -> Rewrite {
+/// `text` after the methods for `kind`, if any changes it. `is_cut` says that it will have a marker in any case.
+pub fn apply(text: &str, kind: Kind, limits: &Limits, may_cut: bool, is_cut: bool) -> Option<Rewrite> {
     let methods = match kind {
         Kind::Log => LOG,
         Kind::Search => SEARCH,
         Kind::Diff => DIFF,
-        _ => return draft,
+        _ => return None,
     };
-    let (mut sheet, mut cut_bytes) = run(&draft.text, methods, limits, may_cut);
+    let (mut sheet, mut cut_bytes) = run(text, methods, limits, may_cut);
     // Small cuts may not pay for the marker that they bring.
-    if draft.loss == Loss::None && cut_bytes.is_some_and(|bytes| bytes < LARGE_CUT) {
-        let (whole, _) = run(&draft.text, methods, limits, false);
+    if !is_cut && cut_bytes.is_some_and(|bytes| bytes < LARGE_CUT) {
+        let (whole, _) = run(text, methods, limits, false);
         if !repays_marker(&sheet.text(), &whole.text()) {
             (sheet, cut_bytes) = (whole, None);
         }
     }
-    draft.techniques.extend(sheet.techniques.iter().map(|&name| name.to_owned()));
-    draft.text = sheet.text();
-    if cut_bytes.is_some() {
-        draft.loss = Loss::Cut;
-    }
-    draft
+    let techniques: Vec<_> = sheet.techniques.iter().map(|&name| name.to_owned()).collect();
+    let loss = if cut_bytes.is_some() { Loss::Cut } else { Loss::None };
+    (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, targets: Vec::new() })
 }
 
 /// Whether a text with cuts is still clearly the shorter once its marker is added.

@@ -1,8 +1,6 @@
 //! Removes the padding before line numbers.
 
-use std::borrow::Cow;
-
-use crate::engines::numbering::split_gutter;
+use crate::text::{lines, split_gutter};
 
 /// The number of a line that starts as `cat -n` or a read tool starts one.
 fn number(line: &str) -> Option<u64> {
@@ -10,13 +8,11 @@ fn number(line: &str) -> Option<u64> {
 }
 
 /// Only a number that counts on from a neighbour's is a line number. Any other may be the file's own text.
-pub fn trim(text: &str) -> Cow<'_, str> {
-    if memchr::memchr2(b'\t', "→".as_bytes()[0], text.as_bytes()).is_none() {
-        return text.into();
-    }
+pub fn trim(text: &str) -> Option<String> {
+    memchr::memchr2(b'\t', "→".as_bytes()[0], text.as_bytes())?;
     let mut trimmed = String::new();
     let (mut copied, mut offset) = (0, 0);
-    let mut lines = text.split_inclusive('\n').map(|line| (line, number(line))).peekable();
+    let mut lines = lines(text).map(|line| (line, number(line))).peekable();
     let mut previous = None;
     while let Some((line, current)) = lines.next() {
         let next = lines.peek().and_then(|(_, number)| *number);
@@ -28,5 +24,5 @@ pub fn trim(text: &str) -> Cow<'_, str> {
         previous = current.or(previous);
         offset += line.len();
     }
-    if copied == 0 { text.into() } else { (trimmed + &text[copied..]).into() }
+    (copied > 0).then(|| trimmed + &text[copied..])
 }

@@ -6,21 +6,21 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::Limits;
 use super::sheet::{Edit, Line, Role, bytes, group, runs};
-use crate::engines::numbering::split_number;
+use crate::text::{split_at_first, split_number};
 
 /// Whether `text` can only be a file's path.
 pub fn is_path(text: &str) -> bool {
-    let odd =
-        |byte: u8| matches!(byte, 0..=b' ' | b'"' | b'\'' | b'`' | b'<'..=b'>' | b',' | b';' | b'{'..=b'}' | b'*');
+    let is_odd = |byte: u8| (byte <= b' ') | b"\"'`<=>,;{|}*".iter().fold(false, |is_odd, odd| is_odd | (byte == *odd));
+    // With no early exit, the test of all bytes is vectorised.
     text.len() < 400
-        && !text.bytes().any(odd)
+        && !text.bytes().fold(false, |has_odd, byte| has_odd | is_odd(byte))
         && memchr::memchr2(b'/', b'.', text.as_bytes()).is_some()
         && text.contains(char::is_alphabetic)
 }
 
 /// The path of a line such as `path:12:text`.
 pub fn numbered_path(text: &str) -> Option<&str> {
-    let (path, rest) = text.split_once(':')?;
+    let (path, rest) = split_at_first(text, b':')?;
     let (number, rest) = split_number(rest)?;
     // In `path-12-at 10:30:00` the first colon is the text's own.
     let is_context = || path.split('-').skip(1).any(|part| part.parse::<u32>().is_ok()) && !has_extension(path);
@@ -103,7 +103,7 @@ fn has_column(text: &str) -> bool {
 /// Writes three or more `path:text` lines of one file as the path, and then each `:text`.
 pub fn unnumbered(lines: &[Line<'_>], _: &Limits) -> Vec<Edit> {
     fn path<'a>(line: &'a Line<'_>) -> Option<&'a str> {
-        let (path, rest) = line.text.split_once(':')?;
+        let (path, rest) = split_at_first(&line.text, b':')?;
         (is_path(path) && has_extension(path) && !rest.starts_with("//") && line.role != Role::Settled).then_some(path)
     }
     let mut edits = Vec::new();

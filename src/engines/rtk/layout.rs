@@ -3,7 +3,7 @@
 use super::Limits;
 use super::sheet::{Edit, Line, Role, runs};
 use super::signs::leading_clock;
-use crate::engines::numbering::split_number;
+use crate::text::split_number;
 
 /// Closing a gap saves one token and breaks a phrase that may be searched for, so it is done only in a table of at
 /// least this many rows and gaps, or to a gap this wide.

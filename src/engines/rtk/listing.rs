@@ -76,26 +76,31 @@ pub fn summarise(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     if lines.len() <= limits.entries {
         return Vec::new();
     }
-    let path = |index: usize| entry(&lines[index]).filter(|(directory, _)| directory.ends_with('/'));
-    let entries: Vec<_> = (0..lines.len()).filter_map(|index| Some((index, path(index)?))).collect();
+    let paths: Vec<_> =
+        lines.iter().map(|line| entry(line).filter(|(directory, _)| directory.ends_with('/'))).collect();
+    let entries: Vec<_> = paths.iter().enumerate().filter_map(|(index, path)| Some((index, (*path)?))).collect();
     if entries.len() <= limits.entries || entries.len() * 10 < lines.len() * 9 {
         return Vec::new();
     }
-    let root = root(entries.iter().map(|(_, (directory, _))| *directory));
+    let neighbours: Vec<_> = entries.chunk_by(|a, b| a.1.0 == b.1.0).map(|same| (same[0].1.0, same.len())).collect();
+    let root = root(neighbours.iter().map(|(directory, _)| *directory));
     let at_depth = |depth: usize| {
-        group(entries.iter().map(|(_, (directory, _))| {
-            let length: usize = directory[root.len()..].split_inclusive('/').take(depth).map(str::len).sum();
-            let directory = if length == 0 { "./" } else { &directory[root.len()..][..length] };
-            (directory, directory)
-        }))
+        let cut = neighbours.iter().map(|&(directory, count)| {
+            let below = &directory[root.len()..];
+            let end = memchr::memchr_iter(b'/', below.as_bytes()).take(depth).last();
+            let directory = end.map_or("./", |end| &below[..=end]);
+            (directory, (directory, count))
+        });
+        group(cut).iter().map(|same| (same[0].0, same.iter().map(|(_, count)| count).sum())).collect::<Vec<_>>()
     };
     let deeper = (2..6).map(at_depth).take_while(|directories| directories.len() <= limits.entries / 8).last();
-    let extension = |name: &'_ str| name.rfind('.').unwrap_or(name.len());
-    let kinds =
-        group(entries.iter().map(|&(index, (_, name))| (&name[extension(name)..], (index, &name[extension(name)..]))));
+    let kinds = group(entries.iter().map(|&(index, (_, name))| {
+        let extension = &name[memchr::memrchr(b'.', name.as_bytes()).unwrap_or(name.len())..];
+        (extension, (index, extension))
+    }));
     let (rare, common): (Vec<_>, Vec<_>) = kinds.into_iter().partition(|kind| kind.len() <= 2);
 
-    let directories = deeper.unwrap_or_else(|| at_depth(1)).into_iter().map(|same| (same[0], same.len()));
+    let directories = deeper.unwrap_or_else(|| at_depth(1));
     let extensions = common.iter().map(|kind| (if kind[0].1.is_empty() { "none" } else { kind[0].1 }, kind.len()));
     let mut summary = vec![
         Line::omission(format_args!(
@@ -104,12 +109,12 @@ pub fn summarise(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
             if root.is_empty() { "./" } else { root }
         )),
         Line::new(format!("by extension: {}", tally(extensions.collect(), limits)), Role::Settled),
-        Line::new(format!("by directory: {}", tally(directories.collect(), limits)), Role::Settled),
+        Line::new(format!("by directory: {}", tally(directories, limits)), Role::Settled),
     ];
     let oddities = rare.iter().flatten().take(limits.entries / 20);
     summary
         .extend(oddities.map(|(index, _)| Line::new(format!("rare extension: {}", lines[*index].text), Role::Settled)));
-    let mut edits: Vec<_> = runs(lines.len(), |index| path(index).is_some()).map(Edit::remove).collect();
+    let mut edits: Vec<_> = runs(lines.len(), |index| paths[index].is_some()).map(Edit::remove).collect();
     edits[0].lines = summary;
     edits
 }

@@ -31,6 +31,7 @@ mod terminal;
 mod tests;
 mod tree;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -77,26 +78,46 @@ impl Rtk {
     }
 
     /// Runs the filters and then the other methods, and says whether the filters cut anything.
-    fn shrink(&self, text: &str, context: &Context<'_>) -> (Rewrite, bool) {
+    fn shrink<'a>(&self, text: &'a str, context: &Context<'_>) -> (Draft<'a>, bool) {
         let (block, intensity) = (context.block, self.options.intensity);
         let mut draft = clean(text, context);
-        let mut is_cut = false;
-        if let Some(filtered) = self.catalogue.apply(&draft.text, context, intensity) {
-            is_cut = filtered.loss == Loss::Cut;
-            draft.text = filtered.text;
-            draft.techniques.extend(filtered.techniques);
-            if is_cut {
-                draft.loss = Loss::Cut;
-            }
+        let filtered = self.catalogue.apply(&draft.text, context, intensity);
+        let is_cut = filtered.as_ref().is_some_and(|filtered| filtered.loss == Loss::Cut);
+        draft.take(filtered);
+        draft.take(prose::shrink(&draft.text, context, intensity));
+        let limits = Limits::new(intensity, block);
+        draft.take(general::apply(&draft.text, block.kind, &limits, context.may_cut, draft.loss == Loss::Cut));
+        (draft, is_cut)
+    }
+}
+
+/// A text after the steps so far. It is not copied until one of them changes it.
+struct Draft<'a> {
+    text: Cow<'a, str>,
+    loss: Loss,
+    techniques: Vec<String>,
+}
+
+impl Draft<'_> {
+    fn take(&mut self, step: Option<Rewrite>) {
+        let Some(Rewrite { text, loss, techniques, .. }) = step else { return };
+        self.text = text.into();
+        self.techniques.extend(techniques);
+        if loss != Loss::None {
+            self.loss = loss;
         }
-        let draft = prose::apply(draft, context, intensity);
-        (general::apply(draft, block.kind, &Limits::new(intensity, block), context.may_cut), is_cut)
     }
 }
 
 impl BlockEngine for Rtk {
     fn wants(&self, block: &Block) -> bool {
         block.kind != Kind::Verbatim && block.origin.role == Role::Tool
+    }
+
+    fn prepare(&self) {
+        self.catalogue.prepare();
+        signs::prepare();
+        prose::prepare();
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
@@ -115,12 +136,14 @@ impl BlockEngine for Rtk {
         if block.wrapper.has_bookkeeping() {
             rewrite.techniques.push("wrapper".to_owned());
         }
-        Ok((rewrite.text != text || block.wrapper.has_bookkeeping()).then_some(rewrite))
+        let Draft { text: shorter, loss, techniques } = rewrite;
+        let is_changed = !techniques.is_empty() && (block.wrapper.has_bookkeeping() || shorter != text);
+        Ok(is_changed.then(|| Rewrite { text: shorter.into_owned(), loss, techniques, targets: Vec::new() }))
     }
 }
 
 /// `text` without what only a terminal needs, as far as its kind allows: a file's own escapes and line ends stay.
-fn clean(text: &str, context: &Context<'_>) -> Rewrite {
+fn clean<'a>(text: &'a str, context: &Context<'_>) -> Draft<'a> {
     let kind = context.block.kind;
     let shown = match kind {
         Kind::Log | Kind::Prose => terminal::render(text),
@@ -128,16 +151,19 @@ fn clean(text: &str, context: &Context<'_>) -> Rewrite {
         Kind::Diff | Kind::Search if terminal::is_coloured(text) => terminal::strip_escapes(text),
         _ => text.into(),
     };
-    if kind == Kind::Log && context.may_cut {
-        let screen = screen::play(text).filter(|screen| general::repays_marker(screen, &shown));
-        if let Some(screen) = screen {
-            return Rewrite::new(screen, Loss::Cut, "terminal");
+    let mut draft = Draft { text: text.into(), loss: Loss::None, techniques: Vec::new() };
+    if let Cow::Owned(shown) = shown {
+        let screen = (kind == Kind::Log && context.may_cut).then(|| screen::play(text)).flatten();
+        if let Some(screen) = screen.filter(|screen| general::repays_marker(screen, &shown)) {
+            draft.take(Some(Rewrite::new(screen, Loss::Cut, "terminal")));
+            return draft;
         }
+        draft.take(Some(Rewrite::new(shown, Loss::None, "terminal")));
     }
     let has_gutters = matches!(kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log)
         && !context.block.origin.command.as_ref().is_some_and(|command| command.adds_no_numbers());
-    let trimmed = if has_gutters { gutter::trim(&shown) } else { shown.as_ref().into() };
-    let steps = [("terminal", shown != text), ("gutter", trimmed.len() < shown.len())];
-    let techniques = steps.iter().filter(|(_, done)| *done).map(|(name, _)| (*name).to_owned()).collect();
-    Rewrite { text: trimmed.into_owned(), techniques, ..Rewrite::default() }
+    if has_gutters {
+        draft.take(gutter::trim(&draft.text).map(|trimmed| Rewrite::new(trimmed, Loss::None, "gutter")));
+    }
+    draft
 }

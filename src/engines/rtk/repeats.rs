@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::Limits;
 use super::sheet::{Edit, Line, Role, group};
+use crate::text::split_at_first;
 use crate::tokens::count;
 
 /// The longest group of lines that is looked for again right after itself.
@@ -92,7 +93,8 @@ struct Message<'a> {
 fn message<'a>(line: &'a Line<'_>) -> Option<Message<'a>> {
     let mut text = line.text.trim_ascii_start();
     // Locations, such as `a.go:12:` and `12:5`, come before the message.
-    while let Some((word, rest)) = text.split_once(' ')
+    while let Some((word, rest)) = split_at_first(text, b' ')
+        && word.ends_with(|last: char| last == ':' || last.is_ascii_digit())
         && word.trim_end_matches(':').rsplit(':').next().is_some_and(|end| end.parse::<u32>().is_ok())
     {
         text = rest;

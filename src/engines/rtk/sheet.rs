@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 
 use super::code;
+use crate::text::lines;
 use crate::tokens::count;
 
 /// What a line is, which decides the methods that may touch it.
@@ -119,8 +120,8 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut lines: Vec<_> =
-            text.split_terminator('\n').map(|text| Line { text: text.into(), role: Role::Plain }).collect();
+        let line = |text: &'a str| Line { text: text.strip_suffix('\n').unwrap_or(text).into(), role: Role::Plain };
+        let mut lines: Vec<_> = lines(text).map(line).collect();
         code::mark(&mut lines);
         Self { lines, techniques: Vec::new(), ends_in_newline: text.ends_with('\n') }
     }

@@ -97,20 +97,27 @@ fn starts_with_location(text: &str) -> bool {
     place.starts_with(|c: char| c.is_ascii_digit()) && !is_address && clock(text).is_none()
 }
 
-/// Whether a frame or a location is in a runtime, the system or an installed package.
+/// Where runtimes, the system and installed packages are.
+#[rustfmt::skip]
+const PLACES: &[&str] = &[
+    "site-packages/", "site-packages\\", "dist-packages/", "/lib/python", "<frozen ", "node_modules/",
+    "node_modules\\", "(node:", "at node:", "at async node:", "(<anonymous>)", "/rustc/", "/.cargo/registry/",
+    "/.rustup/", "/usr/include/", "/usr/lib/", "/lib/x86_64-", "/lib/aarch64-", "/include/c++/", "/sysdeps/",
+    "/csu/", "libsanitizer/", "__libc_start", "/go/src/runtime/", "/go/src/testing/", "/go/src/net/",
+    "/go/src/reflect/", "/pkg/mod/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/", "at java.", "at javax.",
+    "at jakarta.", "at jdk.", "at sun.", "at com.sun.", "at kotlin.", "at kotlinx.", "at scala.", "at android.",
+    "at org.junit.", "at org.springframework.", "at org.apache.", "at org.gradle.", "at org.hibernate.",
+    "at org.eclipse.", "at org.mockito.", "at io.netty.", "at reactor.", "at System.", "at Microsoft.",
+    " std::", " core::", " std[", " core[", " <core", " <std", " <alloc", "__rust", " _start", "<unknown>",
+];
+
+static PLACE_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(PLACES).expect("a few short patterns"));
+
+/// Whether a frame or a location is in one of the [`PLACES`].
 pub fn is_library(text: &str) -> bool {
-    #[rustfmt::skip]
-    const PLACES: &[&str] = &[
-        "site-packages/", "site-packages\\", "dist-packages/", "/lib/python", "<frozen ", "node_modules/",
-        "node_modules\\", "(node:", "at node:", "at async node:", "(<anonymous>)", "/rustc/", "/.cargo/registry/",
-        "/.rustup/", "/usr/include/", "/usr/lib/", "/lib/x86_64-", "/lib/aarch64-", "/include/c++/", "/sysdeps/",
-        "/csu/", "libsanitizer/", "__libc_start", "/go/src/runtime/", "/go/src/testing/", "/go/src/net/",
-        "/go/src/reflect/", "/pkg/mod/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/", "at java.", "at javax.",
-        "at jakarta.", "at jdk.", "at sun.", "at com.sun.", "at kotlin.", "at kotlinx.", "at scala.", "at android.",
-        "at org.junit.", "at org.springframework.", "at org.apache.", "at org.gradle.", "at org.hibernate.",
-        "at org.eclipse.", "at org.mockito.", "at io.netty.", "at reactor.", "at System.", "at Microsoft.",
-        " std::", " core::", " std[", " core[", " <core", " <std", " <alloc", "__rust", " _start", "<unknown>",
-    ];
-    static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| AhoCorasick::new(PLACES).expect("a few short patterns"));
-    FINDER.is_match(text)
+    PLACE_FINDER.is_match(text)
+}
+
+pub fn prepare() {
+    LazyLock::force(&PLACE_FINDER);
 }

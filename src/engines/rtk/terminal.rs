@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::signs;
+use crate::text::lines;
 
 const ESCAPE: u8 = 0x1b;
 
@@ -74,7 +75,7 @@ pub fn render(text: &str) -> Cow<'_, str> {
         return plain.replace('\r', "\n").into();
     }
     let mut shown = String::with_capacity(plain.len());
-    for line in plain.split_inclusive('\n') {
+    for line in lines(&plain) {
         let mut frames = line.trim_end_matches('\n').split('\r').filter(|frame| !frame.trim_ascii().is_empty());
         let last = frames.next_back().unwrap_or_default();
         // An error that a progress bar drew over is still an error.

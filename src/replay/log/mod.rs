@@ -13,6 +13,7 @@ use std::path::Path;
 use crate::json::{Document, Value};
 use crate::request::Request;
 use crate::server::MAX_BODY_BYTES;
+use crate::text::without_bom;
 
 /// One line of descent in a conversation. The requests that were sent are its prefixes.
 pub struct Thread {
@@ -63,7 +64,7 @@ impl Reader {
     /// Says whether `bytes` is JSON.
     fn value(&mut self, bytes: &[u8], take: &mut dyn FnMut(Thread) -> anyhow::Result<()>) -> anyhow::Result<bool> {
         let Ok(text) = str::from_utf8(bytes) else { return Ok(false) };
-        let Ok(document) = Document::parse(text.trim_start_matches('\u{feff}')) else { return Ok(false) };
+        let Ok(document) = Document::parse(without_bom(text)) else { return Ok(false) };
         let value = document.root();
         // The API's envelope has a request in `body`.
         let body = value.get("body").unwrap_or(value);

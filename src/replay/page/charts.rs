@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::{Text, file_name};
+use super::Text;
 use crate::replay::report::{Outcome, Point, Row, Timeline, dollars};
+use crate::text::file_name;
 use crate::view::{number, share};
 
 const KEY: &str = r#"<span class="key"><i class="paid"></i>still paid <i class="saved"></i>saved</span>"#;

@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::{Text, file_name};
+use super::Text;
 use crate::replay::report::Example;
+use crate::text::file_name;
 use crate::view::diff::{self, Stretch};
 use crate::view::{clipped, counted, number};
 

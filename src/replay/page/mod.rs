@@ -7,6 +7,7 @@ use std::fmt::{self, Display, Write};
 
 use super::Report;
 use super::report::{Outcome, Row, dollars};
+use crate::text::file_name;
 use crate::view::{self, number, share};
 
 const TOOLS: usize = 12;
@@ -98,8 +99,4 @@ fn figures(page: &mut String, total: &Row) -> fmt::Result {
         write!(page, "<div><h2>{title}</h2><p><b>{saved}</b> saved</p><p class=\"note\">{change}</p></div>")?;
     }
     writeln!(page, "</div>")
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

@@ -101,6 +101,7 @@ impl StoreFile {
         };
         let connection = connection_to(&self.path, access)?;
         connection.busy_timeout(PATIENCE)?;
+        connection.set_prepared_statement_cache_capacity(32);
         // A commit outlives the process at once, and a power cut can lose the latest but never damages the file.
         connection
             .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON")?;

@@ -3,19 +3,20 @@
 //! A commit appends to SQLite's write-ahead log and never waits for the disk. Moving the log into the file does wait,
 //! and is left to `upkeep`.
 
+mod changes;
 mod file;
+mod transaction;
 mod upkeep;
 
 use std::path::Path;
 
 use bytesize::ByteSize;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, params};
 
 use self::file::{PAGE_BYTES, StoreFile, number};
+use self::transaction::Transaction;
 use self::upkeep::Background;
-use super::{
-    Batch, Entry, Fault, Generation, Race, Removal, START_BYTES, Store, StoreError, Usage, check_format, today,
-};
+use super::{Batch, Entry, Fault, Generation, Race, Removal, START_BYTES, Store, StoreError, Usage, check_format};
 use crate::ccr::{Hash, Key, Principal};
 
 /// New text stops this share short of the cap. The rest is for noting which blocks went raw.
@@ -79,16 +80,13 @@ impl Sqlite {
     }
 
     fn write(&self, batch: &Batch) -> Result<Race, StoreError> {
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
-        let (before, changes) = (used(&transaction)?, transaction.total_changes());
-        if insert(&transaction, batch)? == Race::Lost {
-            return Ok(Race::Lost);
-        }
-        let has_grown = transaction.total_changes() > changes;
-        if has_grown && ((batch.has_text() && self.is_full(before)) || used(&transaction)? > self.cap) {
+        let transaction = Transaction::writing(&self.connection)?;
+        let before = used(&transaction)?;
+        let Some(added) = changes::insert(&transaction, batch)? else { return Ok(Race::Lost) };
+        if !added.is_empty() && ((batch.has_text() && self.is_full(before)) || used(&transaction)? > self.cap) {
             return Err(self.full());
         }
-        refresh(&transaction, batch)?;
+        changes::refresh(&transaction, batch, &added)?;
         transaction.commit()?;
         Ok(Race::Won)
     }
@@ -103,57 +101,6 @@ impl Sqlite {
     }
 }
 
-fn insert(transaction: &Transaction<'_>, batch: &Batch) -> rusqlite::Result<Race> {
-    let (principal, today) = (&*batch.principal, today());
-    for (key, row) in &batch.dangling {
-        transaction.execute("DELETE FROM records WHERE key = ? AND row = ?", params![key.0, row])?;
-    }
-    if !batch.decisions.is_empty() || !batch.extras.is_empty() {
-        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)")?;
-        for (key, row) in &batch.decisions {
-            if insert.execute(params![key.0, principal, today, row])? == 0 {
-                let mut same = transaction.prepare_cached("SELECT 1 FROM records WHERE key = ? AND row = ?")?;
-                if !same.exists(params![key.0, row])? {
-                    return Ok(Race::Lost);
-                }
-            }
-        }
-        for (key, row) in &batch.extras {
-            insert.execute(params![key.0, principal, today, row])?;
-        }
-    }
-    for original in &batch.originals {
-        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, ?)")?;
-        insert.execute(params![original.hash.0, principal, today, original.text.as_bytes()])?;
-    }
-    Ok(Race::Won)
-}
-
-fn refresh(transaction: &Transaction<'_>, batch: &Batch) -> rusqlite::Result<()> {
-    let today = today();
-    for key in batch.shown_keys() {
-        let update = "UPDATE records SET shown_on = ?1 WHERE key = ?2 AND shown_on < ?1";
-        transaction.prepare_cached(update)?.execute(params![today, key.0])?;
-    }
-    for hash in batch.shown_hashes() {
-        let update = "UPDATE originals SET shown_on = ?1 WHERE hash = ?2 AND principal = ?3 AND shown_on < ?1";
-        transaction.prepare_cached(update)?.execute(params![today, hash.0, &*batch.principal])?;
-    }
-    Ok(())
-}
-
-fn delete(connection: &Connection, removal: &Removal) -> rusqlite::Result<()> {
-    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
-    for key in &removal.rows {
-        transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
-    }
-    for hash in &removal.originals {
-        transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;
-    }
-    transaction.execute("UPDATE store SET deletions = deletions + 1", [])?;
-    transaction.commit()
-}
-
 /// The bytes in use, wherever they are between the log and the file.
 fn used(connection: &Connection) -> rusqlite::Result<u64> {
     let pages = number(connection, "PRAGMA page_count")?.saturating_sub(number(connection, "PRAGMA freelist_count")?);
@@ -166,7 +113,7 @@ impl Store for Sqlite {
     }
 
     fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
-        let transaction = self.connection.transaction()?;
+        let transaction = Transaction::reading(&self.connection)?;
         let mut select = transaction.prepare_cached("SELECT row FROM records WHERE key = ?")?;
         keys.iter().map(|key| Ok(select.query_row([key.0], |row| row.get(0)).optional()?)).collect()
     }
@@ -236,7 +183,7 @@ impl Store for Sqlite {
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
         // Zeroing pages would take as much free disk as they hold, and `wipe` does away with them anyway.
         self.connection.execute_batch("PRAGMA secure_delete = FAST")?;
-        let deleted = delete(&self.connection, removal);
+        let deleted = changes::delete(&self.connection, removal);
         self.connection.execute_batch("PRAGMA secure_delete = ON")?;
         deleted?;
         upkeep::wipe(&self.connection)

@@ -6,9 +6,10 @@
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, Transaction, TransactionBehavior};
+use rusqlite::Connection;
 
 use super::file::{PATIENCE, StoreFile, begin_log, number};
+use super::transaction::Transaction;
 use crate::ccr::store::{Fault, ORIGINAL_DAYS, RECORD_DAYS, StoreError, today};
 
 /// The first process to open the store reads the whole log, so this bounds the start of a command.
@@ -84,7 +85,7 @@ fn sweep(connection: &Connection, time: Duration, pause: Duration) -> rusqlite::
     for (table, days, step) in TABLES {
         let expired = format!("SELECT rowid FROM {table} WHERE shown_on < {}", today().saturating_sub(days));
         while connection.prepare(&expired)?.exists([])? {
-            let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            let transaction = Transaction::writing(connection)?;
             transaction.execute(&format!("DELETE FROM {table} WHERE rowid IN ({expired} LIMIT {step})"), [])?;
             transaction.pragma_query(None, "incremental_vacuum", |_| Ok(()))?;
             transaction.commit()?;

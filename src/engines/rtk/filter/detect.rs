@@ -1,11 +1,16 @@
-//! Finds the filters whose `detect` lines are in a text, trying only a few patterns on each line.
+//! Finds the filters that a command names, and those whose `detect` lines are in a text, trying only a few of each.
+
+use twox_hash::XxHash3_64;
 
 use super::entry::Entry;
 use super::pattern::{Line, Pattern};
+use crate::block::Command;
 
 /// The catalogue's signs, filed by the byte that a matching line must start or end with.
 #[derive(Debug)]
 pub struct Detector {
+    /// A hash of each program that an entry names, and that entry.
+    programs: Vec<(u64, usize)>,
     by_first_byte: Vec<Vec<Candidate>>,
     by_last_byte: Vec<Vec<Candidate>>,
     /// Signs with a hole at both ends, which every line must try.
@@ -41,10 +46,17 @@ impl Affix {
     }
 }
 
+fn hash(program: &str) -> u64 {
+    XxHash3_64::oneshot(program.as_bytes())
+}
+
 impl Detector {
     pub fn new(entries: &[Entry]) -> Self {
         let table = || (0..=u8::MAX).map(|_| Vec::new()).collect();
-        let mut detector = Self { by_first_byte: table(), by_last_byte: table(), others: Vec::new() };
+        let programs =
+            entries.iter().enumerate().flat_map(|(at, entry)| entry.programs().map(move |it| (hash(it), at)));
+        let mut detector =
+            Self { programs: programs.collect(), by_first_byte: table(), by_last_byte: table(), others: Vec::new() };
         for (entry, signs) in entries.iter().map(|entry| &entry.signs).enumerate() {
             for (sign, (start, end)) in signs.iter().map(|sign| Pattern::ends(&sign.source)).enumerate() {
                 let list = match (start.bytes().next(), end.bytes().next_back()) {
@@ -61,6 +73,17 @@ impl Detector {
             }
         }
         detector
+    }
+
+    /// For each of `entries`, whether `command` names it.
+    pub fn named_by(&self, entries: &[Entry], command: Option<&Command>) -> Vec<bool> {
+        let mut named = vec![false; entries.len()];
+        let Some(command) = command else { return named };
+        let run: foldhash::HashSet<_> = command.invocations.iter().map(|it| hash(&it.program)).collect();
+        for &(_, at) in self.programs.iter().filter(|(program, _)| run.contains(program)) {
+            named[at] = named[at] || entries[at].is_named_by(command);
+        }
+        named
     }
 
     /// Sets `chosen` for each of `entries` that has a sign among `lines`.

@@ -7,6 +7,7 @@ use super::pattern::{Line, Pattern};
 use super::rule::Filter;
 use super::spec::{FilterSpec, RuleSpec, Shapes};
 use crate::block::{Command, Invocation};
+use crate::text::file_name;
 
 /// A built-in filter, as the build script lays it out.
 struct Builtin {
@@ -43,8 +44,12 @@ pub struct Sign {
 }
 
 impl Sign {
+    fn pattern(&self) -> &Pattern {
+        self.pattern.get_or_init(|| Pattern::parse(&self.source).expect(CHECKED))
+    }
+
     pub fn matches(&self, line: Line<'_>) -> bool {
-        self.pattern.get_or_init(|| Pattern::parse(&self.source).expect(CHECKED)).matches(line)
+        self.pattern().matches(line)
     }
 }
 
@@ -83,6 +88,16 @@ impl Entry {
         self.filter.get_or_init(|| {
             Filter::new(&serde_json::from_str(self.json).expect(CHECKED), &builtin_shape).expect(CHECKED)
         })
+    }
+
+    pub fn prepare(&self) {
+        self.filter();
+        self.signs.iter().for_each(|sign| _ = sign.pattern());
+    }
+
+    /// The programs of its commands, without their directories.
+    pub fn programs(&self) -> impl Iterator<Item = &str> {
+        self.commands.iter().filter_map(|words| words.split_ascii_whitespace().next()).map(file_name)
     }
 
     pub fn is_named_by(&self, command: &Command) -> bool {

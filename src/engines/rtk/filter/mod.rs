@@ -28,6 +28,7 @@ use self::sheet::{Sheet, Worth};
 use super::{Intensity, chores};
 use crate::block::{Block, Command, Invocation, Kind};
 use crate::engines::{Context, Loss, Rewrite};
+use crate::text::lines;
 
 /// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
 const LEAST_MINIMAL_COUNT: usize = 20;
@@ -85,6 +86,11 @@ impl Catalogue {
         Ok(())
     }
 
+    /// Reads every filter's rules now, so that no text waits for them.
+    pub(super) fn prepare(&self) {
+        self.entries.iter().for_each(Entry::prepare);
+    }
+
     /// Every filter, by name.
     pub fn list(&self) -> Vec<Summary<'_>> {
         let summaries = self.entries.iter().map(|entry| Summary {
@@ -102,7 +108,7 @@ impl Catalogue {
     pub fn is_raw(&self, text: &str, block: &Block) -> bool {
         let command = block.origin.command.as_ref();
         self.entries.iter().filter(|entry| entry.raw).any(|entry| {
-            let is_detected = || entry.signs.iter().any(|sign| text.lines().any(|line| sign.matches(Line::new(line))));
+            let is_detected = || entry.signs.iter().any(|sign| lines(text).any(|line| sign.matches(Line::new(line))));
             (command.is_some_and(|command| entry.is_named_by(command)) || is_detected())
                 && !command.is_some_and(|command| entry.is_declined_by(command))
         })
@@ -123,9 +129,8 @@ impl Catalogue {
         if !matches!(block.kind, Kind::Log | Kind::Diff) || command.is_some_and(picks_its_lines) {
             return None;
         }
-        let mut chosen: Vec<_> =
-            self.entries.iter().map(|entry| command.is_some_and(|c| entry.is_named_by(c))).collect();
-        self.detector.choose(&self.entries, text.lines().map(Line::new), &mut chosen);
+        let mut chosen = self.detector.named_by(&self.entries, command);
+        self.detector.choose(&self.entries, lines(text).map(Line::new), &mut chosen);
         let mut entries = self.admitted(&chosen, command);
         if entries.is_empty() {
             return None;

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::pattern::{Captures, Line};
 use super::rule::{Note, Patterns, Place};
+use crate::text::lines;
 
 pub struct Sheet<'a> {
     /// The filter at work, by a number of the caller's.
@@ -73,7 +74,7 @@ impl<'a> Sheet<'a> {
         };
         Self {
             filter: 0,
-            rows: text.split_inclusive('\n').map(row).collect(),
+            rows: lines(text).map(row).collect(),
             tallies: Vec::new(),
             shared: Vec::new(),
             written: String::new(),

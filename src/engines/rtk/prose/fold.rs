@@ -42,6 +42,10 @@ static CUE_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
     builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA)).build(CUES).expect("the cues are few")
 });
 
+pub fn prepare() {
+    LazyLock::force(&CUE_FINDER);
+}
+
 /// A stretch of the laid-out text. Together the pieces are all of it.
 struct Piece<'a> {
     text: &'a str,

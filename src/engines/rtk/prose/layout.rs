@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::engines::outline::{self, Item, Part, is_option, starts_a_sentence};
+use crate::text::lines;
 
 /// The hyphen with which a typesetter breaks a word at the end of a line.
 const BREAK: char = '‐';
@@ -127,7 +128,7 @@ fn push_label(out: &mut String, item: &Item<'_>, depth: usize, body: &str) {
 
 /// Appends `prose` on one line, with single spaces except inside quotes.
 fn push_unwrapped(out: &mut String, prose: &str, hyphens: Hyphens) {
-    for (index, line) in prose.split('\n').map(str::trim_ascii).enumerate() {
+    for (index, line) in lines(prose).map(str::trim_ascii).enumerate() {
         if index > 0 {
             let mut before = out.chars().rev();
             let (last, is_in_word) = (before.next(), before.next().is_some_and(char::is_alphanumeric));

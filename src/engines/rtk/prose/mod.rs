@@ -6,21 +6,15 @@ mod layout;
 #[cfg(test)]
 mod tests;
 
+pub(super) use fold::prepare;
 use layout::{Hyphens, Layout};
 
 use super::Intensity;
 use crate::block::{Block, Kind};
 use crate::engines::{Context, Loss, Rewrite};
 
-/// Shrinks `draft` if it is a page, a help text or a manual.
-pub(super) fn apply(draft: Rewrite, context: &Context<'_>, intensity: Intensity) -> Rewrite {
-    match shrink(&draft.text, context, intensity) {
-        Some(shorter) => Rewrite { techniques: [draft.techniques, shorter.techniques].concat(), ..shorter },
-        None => draft,
-    }
-}
-
-fn shrink(text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
+/// A shorter text, if this is a page, a help text or a manual.
+pub(super) fn shrink(text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
     match context.block.kind {
         Kind::Html if context.may_cut => Some(Rewrite::new(html::to_text(text, intensity)?, Loss::Cut, "html-text")),
         Kind::Prose => manual(text, context.may_cut && !is_excerpt(context.block), intensity),

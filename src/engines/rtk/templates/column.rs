@@ -91,9 +91,12 @@ impl<'a> Column<'a> {
 
 fn count<'a>(values: &[&'a str]) -> Option<Vec<(&'a str, usize)>> {
     let mut places = HashMap::new();
-    let mut counts = Vec::new();
+    let mut counts: Vec<(&str, usize)> = Vec::new();
+    let mut place = 0;
     for &value in values {
-        let place = *places.entry(value).or_insert(counts.len());
+        if counts.get(place).is_none_or(|(last, _)| *last != value) {
+            place = *places.entry(value).or_insert(counts.len());
+        }
         if place == counts.len() {
             (place < MOST_VALUES).then(|| counts.push((value, 0)))?;
         }

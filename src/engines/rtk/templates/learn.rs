@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::shape::{self, mix};
+use super::shape::{self, Shapes, mix};
 use crate::engines::rtk::sheet::{Line, Role, group, runs};
 use crate::engines::rtk::{Limits, signs};
 
@@ -44,8 +44,9 @@ pub fn common(lines: &[Line<'_>], limits: &Limits) -> Vec<Template> {
 /// What each line must share with another to be of its template. A stack is alike only as a whole, so that none is
 /// folded in part and no note comes inside one.
 fn keys(lines: &[Line<'_>]) -> Vec<Option<u64>> {
+    let mut shapes = Shapes::default();
     let key = |line: &Line<'_>| match line.role {
-        Role::Plain => Some(shape::of_line(&line.text)),
+        Role::Plain => Some(shapes.of(&line.text)),
         // Frames at other line numbers are other frames.
         Role::Trace => Some(twox_hash::XxHash3_64::oneshot(line.text.as_bytes())),
         Role::Code | Role::Settled => None,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use column::Column;
 use learn::Template;
-pub use shape::of_line as shape_of;
+pub use shape::Shapes;
 
 use super::sheet::{Edit, Line, Role, runs};
 use super::{Limits, signs};

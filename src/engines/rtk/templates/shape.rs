@@ -1,19 +1,33 @@
 //! A line's shape: its words with numbers and ids masked.
 
+use foldhash::HashMap;
 use twox_hash::XxHash3_64;
+
+static MAY_END_A_WORD: [bool; 256] = {
+    let mut table = [false; 256];
+    (table[b' ' as usize], table[b'\t' as usize], table[b'|' as usize], table[b',' as usize]) =
+        (true, true, true, true);
+    table
+};
 
 /// A line's words. The fields of compact JSON and of rows with bars count as words too.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
+    let (bytes, mut at) = (text.as_bytes(), 0);
     std::iter::from_fn(move || {
-        rest = rest.trim_ascii_start().trim_start_matches(['|', ' ']);
-        let bytes = rest.as_bytes();
+        while bytes.get(at).is_some_and(|byte| byte.is_ascii_whitespace() || *byte == b'|') {
+            at += 1;
+        }
+        let start = at;
+        at += 1;
         // Words are too short for `memchr` to pay.
-        let mut breaks = (0..bytes.len()).filter(|&at| matches!(bytes[at], b' ' | b'\t' | b'|' | b','));
-        let end = breaks.find(|&at| bytes[at] != b',' || bytes.get(at + 1) == Some(&b'"') && at > 0);
-        let word = &rest[..end.unwrap_or(rest.len())];
-        rest = rest.get(word.len() + 1..).unwrap_or_default();
-        Some(word).filter(|word| !word.is_empty())
+        while let Some(&byte) = bytes.get(at)
+            && (!MAY_END_A_WORD[usize::from(byte)] || byte == b',' && bytes.get(at + 1) != Some(&b'"'))
+        {
+            at += 1;
+        }
+        let word = text.get(start..at);
+        at += 1;
+        word
     })
 }
 
@@ -56,6 +70,26 @@ pub fn of_word(word: &str) -> u64 {
     hash
 }
 
-pub fn of_line(text: &str) -> u64 {
-    words(text).fold(0, |hash, word| mix(hash, of_word(word)))
+/// Gives lines their shapes. Most lines of a log differ from an earlier one in their digits alone, and finding that out
+/// is several times quicker than reading their words.
+#[derive(Default)]
+pub struct Shapes {
+    /// By a hash of the line with each run of digits made one digit.
+    known: HashMap<u64, u64>,
+    masked: Vec<u8>,
+}
+
+impl Shapes {
+    pub fn of(&mut self, text: &str) -> u64 {
+        self.masked.resize(self.masked.len().max(text.len()), 0);
+        let (masked, mut length, mut follows_digit) = (&mut self.masked[..], 0, false);
+        for byte in text.bytes() {
+            let is_digit = byte.is_ascii_digit();
+            masked[length] = if is_digit { b'0' } else { byte };
+            length += usize::from(!(is_digit & follows_digit));
+            follows_digit = is_digit;
+        }
+        let read = || words(text).fold(0, |hash, word| mix(hash, of_word(word)));
+        *self.known.entry(XxHash3_64::oneshot(&masked[..length])).or_insert_with(read)
+    }
 }

@@ -1,0 +1,50 @@
+//! Splitting text into lines, and lines into their parts.
+//!
+//! Every line of every result comes through here many times. The standard library's searches for a `char` or a `&str`
+//! take longer to set up than `memchr` takes to cross a line.
+
+/// The lines of a text, each with its line feed.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (line, later) = rest.split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1));
+        rest = later;
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+/// What comes before and after the first `mark`, which is ASCII.
+#[inline]
+pub fn split_at_first(text: &str, mark: u8) -> Option<(&str, &str)> {
+    memchr::memchr(mark, text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// What comes before and after the last `mark`, which is ASCII.
+#[inline]
+pub fn split_at_last(text: &str, mark: u8) -> Option<(&str, &str)> {
+    memchr::memrchr(mark, text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]))
+}
+
+/// A line number, with its padding, and what follows it.
+#[inline]
+pub fn split_number(text: &str) -> Option<(&str, &str)> {
+    let padding = text.bytes().take_while(|byte| *byte == b' ').count();
+    let digits = text.as_bytes()[padding..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits > 0).then(|| text.split_at(padding + digits))
+}
+
+/// The padded number and the text of a line that starts as `cat -n` or a read tool starts one.
+pub fn split_gutter(line: &str) -> Option<(&str, &str)> {
+    let (number, rest) = split_number(line)?;
+    Some((number, rest.strip_prefix(['\t', '→'])?))
+}
+
+/// A text without the byte-order mark of a file that was saved on Windows.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// A path without its directory.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
