@@ -3,6 +3,15 @@
 //! Every line of every result comes through here many times. The standard library's searches for a `char` or a `&str`
 //! take longer to set up than `memchr` takes to cross a line.
 
+use std::borrow::Cow;
+
+use bytestring::ByteString;
+
+/// A text that can be cloned and sliced without a copy. Caches count its length, so it has no room to spare.
+pub fn shared(text: Cow<'_, str>) -> ByteString {
+    text.into_owned().into_boxed_str().into()
+}
+
 /// The lines of a text, each with its line feed.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = text;

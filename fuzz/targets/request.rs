@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Part::Call { .. } => None,
     });
     assert!(texts.clone().all(|text| text.kind() == Type::String));
-    let unchanged = splice(document.root(), texts.clone().map(|text| (text.span(), text.raw())).collect());
+    let unchanged = splice(String::new(), document.root(), texts.clone().map(|text| (text.span(), text.raw())).collect());
     assert_eq!(unchanged, document.root().raw());
-    let replaced = splice(document.root(), texts.map(|text| (text.span(), "\"short\"")).collect());
+    let replaced = splice(String::new(), document.root(), texts.map(|text| (text.span(), "\"short\"")).collect());
     assert_eq!(Document::parse(&replaced).unwrap().root().size(), document.root().size());
 });

@@ -15,12 +15,17 @@ mod tests;
 mod tool;
 mod wrapper;
 
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use bytestring::ByteString;
 
 pub use command::{Command, Invocation};
 pub use kind::Kind;
 pub use origin::{Origin, Outcome, Role, SHELL};
 pub use wrapper::Wrapper;
+
+use crate::text::shared;
 
 /// One text, peeled and classified. Engines read it; what they write is a [`Rewrite`](crate::engines::Rewrite).
 #[derive(Debug, Clone)]
@@ -30,22 +35,33 @@ pub struct Block {
     pub kind: Kind,
     pub wrapper: Wrapper,
     /// The text inside the client's wrapper, as it came.
-    pub body: Arc<str>,
+    pub body: ByteString,
 }
 
 impl Block {
     /// Peels `raw` and decides its kind. `outcome` is what the request's own fields say; the wrapper may say more.
     pub fn new(origin: Arc<Origin>, outcome: Outcome, raw: &str) -> Self {
+        Self::sharing(origin, outcome, &raw.into())
+    }
+
+    /// [`new`](Self::new), without a copy of the text.
+    pub fn sharing(origin: Arc<Origin>, outcome: Outcome, raw: &ByteString) -> Self {
         let (wrapper, body) = Wrapper::peel_from(&origin, raw);
+        let body = part_of(raw, body);
         let exit_code = outcome.exit_code.or(wrapper.outcome.exit_code);
         let outcome = Outcome { exit_code, failed: outcome.failed || wrapper.outcome.failed };
         let kind = Kind::of(&origin, &body);
-        Self { origin, outcome, kind, wrapper, body: body.into() }
+        Self { origin, outcome, kind, wrapper, body }
     }
 
     /// What is stored when something is cut from the body.
-    pub fn original(&self) -> Arc<str> {
+    pub fn original(&self) -> ByteString {
         self.wrapper.raw.as_ref().unwrap_or(&self.body).clone()
+    }
+
+    /// `part` as a text that can be stored. It is not copied if it is most of the body.
+    pub fn share(&self, part: &str) -> ByteString {
+        part_of(&self.body, part.into())
     }
 
     /// Whether the body came inside a string, so that no part of it was sent as it reads here.
@@ -57,4 +73,10 @@ impl Block {
     pub fn from_shell(command: &str, output: &str) -> Self {
         Self::new(Arc::new(Origin::shell(command)), Outcome::default(), output)
     }
+}
+
+/// A slice keeps all of `whole` in memory, so a small part is copied.
+fn part_of(whole: &ByteString, part: Cow<'_, str>) -> ByteString {
+    let is_inside = whole.as_bytes().as_ptr_range().contains(&part.as_ptr());
+    if is_inside && part.len() * 8 >= whole.len() * 7 { whole.slice_ref(&part) } else { shared(part) }
 }

@@ -1,7 +1,8 @@
 //! What clients put around a result: headers, tags, footers and reminders.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+
+use bytestring::ByteString;
 
 use super::purpose::Purpose;
 use super::{Origin, Outcome, Role, escaped};
@@ -70,7 +71,7 @@ pub struct Wrapper {
     tidied: bool,
     pub(super) outcome: Outcome,
     /// The result as it came, where the body is no part of it under JSON's rules of escaping.
-    pub(super) raw: Option<Arc<str>>,
+    pub(super) raw: Option<ByteString>,
 }
 
 impl Wrapper {

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
 
 use super::keeper::{Call, Desk, Keeper, Shared};
@@ -65,7 +66,7 @@ impl Ccr {
     }
 
     /// An original, byte for byte. `None` when this principal has none with that hash.
-    pub async fn original(&self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError> {
+    pub async fn original(&self, principal: &Principal, hash: Hash) -> Result<Option<ByteString>, StoreError> {
         self.catch_up().await;
         let key = (principal.clone(), hash);
         if let Some(text) = self.shared.memory.get(&key) {

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use actix::{Actor, Context, StreamHandler};
+use bytestring::ByteString;
 use foldhash::HashMap;
 
 use super::health::Health;
@@ -24,7 +25,7 @@ pub(super) type Call = Box<dyn FnOnce(&mut Keeper) + Send>;
 
 /// What callers read without waiting for the actor.
 pub(super) struct Shared {
-    pub memory: Fifo<(Principal, Hash), Arc<str>>,
+    pub memory: Fifo<(Principal, Hash), ByteString>,
     pub health: Health,
     /// How many times memory has been emptied.
     pub epoch: AtomicU64,
@@ -135,7 +136,7 @@ impl Keeper {
         Ok(())
     }
 
-    fn remember(&self, principal: &Principal, hash: Hash, text: Arc<str>) {
+    fn remember(&self, principal: &Principal, hash: Hash, text: ByteString) {
         let bytes = text.len();
         self.shared.memory.insert((principal.clone(), hash), text, bytes);
     }
@@ -144,16 +145,15 @@ impl Keeper {
         batch.originals.iter().for_each(|it| self.remember(&batch.principal, it.hash, it.text.clone()));
     }
 
-    pub fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Arc<str>>, StoreError> {
+    pub fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<ByteString>, StoreError> {
         let found = self.store.original(principal, hash)?;
         telemetry::store_lookup(found.as_ref().map(|_| "store"));
         let Some(bytes) = found else { return Ok(None) };
         // Neither store checks the bytes that it holds.
-        let text: Arc<str> = str::from_utf8(&bytes)
+        let text = ByteString::try_from(bytes)
             .ok()
             .filter(|text| Hash::of(principal, text) == hash)
-            .ok_or_else(|| Fault::Damaged.because(format!("the original {hash} is damaged: `wring ccr delete` it")))?
-            .into();
+            .ok_or_else(|| Fault::Damaged.because(format!("the original {hash} is damaged: `wring ccr delete` it")))?;
         self.remember(principal, hash, text.clone());
         Ok(Some(text))
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -50,11 +50,11 @@ impl FromStr for Hash {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Original {
     pub hash: Hash,
-    pub text: Arc<str>,
+    pub text: ByteString,
 }
 
 impl Original {
-    pub fn new(principal: &str, text: Arc<str>) -> Self {
+    pub fn new(principal: &str, text: ByteString) -> Self {
         Self { hash: Hash::of(principal, &text), text }
     }
 

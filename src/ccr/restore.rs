@@ -3,8 +3,7 @@
 //! Markers are out and histories were sent, and this process's memory may hold the last copies. Writes only insert what
 //! is absent, so a server that lost nothing is left as it was.
 
-use std::sync::Arc;
-
+use bytestring::ByteString;
 use foldhash::{HashMap, HashSet};
 
 use super::store::Batch;
@@ -30,7 +29,7 @@ pub struct Cached {
 
 pub(super) fn restore(
     store: &mut dyn Store,
-    originals: &[((Principal, Hash), Arc<str>)],
+    originals: &[((Principal, Hash), ByteString)],
     records: Vec<Cached>,
 ) -> Result<(), StoreError> {
     let mut batches = HashMap::<Principal, Batch>::default();

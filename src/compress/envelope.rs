@@ -1,9 +1,13 @@
 //! The JSON that `/v1/compress`, `/v1/stream` and the CLI exchange.
 
+use std::sync::Arc;
+
+use bytestring::ByteString;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Caller, Compressor, Error, Options};
+use super::{Caller, Compressed, Compressor, Error, Options};
+use crate::block::{Block, Origin, Outcome};
 use crate::ccr::Principal;
 use crate::graph::Invalid;
 use crate::json::{self, Type, Value};
@@ -23,25 +27,37 @@ pub struct TextRequest {
     pub exit_code: Option<i32>,
 }
 
+impl TextRequest {
+    /// Its block, and its text as it came.
+    pub(super) fn block(&self) -> (Arc<Block>, ByteString) {
+        let origin = match (&self.tool, &self.command) {
+            (Some(tool), _) => {
+                Origin::call(tool, &self.arguments.as_ref().map(ToString::to_string).unwrap_or_default())
+            }
+            (None, command) => Origin::shell(command.as_deref().unwrap_or_default()),
+        };
+        let outcome = Outcome { exit_code: self.exit_code, failed: self.exit_code.is_some_and(|code| code != 0) };
+        let text = self.text.as_str().into();
+        (Arc::new(Block::sharing(Arc::new(origin), outcome, &text)), text)
+    }
+}
+
 impl Compressor {
     /// Answers `{body | text, id?, pipeline?, config?}` with `{id?, body | text, compressed, stats}`.
     pub async fn answer(&self, envelope: Value<'_>, principal: Principal) -> Result<String, Error> {
         let is_text = check_keys(envelope)?;
         let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
         let options = Options { principal, pipeline, config, caller: Caller::Api, is_count: false };
-        let (key, reply) = match envelope.get("body").filter(|_| !is_text) {
-            Some(body) => ("body", self.compress_value(body, &options).await?),
+        let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
+        let reply = match envelope.get("body").filter(|_| !is_text) {
+            Some(body) => self.compress_value(body, &options, format!(r#"{{{id}"body":"#)).await?,
             None => {
-                let mut reply = self.compress_text(&parse(envelope).map_err(Invalid)?, &options).await?;
-                reply.body = json::quote(&reply.body);
-                ("text", reply)
+                let reply = self.compress_text(&parse(envelope).map_err(Invalid)?, &options).await?;
+                Compressed { body: format!(r#"{{{id}"text":{}"#, json::quote(&reply.body)), ..reply }
             }
         };
-        let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
         let stats = serde_json::to_string(&reply.stats).expect("stats always serialise");
-        let compressed = if reply.compressed { "true" } else { "false" };
-        Ok(["{", &id, "\"", key, "\":", &reply.body, r#","compressed":"#, compressed, r#","stats":"#, &stats, "}"]
-            .concat())
+        Ok(reply.body + &format!(r#","compressed":{},"stats":{stats}}}"#, reply.compressed))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
+
 use super::history::History;
 use super::{Compressor, Error, Options, TextRequest, retire};
 use crate::block::Block;
@@ -22,7 +24,7 @@ pub struct Inspection<'a> {
 pub struct Trace {
     pub block: Arc<Block>,
     /// As it came.
-    pub text: Arc<str>,
+    pub text: ByteString,
     pub draft: Draft,
     /// The draft was set aside, since the agent had asked for the same output twice in a row.
     pub is_sent_whole: bool,
@@ -39,9 +41,9 @@ impl Compressor {
 
     /// Sends one text through the graph, and stores nothing.
     pub async fn trace(&self, request: &TextRequest, options: &Options) -> Result<Trace, Error> {
-        let block = request.block();
-        let (draft, _) = self.draft(&self.begin(options)?, block.clone(), &request.text).await?;
-        Ok(Trace { block: block.into(), text: request.text.as_str().into(), draft, is_sent_whole: false })
+        let (block, text) = request.block();
+        let (draft, _) = self.draft(&self.begin(options)?, block.clone(), text.clone()).await?;
+        Ok(Trace { block, text, draft, is_sent_whole: false })
     }
 }
 
@@ -60,7 +62,7 @@ impl Inspection<'_> {
         if let (Some(stub), Some(stage)) = (&slot.stub, self.history_stage) {
             let saving = stub.record.savings.last()?;
             draft.steps.retain(|_| !is_sent_whole);
-            draft.text = serde_json::from_str(stub.record.literal.as_ref()?).ok()?;
+            draft.text = serde_json::from_str::<String>(stub.record.literal.as_ref()?).ok()?.into();
             let (saved, techniques) = (saving.tokens, saving.techniques.clone());
             draft.steps.push(Step { stage, saved, techniques, text: draft.text.clone() });
         }

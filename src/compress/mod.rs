@@ -17,13 +17,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bytestring::ByteString;
 pub use envelope::TextRequest;
 pub use inspect::{Inspection, Trace};
 pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
 
 use self::history::History;
 use self::memo::Memo;
-use crate::block::{Block, Origin, Outcome, SHELL};
+use crate::block::{Block, SHELL};
 use crate::ccr::store::{Batch, Fault, Race, Sqlite};
 use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Record, Store, StoreError};
 use crate::engines::Registry;
@@ -144,13 +145,18 @@ impl Compressor {
     pub async fn compress(&self, body: &str, options: &Options) -> Result<Compressed, Error> {
         let document = Document::parse(body)?;
         let span = document.root().span();
-        let mut compressed = self.compress_value(document.root(), options).await?;
-        compressed.body.insert_str(0, &body[..span.start]);
+        let mut compressed = self.compress_value(document.root(), options, body[..span.start].into()).await?;
         compressed.body.push_str(&body[span.end..]);
         Ok(compressed)
     }
 
-    async fn compress_value(&self, body: json::Value<'_>, options: &Options) -> Result<Compressed, Error> {
+    /// The reply's body is `opening` and then the request.
+    async fn compress_value(
+        &self,
+        body: json::Value<'_>,
+        options: &Options,
+        opening: String,
+    ) -> Result<Compressed, Error> {
         let mut run = self.begin(options)?;
         let request = Request::read(body)?;
         if request.items.len() > MAX_BLOCKS {
@@ -162,7 +168,7 @@ impl Compressor {
 
         let replacements: Vec<_> = history.replacements().collect();
         let mut stats = Stats { notes, ..Stats::of(history.records(), &run.graph.plan, &durations) };
-        let (compressed, body) = (!replacements.is_empty(), request::splice(body, replacements));
+        let (compressed, body) = (!replacements.is_empty(), request::splice(opening, body, replacements));
         self.finish(&run, &mut stats, history.new_results());
         Ok(Compressed { body, compressed, stats })
     }
@@ -212,11 +218,12 @@ impl Compressor {
     /// Compresses one text that is not part of a request. What it cuts is stored, but nothing is recorded.
     pub async fn compress_text(&self, request: &TextRequest, options: &Options) -> Result<Compressed, Error> {
         let run = self.begin(options)?;
-        let (mut draft, durations) = self.draft(&run, request.block(), &request.text).await?;
+        let (block, text) = request.block();
+        let (mut draft, durations) = self.draft(&run, block.clone(), text.clone()).await?;
         let originals = draft.originals().cloned().collect();
         let batch = Batch { principal: options.principal.clone(), originals, ..Batch::default() };
         if !batch.is_empty() && self.ccr.commit(batch).await.is_err() {
-            draft = Draft::new(&request.block(), request.text.as_str().into());
+            draft = Draft::new(&block, text);
         }
         let record = decide::record(&draft, &run.graph.plan);
         let mut stats = Stats::of([&record], &run.graph.plan, &durations);
@@ -225,9 +232,9 @@ impl Compressor {
     }
 
     /// Sends one block through the graph, by itself.
-    async fn draft(&self, run: &Run<'_>, block: Block, text: &str) -> Result<(Draft, Vec<Duration>), Error> {
-        let draft = Draft::new(&block, text.into());
-        let job = run.job(vec![Arc::new(block)], vec![Place { work: Work::New(0), turn: 0, call: None, stable: true }]);
+    async fn draft(&self, run: &Run<'_>, block: Arc<Block>, text: ByteString) -> Result<(Draft, Vec<Duration>), Error> {
+        let draft = Draft::new(&block, text);
+        let job = run.job(vec![block], vec![Place { work: Work::New(0), turn: 0, call: None, stable: true }]);
         let (mut drafts, durations) = run.graph.run(job, vec![draft]).await?;
         Ok((drafts.remove(0), durations))
     }
@@ -270,19 +277,6 @@ impl Run<'_> {
     fn job(&self, blocks: Vec<Arc<Block>>, places: Vec<Place>) -> Job {
         let principal = self.options.principal.clone();
         Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, places }
-    }
-}
-
-impl TextRequest {
-    fn block(&self) -> Block {
-        let origin = match (&self.tool, &self.command) {
-            (Some(tool), _) => {
-                Origin::call(tool, &self.arguments.as_ref().map(ToString::to_string).unwrap_or_default())
-            }
-            (None, command) => Origin::shell(command.as_deref().unwrap_or_default()),
-        };
-        let outcome = Outcome { exit_code: self.exit_code, failed: self.exit_code.is_some_and(|code| code != 0) };
-        Block::new(Arc::new(origin), outcome, &self.text)
     }
 }
 

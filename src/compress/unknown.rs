@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
+
 use super::memo::Settled;
 use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
 use crate::ccr::{Hash, Key, Record, Row};
 use crate::engines::Shown;
 use crate::graph::Draft;
 use crate::json::Value;
+use crate::text::shared;
 
 /// Where a text stands.
 pub(super) struct Place {
@@ -28,7 +31,7 @@ pub(super) struct Unknown {
     pub local: Option<Key>,
     source: Key,
     pub block: Arc<Block>,
-    pub text: Arc<str>,
+    pub text: ByteString,
     pub output: u64,
     /// What the graph made of it.
     pub draft: Option<Draft>,
@@ -36,16 +39,15 @@ pub(super) struct Unknown {
 
 impl Unknown {
     pub fn new(place: Place, origin: Arc<Origin>, outcome: Outcome, literal: Value<'_>) -> Box<Self> {
-        let (text, block): (Arc<str>, _) = match literal.as_str() {
+        let (text, block) = match literal.as_str() {
             Some(text) => {
-                let block = Block::new(origin, outcome, &text);
-                let is_bare = block.body.len() == text.len() && !block.wrapper.has_bookkeeping();
-                (if is_bare { block.body.clone() } else { text.into() }, block)
+                let text = shared(text);
+                (text.clone(), Block::sharing(origin, outcome, &text))
             }
             // A lone surrogate cannot be decoded and written back, so its text is left alone.
             None => (literal.raw().into(), Block { kind: Kind::Verbatim, ..Block::new(origin, outcome, "") }),
         };
-        let content = Key::of([&place.source.0, text.as_bytes()]);
+        let content = Key::of([&place.source.0[..], text.as_bytes()]);
         let local = place.opening.map(|opening| Key::of([&b"opening"[..], &opening.0, &content.0]));
         let key = Key::of([&place.chain.0[..], &local.unwrap_or(content).0]);
         let origin = &block.origin;
@@ -63,7 +65,7 @@ impl Unknown {
     pub fn settle(&self, record: Record, sent: Option<&str>, mut rows: Vec<Key>) -> Settled {
         let identity = sent.map_or(self.content, |sent| Key::of([&self.source.0, sent.as_bytes()]));
         let shown = (self.block.origin.role == Role::Tool).then(|| {
-            let text = sent.map_or_else(|| self.block.body.clone(), |sent| Wrapper::peel(sent).1.into());
+            let text = sent.map_or_else(|| self.block.body.clone(), |sent| shared(Wrapper::peel(sent).1));
             Arc::new(Shown::result(&self.block, text, record.tokens_sent()))
         });
         rows.extend([self.key, self.content].into_iter().chain(self.local));

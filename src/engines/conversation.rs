@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bytestring::ByteString;
+
 use super::{age, dedup};
 use crate::block::{Block, Kind, Origin, Outcome};
 
@@ -25,7 +27,7 @@ pub struct Entry {
     /// A new result, which this stage may rewrite.
     pub open: bool,
     /// For a new result, its text as the tool printed it.
-    pub printed: Option<Arc<str>>,
+    pub printed: Option<ByteString>,
     /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.
     pub stable: bool,
     /// A later entry refers to this one.
@@ -40,7 +42,7 @@ pub struct Shown {
     /// A result's kind. `None` for a call.
     pub kind: Option<Kind>,
     /// A result's body as it is sent, without the wrapper. Empty for a call, whose text is `origin.arguments`.
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// Its tokens as it is sent.
     pub tokens: usize,
     pub lines: OnceLock<dedup::Lines>,
@@ -54,7 +56,7 @@ impl Shown {
     }
 
     /// A block, shown as `text`.
-    pub fn result(block: &Block, text: Arc<str>, tokens: usize) -> Self {
+    pub fn result(block: &Block, text: ByteString, tokens: usize) -> Self {
         let (lines, profile) = Default::default();
         Self {
             origin: block.origin.clone(),

@@ -2,20 +2,23 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bytestring::ByteString;
+
 use crate::block::Block;
 use crate::ccr::Original;
 use crate::engines::{Context, Loss, Rewrite};
+use crate::text::shared;
 use crate::tokens;
 
 #[derive(Debug, Clone)]
 pub struct Draft {
     /// What engines work on: no wrapper, and no closing marker.
-    pub body: Arc<str>,
+    pub body: ByteString,
     /// What would be sent.
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// The block as it came, and its tokens. Counting takes about as long as an engine, so the request's own thread does
     /// it while the stages work, and only a stage that is done first waits for it.
-    first: Arc<(Arc<str>, OnceLock<usize>)>,
+    first: Arc<(ByteString, OnceLock<usize>)>,
     /// The block's whole body, once it has a cut or a reference in it.
     whole: Option<Original>,
     is_cut: bool,
@@ -45,12 +48,12 @@ pub struct Step {
     pub saved: usize,
     pub techniques: Vec<String>,
     /// The text after it.
-    pub text: Arc<str>,
+    pub text: ByteString,
 }
 
 impl Draft {
     /// A block as it came.
-    pub fn new(block: &Block, text: Arc<str>) -> Self {
+    pub fn new(block: &Block, text: ByteString) -> Self {
         let (body, first) = (block.body.clone(), Arc::new((text.clone(), OnceLock::new())));
         let (parts, targets, steps, refusals) = Default::default();
         Self { body, text, first, whole: None, is_cut: false, parts, targets, steps, refusals }
@@ -101,7 +104,7 @@ impl Draft {
             self.refusals.push((stage, Refusal::NotSmaller(tokens)));
             return Ok(());
         }
-        self.text = text.into();
+        self.text = shared(text.into());
         self.steps.push(Step {
             stage,
             saved: self.tokens() - tokens,

@@ -25,19 +25,20 @@ pub fn quote(text: &str) -> String {
 
 /// The next [`STEP`] bytes from `at`. Past the end they are 0, which ends a string as any control character does.
 #[inline(always)]
-fn window(bytes: &[u8], at: usize) -> [u8; STEP] {
+fn window(bytes: &[u8], at: usize) -> u8x16 {
     #[cold]
-    fn padded(rest: &[u8]) -> [u8; STEP] {
-        std::array::from_fn(|at| rest.get(at).copied().unwrap_or(0))
+    fn padded(rest: &[u8]) -> u128 {
+        rest.iter().rfold(0, |window, &byte| window << 8 | u128::from(byte))
     }
-    let rest = bytes.get(at..).unwrap_or_default();
-    rest.first_chunk().copied().unwrap_or_else(|| padded(rest))
+    match bytes.get(at..at + STEP).and_then(<[u8]>::first_chunk) {
+        Some(window) => u8x16::from_array(*window),
+        None => u8x16::from_array(padded(bytes.get(at..).unwrap_or_default()).to_le_bytes()),
+    }
 }
 
 /// One bit for each quote, backslash and control character.
 #[inline(always)]
-fn stops(window: [u8; STEP]) -> u32 {
-    let bytes = u8x16::from_array(window);
+fn stops(bytes: u8x16) -> u32 {
     let is_control = bytes.min(u8x16::splat(0x1f)).simd_eq(bytes);
     (bytes.simd_eq(u8x16::splat(b'"')) | bytes.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask()
 }
@@ -66,27 +67,32 @@ pub(super) fn pass(bytes: &[u8], mut at: usize) -> (usize, bool) {
 /// Decodes a string that has been passed, with its quotes. `None` if it has a lone surrogate.
 pub(super) fn unescape(literal: &str) -> Option<String> {
     let bytes = literal.as_bytes();
-    // Each step writes a whole window, and the next writes over what came after its first stop.
+    // A whole window is copied each time, and the next copy goes over what came after its first stop.
     let mut text = vec![0; bytes.len() + STEP];
     let (mut at, mut length) = (1, 0);
-    loop {
-        let window = window(bytes, at);
-        text[length..length + STEP].copy_from_slice(&window);
-        let plain = (stops(window) | 1 << STEP).trailing_zeros() as usize;
-        (at, length) = (at + plain, length + plain);
-        match &bytes[at..] {
-            _ if plain == STEP => {}
-            escape @ [b'\\', b'u', ..] => {
-                let units = escape.chunks(6).map_while(|escape| code_unit(escape.strip_prefix(b"\\u")?));
-                let character = char::decode_utf16(units).next()?.ok()?;
-                length += character.encode_utf8(&mut text[length..]).len();
-                at += 6 * character.len_utf16();
+    'string: loop {
+        let (start, mut stops) = (at, stops(window(bytes, at)));
+        loop {
+            let stop = if stops == 0 { at.max(start + STEP) } else { start + stops.trailing_zeros() as usize };
+            text[length..length + STEP].copy_from_slice(&window(bytes, at).to_array());
+            (length, at) = (length + stop - at, stop);
+            if stops == 0 {
+                break;
             }
-            [b'\\', letter, ..] => {
-                text[length] = ESCAPES[usize::from(*letter)];
-                (at, length) = (at + 2, length + 1);
+            match &bytes[at..] {
+                escape @ [b'\\', b'u', ..] => {
+                    let units = escape.chunks(6).map_while(|escape| code_unit(escape.strip_prefix(b"\\u")?));
+                    let character = char::decode_utf16(units).next()?.ok()?;
+                    length += character.encode_utf8(&mut text[length..]).len();
+                    at += 6 * character.len_utf16();
+                }
+                [b'\\', letter, ..] => {
+                    text[length] = ESCAPES[usize::from(*letter)];
+                    (at, length) = (at + 2, length + 1);
+                }
+                _ => break 'string,
             }
-            _ => break,
+            stops &= u32::MAX << (at - start);
         }
     }
     text.truncate(length);

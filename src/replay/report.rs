@@ -1,8 +1,8 @@
 //! What a replay found. Its JSON is that of `wring replay --json`.
 
 use std::ops::AddAssign;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use serde::{Serialize, Serializer};
 
 use crate::view::{counted, number};
@@ -97,8 +97,8 @@ pub struct Example {
     pub techniques: Vec<String>,
     pub tokens: usize,
     pub saved: usize,
-    pub before: Arc<str>,
-    pub after: Arc<str>,
+    pub before: ByteString,
+    pub after: ByteString,
 }
 
 /// The size of each request of one thread.

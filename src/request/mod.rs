@@ -96,11 +96,12 @@ impl<'a> Request<'a> {
     }
 }
 
-/// `body` with each span replaced. Spans are positions in the document that `body` is part of, and do not overlap.
-pub fn splice(body: Value<'_>, mut replacements: Vec<(Range<usize>, &str)>) -> String {
+/// Adds `body` to `spliced`, with each span replaced. Spans are positions in the document that `body` is part of, and do
+/// not overlap.
+pub fn splice(mut spliced: String, body: Value<'_>, mut replacements: Vec<(Range<usize>, &str)>) -> String {
     replacements.sort_unstable_by_key(|(span, _)| span.start);
     let (raw, offset) = (body.raw(), body.span().start);
-    let mut spliced = String::with_capacity(raw.len());
+    spliced.reserve(raw.len());
     let mut copied = 0;
     for (span, literal) in replacements {
         spliced.push_str(&raw[copied..span.start - offset]);

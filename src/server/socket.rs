@@ -6,7 +6,12 @@ use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, PermissionsExt}
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use axum::serve::{Listener, ListenerExt};
+use socket2::SockRef;
 use tokio::net::{UnixListener, UnixSocket};
+
+/// A reply that fits the socket's buffer leaves in one write. The system may grant less, and macOS starts at 8 KiB.
+const SEND_BYTES: usize = 1 << 20;
 
 /// Removes the socket when it is dropped.
 pub(super) struct Claim {
@@ -15,8 +20,9 @@ pub(super) struct Claim {
     identity: (u64, i64, i64),
 }
 
-pub(super) fn bind(path: &Path, mode: u32) -> anyhow::Result<(UnixListener, Claim)> {
-    try_bind(path, mode).with_context(|| format!("cannot listen on {}", path.display()))
+pub(super) fn bind(path: &Path, mode: u32) -> anyhow::Result<(impl Listener + use<>, Claim)> {
+    let (listener, claim) = try_bind(path, mode).with_context(|| format!("cannot listen on {}", path.display()))?;
+    Ok((listener.tap_io(|stream| _ = SockRef::from(&*stream).set_send_buffer_size(SEND_BYTES)), claim))
 }
 
 fn try_bind(path: &Path, mode: u32) -> anyhow::Result<(UnixListener, Claim)> {

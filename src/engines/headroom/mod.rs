@@ -43,7 +43,7 @@ impl BlockEngine for Headroom {
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         let whole = || Original::new(context.principal, context.block.original());
         let escaped = (context.may_cut && context.block.was_escaped()).then(whole);
-        let sampler = Sampler { ends: self.sample_rows, principal: context.principal, whole: escaped.as_ref() };
+        let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
         let draft =
             if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler, &whole) };

@@ -86,7 +86,11 @@ impl Rollout {
         let parts = output.clone().flat_map(Value::elements).filter_map(|part| part.get("text"));
         let cut = |part: Value<'_>| Some((part.span(), truncated(&part.as_str()?, limit)?));
         let cuts: Vec<_> = output.chain(parts).filter_map(cut).collect();
-        self.items.push(request::splice(item, cuts.iter().map(|(span, cut)| (span.clone(), cut.as_str())).collect()));
+        self.items.push(request::splice(
+            String::new(),
+            item,
+            cuts.iter().map(|(span, cut)| (span.clone(), cut.as_str())).collect(),
+        ));
     }
 
     /// The history as it stands.

@@ -55,7 +55,7 @@ fn a_batch_that_loses_a_race_writes_nothing(store: Backend) {
     assert_eq!(store.rows(&[a, b]).unwrap(), [None, Some(b"first".to_vec())]);
     assert_eq!(store.original(&Principal::default(), original.hash).unwrap(), None);
     assert_eq!(store.commit(&batch(&[(a, b"new"), (b, b"first")])).unwrap(), Race::Won);
-    assert_eq!(store.original(&Principal::default(), original.hash).unwrap().unwrap(), original.text.as_bytes());
+    assert_eq!(store.original(&Principal::default(), original.hash).unwrap().unwrap(), original.text.as_bytes()[..]);
 }
 
 fn sidecars_that_race_send_the_same_bytes(store: Backend) {

@@ -28,7 +28,7 @@ pub(super) fn insert<'a>(transaction: &Transaction<'_>, batch: &'a Batch) -> rus
     }
     for original in &batch.originals {
         let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, ?)")?;
-        if insert.execute(params![original.hash.0, principal, today, original.text.as_bytes()])? > 0 {
+        if insert.execute(params![original.hash.0, principal, today, &original.text.as_bytes()[..]])? > 0 {
             added.insert(&original.hash.0);
         }
     }

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use self::profile::Profile;
 use crate::ccr::Original;
+use crate::engines::Context;
 use crate::json::Value;
 use crate::rows::Table;
 
@@ -20,7 +21,7 @@ const ODD_ROWS: usize = 60;
 pub struct Sampler<'a> {
     /// How many rows to keep from each end.
     pub ends: usize,
-    pub principal: &'a str,
+    pub context: Context<'a>,
     /// What markers retrieve in place of their arrays, where those were never sent as they read here.
     pub whole: Option<&'a Original>,
 }
@@ -50,7 +51,10 @@ impl Sampler<'_> {
         if odd.len() == middle.len() {
             return None;
         }
-        let original = self.whole.cloned().unwrap_or_else(|| Original::new(self.principal, text.into()));
+        let original = self
+            .whole
+            .cloned()
+            .unwrap_or_else(|| Original::new(self.context.principal, self.context.block.share(text)));
         let exceptions = match (odd.len(), has_more) {
             (0, _) => String::new(),
             (count, false) => format!(", except {count} unusual ({reasons}), numbered below"),
