@@ -46,15 +46,7 @@ fn engines(criterion: &mut Criterion) {
             let (may_cut, principal, bytes) = (true, "local", block.body.len());
             let entry = |open| {
                 let shown = Shown::result(&block, block.body.clone(), bytes / 4).into();
-                Entry {
-                    shown,
-                    printed: None,
-                    turn: usize::from(open),
-                    call: None,
-                    open,
-                    stable: true,
-                    is_target: false,
-                }
+                Entry { shown, printed: None, call: None, open, stable: true, is_target: false }
             };
             measure(criterion, definition.name, output, bytes, || match &engine {
                 Engine::Block(engine) => {
@@ -62,7 +54,7 @@ fn engines(criterion: &mut Criterion) {
                 }
                 // The text comes a second time, and neither copy has been indexed.
                 Engine::Request(engine) => {
-                    engine.rewrite(&Conversation { entries: &[entry(false), entry(true)], may_cut, principal }).is_ok()
+                    engine.rewrite(&Conversation { entries: &[entry(false), entry(true)], may_cut }).is_ok()
                 }
                 Engine::History(_) => unreachable!("it wants no block"),
             });

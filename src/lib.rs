@@ -39,6 +39,8 @@ pub mod request;
 mod rows;
 pub mod server;
 pub mod telemetry;
+#[cfg(test)]
+mod testing;
 mod text;
 pub mod tokens;
 mod view;
@@ -61,11 +63,4 @@ async fn aside<T: Send + 'static>(bytes: usize, work: impl Future<Output = T> + 
     let runtime = tokio::runtime::Handle::current();
     let finished = tokio::task::spawn_blocking(move || runtime.block_on(work)).await;
     finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-}
-
-/// Property tests run the same cases every time.
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -1,15 +1,21 @@
-//! Splitting text into lines, and lines into their parts.
+//! Small things that many parts do with text.
 //!
-//! Every line of every result comes through here many times. The standard library's searches for a `char` or a `&str`
+//! Every line of every result is split here many times. The standard library's searches for a `char` or a `&str`
 //! take longer to set up than `memchr` takes to cross a line.
 
 use std::borrow::Cow;
 
 use bytestring::ByteString;
+use twox_hash::XxHash3_64;
 
 /// A text that can be cloned and sliced without a copy. Caches count its length, so it has no room to spare.
 pub fn shared(text: Cow<'_, str>) -> ByteString {
     text.into_owned().into_boxed_str().into()
+}
+
+/// A quick hash of some texts in order, for telling things apart within one process.
+pub fn fingerprint(fields: impl IntoIterator<Item: AsRef<str>>) -> u64 {
+    fields.into_iter().fold(0, |seed, field| XxHash3_64::oneshot_with_seed(seed, field.as_ref().as_bytes()))
 }
 
 /// The lines of a text, each with its line feed.
@@ -51,6 +57,11 @@ pub fn split_gutter(line: &str) -> Option<(&str, &str)> {
 /// A text without the byte-order mark of a file that was saved on Windows.
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+/// Whether a byte may be in base64, of either alphabet, or in hex.
+pub fn is_base64(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte)
 }
 
 /// A path without its directory.

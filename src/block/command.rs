@@ -104,6 +104,11 @@ impl Invocation {
         self.arguments.iter().map(String::as_str).filter(|argument| !argument.starts_with('-'))
     }
 
+    /// Whether it is `grep` or one of its kind.
+    pub fn is_search(&self) -> bool {
+        super::programs::SEARCHERS.contains(&self.program.as_str())
+    }
+
     pub fn has_argument(&self, any_of: &[&str]) -> bool {
         self.arguments.iter().any(|argument| any_of.contains(&argument.as_str()))
     }

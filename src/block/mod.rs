@@ -4,6 +4,7 @@ mod command;
 mod escaped;
 mod files;
 mod kind;
+mod label;
 mod origin;
 mod programs;
 mod purpose;
@@ -22,7 +23,9 @@ use bytestring::ByteString;
 
 pub use command::{Command, Invocation};
 pub use kind::Kind;
+pub use label::{Census, Label};
 pub use origin::{Origin, Outcome, Role, SHELL};
+pub(crate) use tool::RETRIEVAL_NAMES;
 pub use wrapper::Wrapper;
 
 use crate::text::shared;

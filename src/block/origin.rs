@@ -1,11 +1,12 @@
 //! Where a block came from: who spoke, or which call it answers.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, script};
+use super::{Command, Invocation, Label, script, tool};
 use crate::json::{self, Document, Type, Value};
 
 /// The tool of an output that came with a command alone.
@@ -55,12 +56,13 @@ pub struct Origin {
     pub command: Option<Command>,
     /// The file that the call read or wrote.
     pub path: Option<String>,
+    label: OnceLock<Label>,
 }
 
 impl Origin {
     /// A text that answers no known call.
     pub fn speaker(role: Role) -> Self {
-        Self { role, tool: String::new(), arguments: String::new(), command: None, path: None }
+        Self { role, tool: String::new(), arguments: String::new(), command: None, path: None, label: OnceLock::new() }
     }
 
     /// A result of calling `tool` with `arguments`.
@@ -79,13 +81,33 @@ impl Origin {
             line => line,
         };
         let command = line.filter(|line| !line.is_empty()).map(|line| Command::parse(&line));
-        Self { role: Role::Tool, tool: tool.to_owned(), arguments: arguments.to_owned(), command, path }
+        Self {
+            role: Role::Tool,
+            tool: tool.to_owned(),
+            arguments: arguments.to_owned(),
+            command,
+            path,
+            label: OnceLock::new(),
+        }
     }
 
-    /// The command that it ran, or else the file that it worked on. References count calls by this, and so does the
-    /// record when it checks that a reference still holds.
-    pub fn subject(&self) -> Option<&str> {
-        self.command.as_ref().map(|command| command.line.as_str()).or(self.path.as_deref())
+    /// The command that it ran, or else the file that it worked on, or else its arguments.
+    pub fn subject(&self) -> &str {
+        self.command.as_ref().map(|command| &command.line).or(self.path.as_ref()).unwrap_or(&self.arguments)
+    }
+
+    pub fn label(&self) -> &Label {
+        self.label.get_or_init(|| Label::of(self))
+    }
+
+    /// Whether its tool is one for changing the file that it names.
+    pub fn is_editor(&self) -> bool {
+        self.path.is_some() && tool::is_for_editing(&self.tool)
+    }
+
+    /// Its command's programs, without those that their output is piped through.
+    pub fn invocations(&self) -> impl Iterator<Item = &Invocation> + Clone {
+        self.command.iter().flat_map(|command| &command.invocations)
     }
 
     /// The files in an `apply_patch` text, which may be escaped.

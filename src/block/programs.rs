@@ -102,7 +102,7 @@ pub fn starts_a_read(argument: &str) -> bool {
 
 /// A search that prints file names or counts, and no line of any file.
 pub fn lists_names(search: &Invocation) -> bool {
-    let is_search = search.program == "git" || search.program == "find" || SEARCHERS.contains(&search.program.as_str());
+    let is_search = search.program == "git" || search.program == "find" || search.is_search();
     let flags = ["-l", "-rl", "-lr", "-Rl", "-ril", "-rli", "-c", "--files", "--files-with-matches", "ls-files"];
     is_search && search.has_argument(&flags)
 }

@@ -312,7 +312,7 @@ fn structured_content_that_repeats_the_text_is_stated_once() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(512))]
+    #![proptest_config(crate::testing::seeded(512))]
 
     #[test]
     fn any_text_peels_and_wraps_again(

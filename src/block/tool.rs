@@ -3,13 +3,16 @@
 use super::purpose::Purpose;
 use crate::json::Document;
 
+/// How clients spell `ccrRetrieve`, in lower case.
+pub(crate) const RETRIEVAL_NAMES: [&str; 4] = ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"];
+const EDITING_WORDS: &[&str] = &["edit", "editor", "multiedit", "write", "writefile", "replace", "insert", "patch"];
 /// Words in a tool's name, by precedence.
 const TOOL_WORDS: &[(&[&str], Purpose)] = &[
     (&["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill"], Purpose::Verbatim),
     (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
     (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
     (&["read", "view", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
-    (&["edit", "editor", "multiedit", "write", "replace", "insert", "patch"], Purpose::Read),
+    (EDITING_WORDS, Purpose::Read),
     (&["grep", "ripgrep", "rg"], Purpose::Search),
     (&["glob", "ls", "list", "tree"], Purpose::Run),
     (&["file", "files", "code", "source", "blob"], Purpose::Read),
@@ -39,9 +42,13 @@ pub fn purpose(tool: &str) -> Option<Purpose> {
     by_name.or_else(by_word).map(|&(_, purpose)| purpose)
 }
 
+pub fn is_for_editing(tool: &str) -> bool {
+    name_words(tool).iter().any(|word| EDITING_WORDS.contains(&word.as_str()))
+}
+
 pub fn names_retrieval(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"].iter().any(|name| text.contains(name))
+    RETRIEVAL_NAMES.iter().any(|name| text.contains(name))
 }
 
 /// The tool that a gateway's call is passed on to.

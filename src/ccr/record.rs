@@ -42,7 +42,8 @@ pub struct Record {
 pub struct Target {
     /// The key of its call and of what was sent.
     pub identity: Key,
-    /// How many calls up to its own asked the same thing.
+    /// The sum of its call's places in the [`Census`](crate::block::Census). It falls when a client trims away a call
+    /// that a reference counts.
     pub rank: usize,
 }
 

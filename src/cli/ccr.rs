@@ -12,7 +12,7 @@ use bytesize::ByteSize;
 use super::{Settings, emit};
 use crate::ccr::store::{self, Entry, Removal};
 use crate::ccr::{Hash, LEASE, Principal, Store, StoreError};
-use crate::view::counted;
+use crate::view::{clipped, counted, printable};
 
 const START_CHARS: usize = 60;
 
@@ -81,8 +81,8 @@ fn list(store: &mut dyn Store, owner: Option<&Principal>, place: &str) -> anyhow
     let mut table = format!("{:<24}  last shown  {:>10}  {:<width$}  start\n", "hash", "size", "principal");
     for Entry { hash, principal, bytes, shown_on, start } in &entries {
         let day = store::date_of(*shown_on);
-        let (size, start) = (ByteSize(*bytes).to_string(), printable(&String::from_utf8_lossy(start), START_CHARS));
-        writeln!(table, "{hash}  {day}  {size:>10}  {:<width$}  {start}", printable(principal, width))?;
+        let (size, start) = (ByteSize(*bytes).to_string(), opening(start));
+        writeln!(table, "{hash}  {day}  {size:>10}  {:<width$}  {start}", printable(principal))?;
     }
     if !entries.is_empty() {
         emit(table)?;
@@ -92,12 +92,10 @@ fn list(store: &mut dyn Store, owner: Option<&Principal>, place: &str) -> anyhow
     Ok(())
 }
 
-/// The start of a text on one line, with nothing that a terminal would act on or hide.
-fn printable(text: &str, chars: usize) -> String {
-    let plain = anstream::adapter::strip_str(text).to_string();
-    // Rust escapes what is not printable by its number, and quotes and backslashes by two characters.
-    let shown = |c: char| if c.is_control() || c.escape_debug().len() > 2 { char::REPLACEMENT_CHARACTER } else { c };
-    plain.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(chars).map(shown).collect()
+/// The start of a text on one line, without its colours.
+fn opening(start: &[u8]) -> String {
+    let plain = anstream::adapter::strip_str(&String::from_utf8_lossy(start)).to_string();
+    clipped(&plain.split_whitespace().collect::<Vec<_>>().join(" "), START_CHARS).into_owned()
 }
 
 fn is_confirmed(place: &str) -> anyhow::Result<bool> {

@@ -110,7 +110,7 @@ fn places(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (V
         let Some(work) = work else { continue };
         let stable = index >= history.request.first_stable && !unstable.contains(&index);
         items.push(index);
-        places.push(Place { work, turn: item.turn, call, stable });
+        places.push(Place { work, call, stable });
     }
     (items, places)
 }

@@ -4,12 +4,10 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
-
 use super::memo::{Memo, Settled};
 use super::retire::Stub;
-use super::unknown::{Place, Unknown, fingerprint};
-use crate::block::{Origin, Outcome, Role};
+use super::unknown::{Place, Unknown};
+use crate::block::{Census, Origin, Outcome, Role};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Key, Principal, Record, Row};
 use crate::engines::Shown;
@@ -97,16 +95,13 @@ impl<'a> History<'a> {
             .unwrap_or_else(|| (Arc::new(Origin::call(&to.tool, "")), Key([0; 24])))
     }
 
-    /// For each call and result: how many calls up to its own asked the same thing. References name texts by that, as in
-    /// "2nd run of this command". 0 for a result whose call is not here.
+    /// For each call and result, the [rank](crate::ccr::Target::rank) of its call. 0 where that is not here.
     pub fn ranks(&self) -> Vec<usize> {
-        let mut totals: HashMap<u64, usize> = HashMap::default();
+        let mut census = Census::default();
         let mut ranks: Vec<usize> = Vec::with_capacity(self.slots.len());
         for (item, slot) in self.request.items.iter().zip(&self.slots) {
-            ranks.push(match (&item.part, &slot.settled) {
-                (Part::Call { .. }, Some(call)) => {
-                    *totals.entry(call.output).and_modify(|total| *total += 1).or_insert(1)
-                }
+            ranks.push(match (&item.part, slot.settled.as_ref().and_then(|settled| settled.shown.as_ref())) {
+                (Part::Call { .. }, Some(call)) => census.add(call.origin.label()).iter().sum(),
                 (Part::Result { to: Answered { call: Some(call), .. }, .. }, _) => ranks[*call],
                 _ => 0,
             });
@@ -200,14 +195,13 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
     let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
     let tokens = tokens::count(&text);
     let origin = Origin::call(tool, &text);
-    let output = fingerprint([tool, origin.subject().unwrap_or(&origin.arguments)]);
     let shown = Shown::call(Arc::new(origin), tokens);
     Settled {
         chain: Key::of([&chain.0[..], &identity.0]),
         identity,
         record: Record { tokens, ..Record::default() },
         shown: Some(Arc::new(shown)),
-        output,
+        output: 0,
         rows: Vec::new(),
         kept_on: AtomicU32::new(u32::MAX),
         unsaved: Mutex::default(),

@@ -29,7 +29,7 @@ pub(super) struct Settled {
     pub record: Record,
     /// `None` for what someone said, which whole-request stages do not read.
     pub shown: Option<Arc<Shown>>,
-    /// A fingerprint of what a call asks for, and for a result, of that and its original body.
+    /// For a result, a fingerprint of what its call asked for and of its original body.
     pub output: u64,
     /// The store's rows that it rests on.
     pub rows: Vec<Key>,

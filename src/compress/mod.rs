@@ -1,7 +1,7 @@
 //! The main job: a request goes in, and the same request with shorter tool results comes out.
 //!
 //! A turn walks the request and finds most of it in memory (`history`), looks the rest up in the record (`recall`),
-//! sends what is new through the graph (`decide`), commits once, and splices.
+//! sends what is new through the graph (`decide`), commits once (`settle`), and splices.
 
 mod decide;
 mod envelope;
@@ -10,6 +10,7 @@ mod inspect;
 mod memo;
 mod recall;
 mod retire;
+mod settle;
 mod stats;
 mod unknown;
 
@@ -22,11 +23,10 @@ pub use envelope::TextRequest;
 pub use inspect::{Inspection, Trace};
 pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
 
-use self::history::History;
 use self::memo::Memo;
 use crate::block::{Block, SHELL};
-use crate::ccr::store::{Batch, Fault, Race, Sqlite};
-use crate::ccr::{Ccr, Hash, Key, Principal, Query, QueryError, Record, Store, StoreError};
+use crate::ccr::store::{Batch, Sqlite};
+use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Record, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
 use crate::json::{self, Document};
@@ -36,8 +36,6 @@ use crate::{telemetry, tokens};
 
 /// The most texts, calls and results in one request. Anthropic takes 100,000 messages.
 pub const MAX_BLOCKS: usize = 200_000;
-/// Each lost race settles at least one more block, and a second in a row is already rare.
-const RACES: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -173,48 +171,6 @@ impl Compressor {
         Ok(Compressed { body, compressed, stats })
     }
 
-    /// Gives every item of the request the form in which it is sent, and makes sure that the store agrees.
-    async fn settle<'a>(&self, request: &'a Request<'a>, run: &Run<'_>) -> Result<(History<'a>, Vec<Duration>), Error> {
-        let scope = scope(run.options);
-        for _ in 0..RACES {
-            let epoch = self.ccr.catch_up().await;
-            let mut history = History::walk(request, scope, &self.memo);
-            let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
-            recall::recall(&mut history, &self.ccr, run.may_cut, &mut batch).await?;
-            let durations = decide::decide(&mut history, run, &mut batch).await?;
-            history.keep_alive(&mut batch);
-            let decides = batch.has_text();
-            match if batch.is_empty() { Ok(Race::Won) } else { self.ccr.commit(batch).await } {
-                Ok(Race::Lost) => continue,
-                Ok(Race::Won) => history.committed(),
-                // The write may have arrived, so there is no telling what other replicas will send.
-                Err(error) if decides && error.fault == Fault::Unreachable => return Err(error.into()),
-                Err(error) => {
-                    history.withdraw();
-                    if error.fault == Fault::Full {
-                        self.note_in_reserve(&history, &run.options.principal).await;
-                    }
-                }
-            }
-            history.remember(&self.memo, &run.options.principal);
-            if self.ccr.epoch() != epoch {
-                // Something was deleted meanwhile, and this request may just have put it back.
-                self.memo.clear();
-            }
-            return Ok((history, durations));
-        }
-        Err(Fault::Unwritable.because("other writers keep deciding this conversation first").into())
-    }
-
-    /// A store that takes no more text keeps some room to note which blocks went raw, so that they stay raw.
-    async fn note_in_reserve(&self, history: &History<'_>, principal: &Principal) {
-        let mut batch = Batch { principal: principal.clone(), ..Batch::default() };
-        history.keep_alive(&mut batch);
-        if self.ccr.commit(batch).await.is_ok() {
-            history.committed();
-        }
-    }
-
     /// Compresses one text that is not part of a request. What it cuts is stored, but nothing is recorded.
     pub async fn compress_text(&self, request: &TextRequest, options: &Options) -> Result<Compressed, Error> {
         let run = self.begin(options)?;
@@ -234,7 +190,7 @@ impl Compressor {
     /// Sends one block through the graph, by itself.
     async fn draft(&self, run: &Run<'_>, block: Arc<Block>, text: ByteString) -> Result<(Draft, Vec<Duration>), Error> {
         let draft = Draft::new(&block, text);
-        let job = run.job(vec![block], vec![Place { work: Work::New(0), turn: 0, call: None, stable: true }]);
+        let job = run.job(vec![block], vec![Place { work: Work::New(0), call: None, stable: true }]);
         let (mut drafts, durations) = run.graph.run(job, vec![draft]).await?;
         Ok((drafts.remove(0), durations))
     }
@@ -278,13 +234,4 @@ impl Run<'_> {
         let principal = self.options.principal.clone();
         Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, places }
     }
-}
-
-/// Whose record a request reads. Its own `pipeline` and `config` are part of that, but the sidecar's are not, so the
-/// record outlives them. `off` exists to repeat the sidecar's record, and has none of its own.
-fn scope(options: &Options) -> Key {
-    let pipeline = options.pipeline.as_ref().filter(|it| !matches!(it, Selection::Named(name) if name == "off"));
-    let mut choices = serde_json::json!([pipeline, options.config]);
-    choices.sort_all_objects();
-    Key::of([options.principal.as_bytes(), choices.to_string().as_bytes()])
 }

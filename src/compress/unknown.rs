@@ -10,7 +10,7 @@ use crate::ccr::{Hash, Key, Record, Row};
 use crate::engines::Shown;
 use crate::graph::Draft;
 use crate::json::Value;
-use crate::text::shared;
+use crate::text::{fingerprint, shared};
 
 /// Where a text stands.
 pub(super) struct Place {
@@ -52,7 +52,7 @@ impl Unknown {
         let key = Key::of([&place.chain.0[..], &local.unwrap_or(content).0]);
         let origin = &block.origin;
         let asked = origin.command.as_ref().map_or(&origin.arguments, |command| &command.line);
-        let output = fingerprint([&origin.tool, asked.as_str(), &block.body]);
+        let output = fingerprint([origin.tool.as_str(), asked, &block.body]);
         Box::new(Self { key, content, local, source: place.source, block: Arc::new(block), text, output, draft: None })
     }
 
@@ -83,8 +83,4 @@ impl Unknown {
         };
         keys.into_iter().chain(self.local).map(|key| (key, Row::Alias(self.key).encode())).collect()
     }
-}
-
-pub(super) fn fingerprint<const N: usize>(fields: [&str; N]) -> u64 {
-    fields.iter().fold(0, |seed, field| twox_hash::XxHash3_64::oneshot_with_seed(seed, field.as_bytes()))
 }

@@ -13,15 +13,12 @@ pub struct Conversation<'a> {
     pub entries: &'a [Entry],
     /// As in [`Context`](super::Context).
     pub may_cut: bool,
-    pub principal: &'a str,
 }
 
 /// A call or a result at its place in one request.
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub shown: Arc<Shown>,
-    /// How many times the model had spoken before this. A call has the same turn as its result.
-    pub turn: usize,
     /// For a result, the entry of its call, if that is in the request. A result may come in several entries.
     pub call: Option<usize>,
     /// A new result, which this stage may rewrite.
@@ -83,7 +80,7 @@ pub struct Past<'a> {
 pub struct Sent<'a> {
     /// `None` for something said.
     pub shown: Option<&'a Shown>,
-    /// As in [`Entry`].
+    /// How many times the model had spoken before this. A call has the same turn as its result.
     pub turn: usize,
     pub tokens: usize,
     /// A result that the stage may replace.

@@ -1,11 +1,15 @@
 //! Words that tell of an error.
 
-/// Whether a line says that something failed. A count of no failures does not.
+/// Whether a line says that something failed. A count of no failures does not, and nor does a file's or a test's name.
 pub fn reports_failure(line: &str) -> bool {
     let is_zero = |clause: &str| clause.split([' ', '=', ':']).any(|word| word == "0");
+    let is_trouble = |word: &str| word != "critical" && !word.contains(['/', '_']) && has_error_word(word);
+    let reports = |clause: &str| {
+        let says_so = clause.contains("timed out") || clause.split([' ', '\t', ':', '"']).any(is_trouble);
+        says_so && (clause.len() > 16 || !is_zero(clause))
+    };
     ["FAIL", "not ok", "✗", "✕"].iter().any(|sign| line.contains(sign))
-        || has_error_word(line)
-            && line.split([',', ';']).any(|clause| has_error_word(clause) && (clause.len() > 16 || !is_zero(clause)))
+        || has_error_word(line) && line.split([',', ';']).any(reports)
 }
 
 pub fn has_error_word(text: &str) -> bool {
@@ -58,5 +62,11 @@ mod tests {
     fn a_count_of_no_failures_is_not_a_failure() {
         assert!(!reports_failure("test result: ok. 24 passed; 0 failed; 0 ignored"));
         assert!(reports_failure("1 failed, 0 passed") && reports_failure("IndexError: index 0 is out of range"));
+    }
+
+    #[test]
+    fn a_name_is_not_a_failure() {
+        assert!(!reports_failure("\tdocs/disk-failure.md") && !reports_failure("test_error_page [ 66%]"));
+        assert!(reports_failure("src/a_b.c:3:1:error: no such type") && reports_failure("connect timed out"));
     }
 }

@@ -25,7 +25,6 @@ pub struct Job {
 /// A call or a result.
 pub struct Place {
     pub work: Work,
-    pub turn: usize,
     /// For a result, the place of its call.
     pub call: Option<usize>,
     /// Whether later text may refer to it.

@@ -142,8 +142,7 @@ impl Worker {
         parcels: &mut [Parcel],
     ) -> anyhow::Result<()> {
         let entries = self.entries(flight, parcels);
-        let conversation =
-            Conversation { entries: &entries, may_cut: flight.may_cut(self.stage), principal: &flight.job.principal };
+        let conversation = Conversation { entries: &entries, may_cut: flight.may_cut(self.stage) };
         for (index, rewrite) in engine.rewrite(&conversation)? {
             let (Work::New(slot), true) = (&flight.job.places[index].work, entries[index].open) else {
                 anyhow::bail!("it rewrote a text that was not open to it");
@@ -171,7 +170,7 @@ impl Worker {
                 Work::New(slot) => Some(flight.job.blocks[slot].original()),
                 Work::Settled(_) => None,
             };
-            Entry { shown, printed, turn: place.turn, call: place.call, open, stable, is_target: false }
+            Entry { shown, printed, call: place.call, open, stable, is_target: false }
         };
         let mut entries: Vec<Entry> = flight.job.places.iter().map(entry).collect();
         for &target in parcels.iter().flat_map(|parcel| &parcel.draft.targets) {

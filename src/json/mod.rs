@@ -198,7 +198,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded(2_000))]
+        #![proptest_config(crate::testing::seeded(2_000))]
 
         #[test]
         fn a_string_is_read_as_serde_json_reads_it(

@@ -1,7 +1,7 @@
 //! Whether a request gives the model a way to redeem a marker.
 
 use super::{Item, Part};
-use crate::block::Role;
+use crate::block::{RETRIEVAL_NAMES, Role};
 use crate::json::Value;
 
 /// The keys under which the four formats nest their tools. Schemas and descriptions are not among them: a tool that
@@ -49,7 +49,8 @@ fn last_word_on_retrieval(text: &str) -> Option<bool> {
 }
 
 fn is_retrieval(name: &str) -> bool {
-    name.to_ascii_lowercase().replace(['_', '-'], "").ends_with("ccrretrieve")
+    let name = name.to_ascii_lowercase();
+    RETRIEVAL_NAMES.iter().any(|own| name.ends_with(own))
 }
 
 /// A provider's own tool has a type and no name.

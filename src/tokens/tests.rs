@@ -75,7 +75,7 @@ fn a_piece_counts_the_same_wherever_it_falls_in_the_text() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(1000))]
+    #![proptest_config(crate::testing::seeded(1000))]
 
     #[test]
     fn ascii_counts_as_in_the_reference(text in text_of(select(ASCII), 150)) {
@@ -106,7 +106,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(100))]
+    #![proptest_config(crate::testing::seeded(100))]
 
     #[test]
     fn long_pieces_count_as_in_the_reference(text in long_piece()) {

@@ -61,8 +61,7 @@ pub fn share(part: f64, whole: f64) -> String {
 
 /// What a call was, in a line: its tool, and its command or file.
 pub fn call(origin: &crate::block::Origin) -> String {
-    let asked = origin.command.as_ref().map(|command| &command.line).or(origin.path.as_ref());
-    format!("{} {}", origin.tool, asked.unwrap_or(&origin.arguments)).trim().to_owned()
+    format!("{} {}", origin.tool, origin.subject()).trim().to_owned()
 }
 
 #[cfg(test)]

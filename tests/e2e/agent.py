@@ -10,7 +10,7 @@ class Agent(Home):
     def converse(self, upstream: Upstream, *command: str) -> None:
         output = self.call("wring", "wrap", *command)
         self.assertIn(ANSWER, output)
-        self.assertRegex(output, r"wring: saved [1-9]\d* of \d+ tokens")
+        self.assertRegex(output, r"wring: saved [1-9][\d,]* of [\d,]+ tokens")
         self.assert_cut_and_retrieved(upstream.turns())
         self.assert_no_key_left(upstream)
 

@@ -189,6 +189,17 @@ fn a_reference_by_number_is_put_right_when_earlier_runs_are_trimmed() {
 }
 
 #[test]
+fn a_reference_to_one_of_several_scripts_that_start_alike_is_put_right_too() {
+    let version = |name: &str| source_file(20).replace("order", name).replace("base", &format!("{name}_base"));
+    let script = |chat: Chat, name: &&str| chat.shell(&format!("python - <<E\nshow({name})\nE"), &version(name));
+    let chat = ["first", "second", "third"].iter().fold(Chat::new(), script).shell("cat b.py", &version("second"));
+    let (sidecar, mut chat) = (Sidecar::start(), chat.shell("date", "Monday"));
+    assert!(sidecar.results(&chat)[3].contains("2nd output of `python"));
+    chat.messages.drain(1..3);
+    assert!(sidecar.results(&chat)[2].contains("1st output of `python"));
+}
+
+#[test]
 fn conversations_whose_call_ids_collide_do_not_share_markers() {
     let upstream = Upstream::start();
     let sidecar = Home::new().serve(&["--upstream", &upstream.url]);

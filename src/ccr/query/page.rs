@@ -62,7 +62,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded(32))]
+        #![proptest_config(crate::testing::seeded(32))]
 
         #[test]
         fn pages_fit_and_add_up_to_the_text(piece in "[a\"é\n\u{1b}🦀]{0,12}", count in 0..20_000_usize) {

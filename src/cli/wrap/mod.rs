@@ -29,6 +29,7 @@ use super::upstreams::Upstreams;
 use crate::compress::Sum;
 use crate::server::proxy::Proxy;
 use crate::server::{self, Keys, Tcp};
+use crate::view::{counted, number};
 
 /// A longer log is started afresh.
 const LONGEST_LOG: u64 = 1 << 20;
@@ -105,8 +106,8 @@ fn saving(sum: Sum) -> String {
     if requests == 0 {
         return "no request was compressed".into();
     }
-    let (saved, plural) = (original_tokens - compressed_tokens, if requests == 1 { "" } else { "s" });
-    format!("saved {saved} of {original_tokens} tokens ({savings_percent:.1}%) in {requests} request{plural}")
+    let (saved, all) = (number(original_tokens - compressed_tokens), number(original_tokens));
+    format!("saved {saved} of {all} tokens ({savings_percent:.1}%) in {}", counted(requests, "request"))
 }
 
 /// The terminal may have gone, and `eprintln!` would panic.

@@ -4,14 +4,12 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use twox_hash::XxHash3_64;
 
 use crate::block::{Kind, Origin};
 use crate::engines::Shown;
-use crate::engines::dedup::call_name;
 use crate::engines::trouble::reports_failure;
 use crate::json::Document;
-use crate::text::file_name;
+use crate::text::{file_name, fingerprint};
 use crate::tokens;
 
 /// What a stub costs besides its words.
@@ -21,7 +19,6 @@ const TOKENS_PER_NAME: usize = 64;
 const MAX_NAMES: usize = 200;
 /// How much of a run's last line is quoted.
 const LAST_LINE_BYTES: usize = 100;
-const EDITING_TOOLS: [&str; 4] = ["edit", "write", "replace", "patch"];
 
 #[derive(Debug)]
 pub struct Profile {
@@ -42,18 +39,18 @@ impl Profile {
     pub(super) fn of(shown: &Shown) -> &Self {
         shown.profile.get_or_init(|| {
             let origin = &*shown.origin;
-            let (edits, failed) = (edits(origin), failed(shown));
+            let (edits, failed) = (shown.kind.is_none() && edits(origin), failed(shown));
             let words = if shown.kind.is_some() { describe(shown, failed) } else { String::new() };
             let is_whole = || Document::parse(&origin.arguments).is_ok_and(|it| it.root().members().count() == 1);
             Self {
-                files: files(origin).map(hash).collect(),
+                files: files(origin).map(|name| fingerprint([name])).collect(),
                 edits,
                 question: question(shown),
                 view: origin
                     .path
                     .as_deref()
                     .filter(|_| shown.kind == Some(Kind::Source) && !failed)
-                    .map(|path| (hash(path), is_whole())),
+                    .map(|path| (fingerprint([path]), is_whole())),
                 failed,
                 stub_tokens: MARKER_TOKENS + tokens::count(&words),
                 words: words.into(),
@@ -62,12 +59,8 @@ impl Profile {
     }
 }
 
-fn hash(text: &str) -> u64 {
-    XxHash3_64::oneshot(text.as_bytes())
-}
-
 fn files(origin: &Origin) -> impl Iterator<Item = &str> {
-    let operands = origin.command.iter().flat_map(|command| &command.invocations).flat_map(|step| step.operands());
+    let operands = origin.invocations().flat_map(|step| step.operands());
     let names = origin.path.as_deref().into_iter().chain(origin.patched_files()).map(file_name);
     let has_extension = |name: &&str| {
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -77,12 +70,10 @@ fn files(origin: &Origin) -> impl Iterator<Item = &str> {
 }
 
 fn edits(origin: &Origin) -> bool {
-    let tool = origin.tool.to_ascii_lowercase();
-    let is_editor = origin.path.is_some() && EDITING_TOOLS.iter().any(|word| tool.contains(word));
     let views =
         || Document::parse(&origin.arguments).is_ok_and(|it| it.root().get("command").is_some_and(|it| it.is("view")));
-    let mut steps = origin.command.iter().flat_map(|command| &command.invocations);
-    (is_editor && !views())
+    let mut steps = origin.invocations();
+    (origin.is_editor() && !views())
         || origin.patched_files().next().is_some()
         || steps.any(|step| step.program == "sed" && step.arguments.iter().any(|flag| flag.starts_with("-i")))
 }
@@ -95,26 +86,28 @@ fn question(shown: &Shown) -> Option<u64> {
             let words = command.invocations.iter().flat_map(|step| [&step.program].into_iter().chain(&step.arguments));
             let folder = command.line.strip_prefix("cd ").and_then(|rest| rest.split_whitespace().next());
             let is_script = command.line.contains('\n');
-            let start = hash(if is_script { &command.line } else { folder.unwrap_or_default() });
-            Some(words.fold(start, |seed, word| XxHash3_64::oneshot_with_seed(seed, word.as_bytes())))
+            let start = if is_script { &command.line } else { folder.unwrap_or_default() };
+            Some(fingerprint([start].into_iter().chain(words.map(String::as_str))))
         }
-        Some(command) => Some(hash(&command.line)),
-        None => origin.path.as_ref().map(|_| hash(&origin.arguments)),
+        Some(command) => Some(fingerprint([&command.line])),
+        None => origin.path.as_ref().map(|_| fingerprint([&origin.arguments])),
     }
 }
 
 /// A pipe hides the exit code, and some clients give none, so a run's own words count too.
 fn failed(shown: &Shown) -> bool {
-    let is_piped =
-        shown.origin.command.iter().flat_map(|command| &command.invocations).any(|step| !step.pipes.is_empty());
+    let is_piped = shown.origin.invocations().any(|step| !step.pipes.is_empty());
     let is_unsure = shown.outcome.exit_code.is_none() || is_piped;
     shown.outcome.failed || (shown.kind == Some(Kind::Log) && is_unsure && shown.text.lines().any(reports_failure))
 }
 
 /// What a result was and how it ended. It gives no verdict of its own: only the exit code, and the run's last line.
 fn describe(shown: &Shown, failed: bool) -> String {
-    let mut words =
-        vec![if shown.origin.tool.is_empty() { "a tool's output".to_owned() } else { call_name(&shown.origin) }];
+    let mut words = vec![if shown.origin.tool.is_empty() {
+        "a tool's output".to_owned()
+    } else {
+        shown.origin.label().name.clone()
+    }];
     match shown.outcome.exit_code {
         Some(code) => words.push(format!("exit {code}")),
         None if shown.outcome.failed => words.push("failed".to_owned()),

@@ -184,7 +184,7 @@ fn prose() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::testing::seeded(200))]
 
     #[test]
     fn negations_numbers_and_obligations_all_survive(text in prose(), level in prop::sample::select(&LEVELS[..])) {

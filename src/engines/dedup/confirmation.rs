@@ -7,9 +7,8 @@ const SNIPPET: &str = " Here's the result of running `cat -n` on a snippet of th
 /// The first line of a result, if it confirms an edit.
 pub fn line(shown: &Shown) -> Option<&str> {
     let after = shown.text.strip_prefix("The file ")?.strip_prefix(shown.origin.path.as_deref()?)?;
-    let tool = shown.origin.tool.to_ascii_lowercase();
-    let edits = ["edit", "write"].iter().any(|word| tool.contains(word));
-    (edits && !shown.outcome.failed && after.starts_with(" has been ")).then(|| shown.text.lines().next())?
+    let confirms = after.starts_with(" has been ") && !shown.outcome.failed && shown.origin.is_editor();
+    confirms.then(|| shown.text.lines().next())?
 }
 
 /// `text`, which starts with the confirmation `line`, without the path.

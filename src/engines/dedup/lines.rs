@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use twox_hash::XxHash3_64;
 
-use super::label::Label;
 use crate::block::{Command, Kind};
 use crate::engines::Shown;
 use crate::json::Document;
@@ -24,7 +23,6 @@ pub struct Lines {
     lines: Vec<Line>,
     /// Where a match may start: a fingerprint, and the index of its line.
     pub(super) seeds: Vec<(u32, u32)>,
-    pub(super) label: Label,
 }
 
 /// What stands before a line's content, besides its number.
@@ -73,7 +71,7 @@ pub struct View<'a> {
 impl Lines {
     /// The lines of `shown`, whose text is now `text`.
     pub(super) fn of(shown: &Shown, text: &str) -> Self {
-        let mut this = Self { written: None, lines: Vec::new(), seeds: Vec::new(), label: Label::of(shown) };
+        let mut this = Self { written: None, lines: Vec::new(), seeds: Vec::new() };
         let layout = match shown.kind {
             None => return this.with_arguments(&shown.origin.arguments),
             Some(Kind::Diff) => Layout::Patch,

@@ -1,11 +1,11 @@
 //! Lines that the model can already see become a reference.
 //!
 //! The new results' lines are indexed, and the conversation is scanned once, in order, for places that show them
-//! ([`runs`]). Each run that is worth it gives way to one line ([`reference`]) that names its call ([`label`]).
+//! ([`runs`]). Each run that is worth it gives way to one line ([`reference`]) that names its call ([`namer`]).
 
 mod confirmation;
-mod label;
 mod lines;
+mod namer;
 mod reference;
 mod runs;
 #[cfg(test)]
@@ -17,11 +17,10 @@ use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub(super) use label::call_name;
 pub use lines::Lines;
 
-use self::label::Namer;
 use self::lines::View;
+use self::namer::{Namer, is_version_of};
 use self::runs::{Index, Run};
 use super::{Conversation, Entry, Loss, RequestEngine, Rewrite};
 use crate::block::Kind;
@@ -116,7 +115,9 @@ impl Dedup {
         let mut previous_target = None;
         for at in 0..runs.len() {
             let target = runs[at].target;
-            let (before, after) = if is_own_edit { (0, 0) } else { self.context(&runs, at, new, old(target)) };
+            let is_version = is_version_of(&earlier.entries[target], entry);
+            let (before, after) =
+                if is_own_edit { (0, 0) } else { self.context(&runs, at, new, old(target), is_version) };
             let Some(run) = reference::without_context(&runs[at], new, old(target), before, after) else { continue };
             let inexact = printed.as_ref().map(|printed| reference::inexact(&run, new, old(target), printed));
             let staying = [reference::needed_below(&run, new, kind), essentials.clone(), inexact.unwrap_or_default()];
@@ -142,12 +143,11 @@ impl Dedup {
 
     /// How many lines stay at the start and the end of a run: some beside a change from the target, and none
     /// where a text merely has a passage in common with it.
-    fn context(&self, runs: &[Run], at: usize, new: View<'_>, old: View<'_>) -> (usize, usize) {
+    fn context(&self, runs: &[Run], at: usize, new: View<'_>, old: View<'_>, is_version: bool) -> (usize, usize) {
         let (here, there) = (&runs[at].lines, runs[at].lines_there());
         let (previous, next) = (at.checked_sub(1).map(|before| &runs[before]), runs.get(at + 1));
         let beside = |differs: bool, neighbour: Option<&Run>| {
-            let is_revision = new.lines.label.subject == old.lines.label.subject
-                || neighbour.is_some_and(|run| run.target == runs[at].target);
+            let is_revision = is_version || neighbour.is_some_and(|run| run.target == runs[at].target);
             if differs && is_revision { self.context_lines.min(here.len()) } else { 0 }
         };
         let seen_until = previous.map_or(0, |run| run.lines.end);

@@ -5,14 +5,13 @@ use std::ops::Range;
 use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
+use crate::engines::trouble::reports_failure;
 use crate::text::split_gutter;
 
 /// A line with this much content can be found again in the target.
 const RECOGNISABLE: usize = 10;
 /// A longer line is more likely a dump of some value.
 const LONGEST_FAILURE: usize = 500;
-/// What a line that reports a failure holds.
-const FAILURE_WORDS: &[&str] = &["FAIL", "failed", "error", "Error", "ERROR", "panic", "fatal", "not ok", "✗", "✕"];
 
 /// The lines that stay whatever is known of them.
 pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
@@ -26,8 +25,7 @@ pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
 
 /// The lines of a program's output that say how it ended: its first and last failure, and its last line.
 fn verdict(new: View<'_>) -> Vec<usize> {
-    let says_failure =
-        |line: &str| line.len() <= LONGEST_FAILURE && FAILURE_WORDS.iter().any(|word| line.contains(word));
+    let says_failure = |line: &str| line.len() <= LONGEST_FAILURE && reports_failure(line);
     let fails = |index: &usize| says_failure(new.content(*index));
     let first = (0..new.len()).find(fails);
     let last = first.and_then(|_| (0..new.len()).rfind(fails));

@@ -26,7 +26,6 @@ impl Chat {
             self.entries.push(Entry {
                 shown: Arc::new(shown),
                 printed: None,
-                turn,
                 call,
                 open,
                 stable: true,
@@ -45,7 +44,7 @@ impl Chat {
     }
 
     fn rewrites(&self) -> Vec<(usize, Rewrite)> {
-        Dedup::default().rewrite(&Conversation { entries: &self.entries, may_cut: true, principal: "local" }).unwrap()
+        Dedup::default().rewrite(&Conversation { entries: &self.entries, may_cut: true }).unwrap()
     }
 
     fn last(&self) -> String {
@@ -261,7 +260,7 @@ fn file() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(256))]
+    #![proptest_config(crate::testing::seeded(256))]
 
     #[test]
     fn following_the_references_gives_the_file_back(old in file(), new in file()) {

@@ -4,16 +4,13 @@ use std::ops::Range;
 
 use super::sheet::{Edit, Line, Role, group, runs};
 use super::{Limits, signs, templates};
+use crate::text::is_base64;
 
 /// How much of each end of a blob or a huge line stays.
 const BLOB_END: usize = 24;
 const LINE_END: usize = 600;
 /// A line is rare if at most this many have its shape.
 const RARE: usize = 8;
-
-fn is_encoded(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/=-_".contains(&byte)
-}
 
 /// Random bytes in base64 or hex have many digits and few separators, which names and paths do not.
 fn is_blob(text: &str) -> bool {
@@ -27,7 +24,7 @@ fn is_blob(text: &str) -> bool {
 pub fn long_lines(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let shorten = |(index, line): (usize, &Line<'_>)| {
         let text = &*line.text;
-        let blobs = runs(text.len(), |at| is_encoded(text.as_bytes()[at]));
+        let blobs = runs(text.len(), |at| is_base64(text.as_bytes()[at]));
         let blobs = blobs.filter(|run| run.len() >= limits.blob && is_blob(&text[run.clone()]));
         let mut short = without(text, blobs.map(|run| run.start + BLOB_END..run.end - BLOB_END), "encoded characters");
         if short.len() > 12 * limits.blob {
@@ -73,7 +70,7 @@ pub fn wrapped_blobs(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
     let is_row = |index: usize| {
         let text = lines[index].text.trim_ascii();
         matches!(text.len(), 64 | 70 | 76)
-            && text.bytes().all(is_encoded)
+            && text.bytes().all(is_base64)
             && is_blob(text)
             && !text.bytes().all(|byte| byte.is_ascii_hexdigit())
     };

@@ -44,7 +44,7 @@ impl Limits {
             Intensity::Standard => (5, 30, 2, 1, 1000, 1000, 48_000),
             Intensity::Aggressive => (3, 12, 2, 0, 300, 300, 12_000),
         };
-        let mut programs = block.origin.command.iter().flat_map(|command| &command.invocations);
+        let mut programs = block.origin.invocations();
         let lists_files = programs.any(|invocation| invocation.program == "ls");
         let passes =
             if block.origin.command.as_ref().is_some_and(chores::picks_tests) { chores::PICKED_TESTS } else { 0 };

@@ -23,7 +23,8 @@ fn lower<'a>(word: &str, buffer: &'a mut [u8; 16]) -> &'a [u8] {
     copy
 }
 
-/// Whether the line tells of something that went wrong, or may.
+/// Whether the line tells of something that went wrong, or may. It only keeps a line from being cut, so it takes many
+/// more words than [`trouble`](crate::engines::trouble), whose verdict the model is told.
 pub fn is_alarm(text: &str) -> bool {
     let alarming = |word: &str| {
         #[rustfmt::skip]

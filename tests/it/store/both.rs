@@ -180,7 +180,7 @@ fn a_list_shows_the_start_of_each_original_without_terminal_escapes(store: Backe
     let list = store.stdout(&["ccr", "list"], "");
     let line = list.lines().nth(1).unwrap();
     assert!(line.starts_with(&original.hash.to_string()) && line.contains(&format!(" {} B ", text.len())), "{list}");
-    assert!(line.ends_with("red line two \u{fffd}wide 名"), "{line:?}");
+    assert!(line.ends_with(r"red line two \u{202e}wide 名"), "{line:?}");
     assert_eq!(store.stdout(&["ccr", "list", "--principal", "team"], ""), "");
     assert_eq!(store.stdout(&["ccr", "list", "--principal", "team", "--all"], ""), list);
 }

@@ -2,6 +2,7 @@
 //! the checksums and manuals that come with each entry of a listing.
 
 use crate::json::{self, Value};
+use crate::text::is_base64;
 
 /// Anything shorter stays, since a token or a signature may have to be copied.
 const LONG: usize = 2_000;
@@ -65,7 +66,7 @@ impl Bulk {
 /// Base64 or hex, perhaps in a `data:` URL.
 fn is_encoded(text: &str) -> bool {
     let text = text.strip_prefix("data:").and_then(|rest| rest.split_once(";base64,")).map_or(text, |(_, data)| data);
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=' | b'-' | b'_' | b'"'))
+    text.bytes().all(|byte| is_base64(byte) || byte == b'"')
 }
 
 fn is_minified(text: &str) -> bool {

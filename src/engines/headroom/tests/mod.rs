@@ -34,9 +34,7 @@ fn parts(rewrite: &Rewrite) -> Vec<&str> {
 
 #[track_caller]
 fn assert_shows(rewrite: &Rewrite, wanted: &[&str]) {
-    for text in wanted {
-        assert!(rewrite.text.contains(text), "{text:?} is not in:\n{}", rewrite.text);
-    }
+    crate::testing::assert_shows(&rewrite.text, wanted);
 }
 
 #[test]

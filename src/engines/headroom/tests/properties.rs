@@ -48,7 +48,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::testing::seeded(200))]
 
     #[test]
     fn the_layout_keeps_every_word(value in document()) {

@@ -1,10 +1,9 @@
 //! Finds the filters that a command names, and those whose `detect` lines are in a text, trying only a few of each.
 
-use twox_hash::XxHash3_64;
-
 use super::entry::Entry;
 use super::pattern::{Line, Pattern};
 use crate::block::Command;
+use crate::text::fingerprint;
 
 /// The catalogue's signs, filed by the byte that a matching line must start or end with.
 #[derive(Debug)]
@@ -46,15 +45,11 @@ impl Affix {
     }
 }
 
-fn hash(program: &str) -> u64 {
-    XxHash3_64::oneshot(program.as_bytes())
-}
-
 impl Detector {
     pub fn new(entries: &[Entry]) -> Self {
         let table = || (0..=u8::MAX).map(|_| Vec::new()).collect();
         let programs =
-            entries.iter().enumerate().flat_map(|(at, entry)| entry.programs().map(move |it| (hash(it), at)));
+            entries.iter().enumerate().flat_map(|(at, entry)| entry.programs().map(move |it| (fingerprint([it]), at)));
         let mut detector =
             Self { programs: programs.collect(), by_first_byte: table(), by_last_byte: table(), others: Vec::new() };
         for (entry, signs) in entries.iter().map(|entry| &entry.signs).enumerate() {
@@ -79,7 +74,7 @@ impl Detector {
     pub fn named_by(&self, entries: &[Entry], command: Option<&Command>) -> Vec<bool> {
         let mut named = vec![false; entries.len()];
         let Some(command) = command else { return named };
-        let run: foldhash::HashSet<_> = command.invocations.iter().map(|it| hash(&it.program)).collect();
+        let run: foldhash::HashSet<_> = command.invocations.iter().map(|it| fingerprint([&it.program])).collect();
         for &(_, at) in self.programs.iter().filter(|(program, _)| run.contains(program)) {
             named[at] = named[at] || entries[at].is_named_by(command);
         }

@@ -166,7 +166,7 @@ fn picks_its_lines(command: &Command) -> bool {
         let inverts = |flag: &String| {
             flag == "--invert-match" || flag.starts_with('-') && !flag.starts_with("--") && flag.contains('v')
         };
-        matches!(step.program.as_str(), "grep" | "egrep" | "fgrep" | "rg") && !step.arguments.iter().any(inverts)
+        step.is_search() && !step.arguments.iter().any(inverts)
     };
     command.invocations.iter().any(|invocation| is_search(invocation) || invocation.pipes.iter().any(is_search))
 }

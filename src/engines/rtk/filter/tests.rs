@@ -185,7 +185,7 @@ static EXAMPLE_LINES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::ne
 });
 
 proptest! {
-    #![proptest_config(crate::seeded(64))]
+    #![proptest_config(crate::testing::seeded(64))]
 
     #[test]
     fn any_mix_of_lines_shrinks_or_stays_and_loses_words_only_by_a_cut(

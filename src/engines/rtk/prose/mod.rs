@@ -34,8 +34,8 @@ fn manual(text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
 
 /// Whether the agent picked these lines out itself, as in `man tar | grep -A20 sparse`, and so wants all of them.
 fn is_excerpt(block: &Block) -> bool {
-    let invocations = block.origin.command.iter().flat_map(|command| &command.invocations);
+    let invocations = block.origin.invocations();
     invocations
         .flat_map(|first| &first.pipes)
-        .any(|pipe| matches!(&*pipe.program, "grep" | "rg" | "sed" | "awk" | "tail"))
+        .any(|pipe| pipe.is_search() || matches!(&*pipe.program, "sed" | "awk" | "tail"))
 }

@@ -25,7 +25,7 @@ fn page(body: &str) -> String {
 
 #[track_caller]
 fn assert_holds(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    crate::testing::assert_shows(text, &[part]);
 }
 
 const SHORT_HELP: &str = "\
@@ -299,7 +299,7 @@ const MARKUP: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::testing::seeded(200))]
 
     #[test]
     fn unwrapping_changes_only_white_space(text in made_of(TEXT), copies in prop::sample::select(&[1, 40][..])) {

@@ -9,6 +9,7 @@ mod traces;
 use super::{Catalogue, Intensity, Options, Rtk};
 use crate::block::{Block, Kind};
 use crate::engines::{BlockEngine, Context, Loss, Rewrite};
+use crate::testing::assert_shows;
 
 /// What the engine makes of `text` of a given kind, from a program that has no filter.
 fn rewrite(text: &str, kind: Kind, intensity: Intensity, may_cut: bool) -> Rewrite {
@@ -40,11 +41,4 @@ fn name(number: usize) -> String {
 
 fn clock(second: usize) -> String {
     format!("2025-03-01 {:02}:{:02}:{:02}", second / 3600 % 24, second / 60 % 60, second % 60)
-}
-
-#[track_caller]
-fn assert_shows(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
-    }
 }

@@ -33,7 +33,7 @@ fn words(text: &str) -> BTreeSet<&str> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(300))]
+    #![proptest_config(crate::testing::seeded(300))]
 
     #[test]
     fn lossless_work_keeps_every_word_and_number(text in texts(&[])) {

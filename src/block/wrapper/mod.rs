@@ -1,13 +1,13 @@
 //! What clients put around a result: headers, tags, footers and reminders.
 
+mod unescape;
+
 use std::borrow::Cow;
 
 use bytestring::ByteString;
 
 use super::purpose::Purpose;
-use super::{Origin, Outcome, Role, escaped};
-use crate::json::{self, Document};
-use crate::rows;
+use super::{Origin, Outcome, Role};
 use crate::text::{lines, split_at_last};
 
 const CODEX_SHELLS: &[&str] =
@@ -182,69 +182,6 @@ impl Wrapper {
         self.keep_around(text, 0, body.len())
     }
 
-    /// Text that the client wrote as a string inside JSON or a Python `repr`.
-    fn unescape(&mut self, text: &str) -> Option<String> {
-        // Under any other header the text is the tool's own, and may be a file.
-        if !self.head.is_empty() && !self.head.starts_with("Script ") {
-            return None;
-        }
-        let body = self.unescape_output(text).or_else(|| {
-            let result = self.unescape_repr(text)?;
-            self.raw = Some(text.into());
-            Some(self.unescape_mcp(&result).unwrap_or(result))
-        })?;
-        self.tidied = true;
-        Some(body)
-    }
-
-    fn unescape_output(&mut self, text: &str) -> Option<String> {
-        let text = text.trim();
-        let document =
-            starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
-        let root = document.root();
-        let body = root.get("output")?.as_str()?.into_owned();
-        let others = root.members().filter(|(key, _)| !key.is("output"));
-        if let Some(metadata) = root.get("metadata").filter(|_| others.clone().count() == 1) {
-            let is_known = |key: json::Value<'_>| key.is("exit_code") || key.is("duration_seconds");
-            let code = metadata.get("exit_code").filter(|_| metadata.members().all(|(key, _)| is_known(key)))?;
-            self.head.push_str(&format!("Exit code: {}\n", code.raw()));
-        } else {
-            root.get("chunk_id")?;
-            let fields: Vec<_> = others.map(|(key, value)| format!("{}:{}", key.raw(), value.raw())).collect();
-            self.head.push_str(&format!("{{{}}} output:\n", fields.join(",")));
-            self.outcome.exit_code = root.get("exit_code").and_then(|code| code.raw().parse().ok());
-        }
-        Some(body)
-    }
-
-    fn unescape_repr(&mut self, text: &str) -> Option<String> {
-        let opening = "content=[TextContent(type='text', text=";
-        let start = text.len() - text.strip_prefix("meta=None ").unwrap_or(text).strip_prefix(opening)?.len();
-        let (body, rest) = text[start..].starts_with(['\'', '"']).then(|| escaped::literal(&text[start..]))?;
-        self.head.push_str(&format!("{}\n", &text[..start]));
-        self.tail.insert_str(0, &format!("\n{rest}"));
-        self.outcome.failed = rest.ends_with("isError=True");
-        Some(body)
-    }
-
-    /// A gateway passes on another server's result as JSON, whose first text is escaped once more.
-    fn unescape_mcp(&mut self, text: &str) -> Option<String> {
-        let key = "\"text\": ";
-        let start = text[..text.floor_char_boundary(128)].find(key)? + key.len();
-        let opening = one_line(&text[..start]);
-        let is_result = opening.starts_with('{') && opening.ends_with(r#""content": [{"type": "text","text": "#);
-        let (body, rest) = (is_result && text[start..].starts_with('"')).then(|| escaped::literal(&text[start..]))?;
-        // Servers repeat the text as structured content.
-        let mut rest = rest.to_owned();
-        if let Some(echo) = rows::echo(&rest, &body) {
-            rest.replace_range(echo, "(the same text)");
-        }
-        self.head.push_str(&format!("{}\n", opening.trim_end()));
-        self.tail.insert_str(0, &format!("\n{}", one_line(&rest)));
-        self.outcome.failed |= rest.contains("\"isError\": true");
-        Some(body)
-    }
-
     fn shorten_status(&mut self) {
         let Some(code) = self.outcome.exit_code else { return };
         let tagged = self.head.strip_prefix(&format!("<returncode>{code}</returncode>\n"));
@@ -277,11 +214,6 @@ fn may_be_codex(origin: &Origin, raw: &str) -> bool {
         || raw.starts_with("Chunk ID:")
         || (starts_with_any(raw, STATUS) || starts_with_any(raw, &["{\"output\":", "{\"chunk_id\":"]))
             && !matches!(Purpose::of(origin), Purpose::Read | Purpose::Dump | Purpose::DumpText)
-}
-
-/// Indented JSON without its indentation.
-fn one_line(json: &str) -> String {
-    json.lines().map(str::trim_start).collect()
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {

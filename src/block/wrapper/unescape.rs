@@ -1,0 +1,76 @@
+//! Results that a client has written as a string, inside JSON or a Python `repr`.
+
+use super::{Wrapper, starts_with_any};
+use crate::block::escaped;
+use crate::json::{self, Document};
+use crate::rows;
+
+impl Wrapper {
+    /// The tool's own text, if `text` is such a result. The rest of it goes into the wrapper.
+    pub(super) fn unescape(&mut self, text: &str) -> Option<String> {
+        // Under any other header the text is the tool's own, and may be a file.
+        if !self.head.is_empty() && !self.head.starts_with("Script ") {
+            return None;
+        }
+        let body = self.unescape_output(text).or_else(|| {
+            let result = self.unescape_repr(text)?;
+            self.raw = Some(text.into());
+            Some(self.unescape_mcp(&result).unwrap_or(result))
+        })?;
+        self.tidied = true;
+        Some(body)
+    }
+
+    fn unescape_output(&mut self, text: &str) -> Option<String> {
+        let text = text.trim();
+        let document =
+            starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
+        let root = document.root();
+        let body = root.get("output")?.as_str()?.into_owned();
+        let others = root.members().filter(|(key, _)| !key.is("output"));
+        if let Some(metadata) = root.get("metadata").filter(|_| others.clone().count() == 1) {
+            let is_known = |key: json::Value<'_>| key.is("exit_code") || key.is("duration_seconds");
+            let code = metadata.get("exit_code").filter(|_| metadata.members().all(|(key, _)| is_known(key)))?;
+            self.head.push_str(&format!("Exit code: {}\n", code.raw()));
+        } else {
+            root.get("chunk_id")?;
+            let fields: Vec<_> = others.map(|(key, value)| format!("{}:{}", key.raw(), value.raw())).collect();
+            self.head.push_str(&format!("{{{}}} output:\n", fields.join(",")));
+            self.outcome.exit_code = root.get("exit_code").and_then(|code| code.raw().parse().ok());
+        }
+        Some(body)
+    }
+
+    fn unescape_repr(&mut self, text: &str) -> Option<String> {
+        let opening = "content=[TextContent(type='text', text=";
+        let start = text.len() - text.strip_prefix("meta=None ").unwrap_or(text).strip_prefix(opening)?.len();
+        let (body, rest) = text[start..].starts_with(['\'', '"']).then(|| escaped::literal(&text[start..]))?;
+        self.head.push_str(&format!("{}\n", &text[..start]));
+        self.tail.insert_str(0, &format!("\n{rest}"));
+        self.outcome.failed = rest.ends_with("isError=True");
+        Some(body)
+    }
+
+    /// A gateway passes on another server's result as JSON, whose first text is escaped once more.
+    fn unescape_mcp(&mut self, text: &str) -> Option<String> {
+        let key = "\"text\": ";
+        let start = text[..text.floor_char_boundary(128)].find(key)? + key.len();
+        let opening = one_line(&text[..start]);
+        let is_result = opening.starts_with('{') && opening.ends_with(r#""content": [{"type": "text","text": "#);
+        let (body, rest) = (is_result && text[start..].starts_with('"')).then(|| escaped::literal(&text[start..]))?;
+        // Servers repeat the text as structured content.
+        let mut rest = rest.to_owned();
+        if let Some(echo) = rows::echo(&rest, &body) {
+            rest.replace_range(echo, "(the same text)");
+        }
+        self.head.push_str(&format!("{}\n", opening.trim_end()));
+        self.tail.insert_str(0, &format!("\n{}", one_line(&rest)));
+        self.outcome.failed |= rest.contains("\"isError\": true");
+        Some(body)
+    }
+}
+
+/// Indented JSON without its indentation.
+fn one_line(json: &str) -> String {
+    json.lines().map(str::trim_start).collect()
+}
