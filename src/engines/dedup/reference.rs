@@ -25,7 +25,9 @@ pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
 
 /// The lines of a program's output that say how it ended: its first and last failure, and its last line.
 fn verdict(new: View<'_>) -> Vec<usize> {
-    let says_failure = |line: &str| line.len() <= LONGEST_FAILURE && reports_failure(line);
+    // A line that ends in a colon, as a traceback's first does, only leads up to the one that says what failed.
+    let says_failure =
+        |line: &str| line.len() <= LONGEST_FAILURE && !line.trim_end().ends_with(':') && reports_failure(line);
     let fails = |index: &usize| says_failure(new.content(*index));
     let first = (0..new.len()).find(fails);
     let last = first.and_then(|_| (0..new.len()).rfind(fails));

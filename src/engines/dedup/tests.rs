@@ -134,6 +134,14 @@ fn a_failing_run_still_shows_that_it_fails() {
 }
 
 #[test]
+fn a_repeated_traceback_still_shows_its_error() {
+    let frames = |name: &str| (0..20).map(|n| format!("  in {name} step {n} of the suite\n")).collect::<String>();
+    let output = format!("Traceback (most recent call last):\n{}KeyError: 'tax'\n{}", frames("a"), frames("b"));
+    let shown = Chat::default().run("./check", &output).run("./check", &output).last();
+    assert!(shown.contains("]\nKeyError: 'tax'\n["), "{shown}");
+}
+
+#[test]
 fn new_hits_stay_under_their_own_file() {
     let hits =
         |path: &str| format!("{path}\n{}", (1..20).map(|n| format!("{n}0\tcall({n}, {path})\n")).collect::<String>());
