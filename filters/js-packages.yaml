@@ -14,9 +14,8 @@ filters:
           - '^npm notice {New|Changelog:|To update run:|Run} {*}'
           - '{int} package{s are| is} looking for funding'
           - 'run `npm fund` for details'
-          - '^npm {error|ERR!} {A complete log|A complete log of this run can be found in:} {*}'
-        omits: hints
-      - drop: '^npm notice'
+          - '^npm {error|ERR!} A complete log {*}'
+          - '^npm notice'
         omits: hints
       - drop: '^npm notice {num}{_}{B|kB|MB} {word}'
         as: packed file(s)

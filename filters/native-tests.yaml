@@ -195,16 +195,16 @@ filters:
         input: |
           GNU gdb (Debian 13.1-3) 13.1
           Copyright (C) 2023 Free Software Foundation, Inc.
-          License GPLv3+: GNU GPL version 3 or later <http://registry.example.com/licenses/gpl.html>
+          License GPLv3+: GNU GPL version 3 or later <http://gnu.org/licenses/gpl.html>
           This is free software: you are free to change and redistribute it.
           There is NO WARRANTY, to the extent permitted by law.
           Type "show copying" and "show warranty" for details.
           This GDB was configured as "x86_64-linux-gnu".
           Type "show configuration" for configuration details.
           For bug reporting instructions, please see:
-          <https://registry.example.com/software/gdb/bugs/>.
+          <https://www.gnu.org/software/gdb/bugs/>.
           Find the GDB manual and other documentation resources online at:
-              <http://registry.example.com/software/gdb/documentation/>.
+              <http://www.gnu.org/software/gdb/documentation/>.
 
           For help, type "help".
           Type "apropos word" to search for commands related to "word"...

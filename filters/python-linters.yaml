@@ -256,8 +256,8 @@ filters:
           Test results:
           >> Issue: [B602:subprocess_popen_with_shell_equals_true] subprocess call with shell=True identified, security issue.
              Severity: High   Confidence: High
-             CWE: CWE-78 (https://registry.example.com/data/definitions/78.html)
-             More Info: https://registry.example.com/en/1.9.4/plugins/b602_subprocess_popen_with_shell_equals_true.html
+             CWE: CWE-78 (https://cwe.mitre.org/data/definitions/78.html)
+             More Info: https://bandit.readthedocs.io/en/1.9.4/plugins/b602_subprocess_popen_with_shell_equals_true.html
              Location: ./run.py:4:4
           3	def run(name):
           4	    subprocess.call(name, shell=True)
