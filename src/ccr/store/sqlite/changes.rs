@@ -1,7 +1,7 @@
 //! The statements that change the tables.
 
 use foldhash::HashSet;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, MAIN_DB, params};
 
 use super::transaction::Transaction;
 use crate::ccr::store::{Batch, Removal, today};
@@ -27,8 +27,13 @@ pub(super) fn insert<'a>(transaction: &Transaction<'_>, batch: &'a Batch) -> rus
         }
     }
     for original in &batch.originals {
-        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, ?)")?;
-        if insert.execute(params![original.hash.0, principal, today, &original.text.as_bytes()[..]])? > 0 {
+        // A text that is bound to the statement would be copied twice on its way to the pages.
+        let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO originals VALUES (?, ?, ?, zeroblob(?))")?;
+        if insert.execute(params![original.hash.0, principal, today, original.text.len() as i64])? > 0 {
+            let mut text =
+                transaction.blob_open(MAIN_DB, "originals", "text", transaction.last_insert_rowid(), false)?;
+            text.write_at(original.text.as_bytes(), 0)?;
+            text.close()?;
             added.insert(&original.hash.0);
         }
     }
