@@ -8,6 +8,9 @@ use dashmap::DashMap;
 
 use crate::telemetry::CacheMetrics;
 
+/// Left to itself the map would count the cores, which takes a short command longer than all its use of the map.
+const SHARDS: usize = 32;
+
 /// It only ever holds what the store has too, or what can be worked out again, so eviction loses nothing.
 pub(crate) struct Fifo<K, V> {
     entries: DashMap<K, V, foldhash::fast::RandomState>,
@@ -25,7 +28,8 @@ struct Order<K> {
 impl<K: Hash + Eq + Clone, V: Clone> Fifo<K, V> {
     pub fn new(name: &'static str, max_entries: usize, max_bytes: usize) -> Self {
         let order = Mutex::new(Order { queue: VecDeque::new(), bytes: 0 });
-        Self { entries: DashMap::default(), order, max_entries, max_bytes, metrics: CacheMetrics::new(name) }
+        let entries = DashMap::with_hasher_and_shard_amount(Default::default(), SHARDS);
+        Self { entries, order, max_entries, max_bytes, metrics: CacheMetrics::new(name) }
     }
 
     pub fn get(&self, key: &K) -> Option<V> {

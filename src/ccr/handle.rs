@@ -1,7 +1,7 @@
 //! How the rest of the program calls the CCR actor.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use bytestring::ByteString;
@@ -26,8 +26,8 @@ const QUICK_BYTES: usize = 1 << 20;
 /// A handle on the actor.
 #[derive(Clone)]
 pub struct Ccr {
-    calls: mpsc::Sender<Call>,
-    keeper: Weak<Mutex<Keeper>>,
+    calls: Arc<OnceLock<mpsc::Sender<Call>>>,
+    keeper: Arc<Mutex<Keeper>>,
     shared: Arc<Shared>,
 }
 
@@ -36,14 +36,24 @@ impl Ccr {
     pub fn start(store: Box<dyn Store>, records: Arc<dyn RecordCache>) -> Self {
         let keeper = Keeper::new(store, records);
         let shared = keeper.shared.clone();
-        let desk = Desk(Arc::new(Mutex::new(keeper)));
-        let keeper = Arc::downgrade(&desk.0);
-        let calls = actor::spawn("store", CAPACITY, desk);
-        let weak = calls.downgrade();
-        if let Err(error) = std::thread::Builder::new().name("wring-watch".into()).spawn(move || watch(&weak)) {
-            tracing::error!("cannot start a thread to watch the store: {error}");
-        }
-        Self { calls, keeper, shared }
+        Self { calls: Arc::default(), keeper: Arc::new(Mutex::new(keeper)), shared }
+    }
+
+    /// The actor's channel. Its threads start with the first call that needs them, which a short command never makes.
+    fn calls(&self) -> &mpsc::Sender<Call> {
+        self.calls.get_or_init(|| {
+            let calls = actor::spawn("store", CAPACITY, Desk(self.keeper.clone()));
+            let weak = calls.downgrade();
+            if let Err(error) = std::thread::Builder::new().name("wring-watch".into()).spawn(move || watch(&weak)) {
+                tracing::error!("cannot start a thread to watch the store: {error}");
+            }
+            calls
+        })
+    }
+
+    /// Starts following the store now, for a process that stays.
+    pub(crate) fn stay(&self) {
+        self.calls();
     }
 
     /// Makes memory safe to answer from, and gives the [`epoch`](Self::epoch).
@@ -101,9 +111,13 @@ impl Ccr {
     /// Waking the actor and being woken again take longer than a small turn's work on a local store. So when the actor
     /// is idle, that work is tried here. Whatever would wait or fail is left to the actor, which reports it.
     fn at_once<T>(&self, bytes: usize, work: impl FnOnce(&mut Keeper) -> Option<T>) -> Option<T> {
-        let is_idle = self.calls.capacity() == CAPACITY && self.shared.health.reachable().is_ok();
-        let keeper = self.keeper.upgrade().filter(|_| is_idle && bytes <= QUICK_BYTES)?;
-        let mut keeper = keeper.try_lock().ok()?;
+        let is_idle = match self.calls.get() {
+            Some(calls) => calls.capacity() == CAPACITY,
+            // A process that outlasts its first lease needs the threads, which also see to the store's upkeep.
+            None => self.shared.since_last_look() < LEASE,
+        };
+        let may_try = is_idle && bytes <= QUICK_BYTES && self.shared.health.reachable().is_ok();
+        let mut keeper = may_try.then(|| self.keeper.try_lock().ok())??;
         let done = keeper.store.hurry(true).then(|| work(&mut keeper))?;
         keeper.store.hurry(false);
         done
@@ -130,7 +144,7 @@ impl Ccr {
         // The store may have gone while this call waited its turn.
         let call = |keeper: &mut Keeper| _ = reply.send(keeper.shared.health.reachable().and_then(|()| work(keeper)));
         // If the actor has stopped, the reply is dropped with the call, and that is reported below.
-        let _ = self.calls.send(Box::new(call)).await;
+        let _ = self.calls().send(Box::new(call)).await;
         answer.await.unwrap_or_else(|_| Err(Fault::Unreachable.because("the store's thread is not running")))
     }
 }
@@ -145,5 +159,20 @@ fn watch(calls: &mpsc::WeakSender<Call>) {
         if finished.blocking_recv().is_err() {
             return;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Compressor;
+
+    #[tokio::test]
+    async fn a_process_that_outlasts_a_lease_gets_the_threads_unasked() {
+        let Compressor { ccr, .. } = Compressor::in_memory(Default::default(), Default::default()).unwrap();
+        assert!(ccr.calls.get().is_none());
+        tokio::time::sleep(LEASE).await;
+        ccr.commit(Batch::default()).await.unwrap();
+        assert!(ccr.calls.get().is_some());
     }
 }

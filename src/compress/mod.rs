@@ -124,8 +124,11 @@ impl Compressor {
         Ok(Self::new(Pipelines::new(source, registry)?, Box::new(Sqlite::in_memory()?)))
     }
 
-    /// Does on a thread of its own what the first requests would otherwise wait for. It is for a process that stays.
+    /// For a process that stays: starts the store's and the ledger's threads, and builds on another what the first
+    /// requests would otherwise wait for.
     pub fn warm_up(&self) {
+        self.ccr.stay();
+        self.ledger.stay();
         let graph = self.pipelines.default();
         // Without the thread, each part is built on first use.
         let _ = std::thread::Builder::new().name("wring-warm-up".into()).spawn(move || {

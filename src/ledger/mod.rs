@@ -13,7 +13,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use self::counts::Counts;
 pub use self::counts::Usage;
@@ -29,12 +29,13 @@ const GATHERING: Duration = Duration::from_millis(100);
 #[derive(Default)]
 pub struct Ledger {
     book: Option<Arc<Book>>,
-    /// Wakes the writing thread, which starts with the first count. One wake-up that waits is enough.
+    /// Wakes the writing thread, which a short command never starts. One wake-up that waits is enough.
     bell: OnceLock<SyncSender<()>>,
 }
 
 struct Book {
     directory: PathBuf,
+    opened: Instant,
     pending: Mutex<Option<Counts>>,
     /// Held through a write, so that a process which is ending waits for one that has begun.
     writing: Mutex<()>,
@@ -45,8 +46,16 @@ impl Ledger {
     /// Touches no file until there is something to write.
     pub fn open(state_dir: &Path) -> Self {
         let (pending, writing) = Default::default();
-        let book = Book { directory: directory(state_dir), pending, writing, warning: Once::new() };
+        let book =
+            Book { directory: directory(state_dir), opened: Instant::now(), pending, writing, warning: Once::new() };
         Self { book: Some(Arc::new(book)), bell: OnceLock::new() }
+    }
+
+    /// Starts the writing thread, for a process that stays.
+    pub(crate) fn stay(&self) {
+        if let Some(book) = &self.book {
+            self.bell.get_or_init(|| start_writer(book.clone()));
+        }
     }
 
     /// A request or a text was answered. The figures cover its whole history.
@@ -71,7 +80,12 @@ impl Ledger {
     fn note(&self, add: impl FnOnce(&mut Counts)) {
         let Some(book) = &self.book else { return };
         add(book.pending.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default());
-        let _ = self.bell.get_or_init(|| start_writer(book.clone())).try_send(());
+        if book.opened.elapsed() > GATHERING {
+            self.stay();
+        }
+        if let Some(bell) = self.bell.get() {
+            let _ = bell.try_send(());
+        }
     }
 }
 
