@@ -7,6 +7,8 @@ seconds=$1
 shift
 [ $# -gt 0 ] || set -- json request block query engines
 
+# A second Cargo.toml with binaries in the repository would stop `cargo install --git`.
+cp -p manifest.toml Cargo.toml
 # The fuzzer then meets the versions that users get.
 [ Cargo.lock -nt ../Cargo.lock ] || cp ../Cargo.lock Cargo.lock
 
