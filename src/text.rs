@@ -68,3 +68,20 @@ pub fn is_base64(byte: u8) -> bool {
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
+
+/// Adds `text` to `shown` as a terminal prints it: a backspace takes back a character of `text`, within its line.
+pub fn overstrike(text: &str, shown: &mut String) {
+    let start = shown.len();
+    for (index, part) in text.split('\x08').enumerate() {
+        if index > 0 && shown.len() > start && !shown.ends_with('\n') {
+            shown.pop();
+        }
+        shown.push_str(part);
+    }
+}
+
+/// The last bytes of a text, too few for a window of sixteen, as a little-endian number.
+#[cold]
+pub fn widen(bytes: &[u8]) -> u128 {
+    bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte))
+}

@@ -98,11 +98,6 @@ fn without_overstrike(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
-    for (index, part) in text.split('\x08').enumerate() {
-        if index > 0 && !shown.ends_with('\n') {
-            shown.pop();
-        }
-        shown.push_str(part);
-    }
+    crate::text::overstrike(text, &mut shown);
     shown.into()
 }

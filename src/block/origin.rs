@@ -81,14 +81,7 @@ impl Origin {
             line => line,
         };
         let command = line.filter(|line| !line.is_empty()).map(|line| Command::parse(&line));
-        Self {
-            role: Role::Tool,
-            tool: tool.to_owned(),
-            arguments: arguments.to_owned(),
-            command,
-            path,
-            label: OnceLock::new(),
-        }
+        Self { tool: tool.to_owned(), arguments: arguments.to_owned(), command, path, ..Self::speaker(Role::Tool) }
     }
 
     /// The command that it ran, or else the file that it worked on, or else its arguments.

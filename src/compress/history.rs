@@ -194,8 +194,7 @@ fn call(chain: Key, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Settl
     let scalars: Vec<_> = scalars.map(|value| value.as_str().unwrap_or(value.raw().into())).collect();
     let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
     let tokens = tokens::count(&text);
-    let origin = Origin::call(tool, &text);
-    let shown = Shown::call(Arc::new(origin), tokens);
+    let shown = Shown::call(Arc::new(Origin::call(tool, &text)), tokens);
     Settled {
         chain: Key::of([&chain.0[..], &identity.0]),
         identity,

@@ -95,6 +95,7 @@ impl Draft {
             self.refusals.push((stage, Refusal::Blank));
             return Ok(());
         }
+        // Recounting needs the old count, which another thread may still be making.
         let tokens = if text.len() < self.text.len() / 2 {
             tokens::count(&text)
         } else {

@@ -158,17 +158,13 @@ impl Worker {
     fn entries(&self, flight: &Flight, parcels: &[Parcel]) -> Vec<Entry> {
         let has_last_word = flight.job.settings.of(self.stage).has_last_word;
         let entry = |place: &super::Place| {
-            let (shown, open, stable) = match place.work {
-                Work::Settled(ref shown) => (shown.clone(), false, place.stable),
+            let (shown, printed, open, stable) = match place.work {
+                Work::Settled(ref shown) => (shown.clone(), None, false, place.stable),
                 Work::New(slot) => {
-                    let draft = &parcels[slot].draft;
-                    let shown = Shown::result(&flight.job.blocks[slot], draft.body.clone(), draft.tokens());
-                    (Arc::new(shown), self.picks(flight, slot), place.stable && has_last_word)
+                    let (block, draft) = (&flight.job.blocks[slot], &parcels[slot].draft);
+                    let shown = Shown::result(block, draft.body.clone(), draft.tokens());
+                    (Arc::new(shown), Some(block.original()), self.picks(flight, slot), place.stable && has_last_word)
                 }
-            };
-            let printed = match place.work {
-                Work::New(slot) => Some(flight.job.blocks[slot].original()),
-                Work::Settled(_) => None,
             };
             Entry { shown, printed, call: place.call, open, stable, is_target: false }
         };

@@ -5,6 +5,8 @@
 
 use wide::u8x16;
 
+use crate::text::widen;
+
 const STEP: usize = 16;
 
 /// What each letter after a backslash stands for. 0 for `u`, and for what is no escape.
@@ -26,13 +28,9 @@ pub fn quote(text: &str) -> String {
 /// The next [`STEP`] bytes from `at`. Past the end they are 0, which ends a string as any control character does.
 #[inline(always)]
 fn window(bytes: &[u8], at: usize) -> u8x16 {
-    #[cold]
-    fn padded(rest: &[u8]) -> u128 {
-        rest.iter().rfold(0, |window, &byte| window << 8 | u128::from(byte))
-    }
     match bytes.get(at..at + STEP).and_then(<[u8]>::first_chunk) {
         Some(window) => u8x16::from_array(*window),
-        None => u8x16::from_array(padded(bytes.get(at..).unwrap_or_default()).to_le_bytes()),
+        None => u8x16::from_array(widen(bytes.get(at..).unwrap_or_default()).to_le_bytes()),
     }
 }
 

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use super::layout::mix;
 use super::merge::Merger;
 use super::{ascii, pieces};
+use crate::text::widen;
 
 /// A piece of up to this many bytes fits in an entry, with a last byte for its count.
 const SHORT: usize = 15;
@@ -128,9 +129,4 @@ impl Counter {
         }
         *count
     }
-}
-
-#[cold]
-fn widen(bytes: &[u8]) -> u128 {
-    bytes.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Chat, Sidecar, failing_pytest, rows, source_file};
+use crate::harness::{Chat, Sidecar, failing_pytest, rows, source_file, source_version};
 
 #[test]
 fn a_file_that_looks_like_a_wrapper_or_a_gutter_is_not_peeled() {
@@ -36,10 +36,10 @@ fn a_file_that_looks_like_output_is_not_filtered() {
 
 #[test]
 fn a_reference_counts_runs_and_not_the_parts_of_their_results() {
-    let version = |name: &str| source_file(20).replace("order", name).replace("base", &format!("{name}_base"));
     let run = |mut chat: Chat, name: &&str| {
         chat = chat.shell("cat b.py", "");
-        let parts = [json!({ "type": "text", "text": "Running." }), json!({ "type": "text", "text": version(name) })];
+        let parts =
+            [json!({ "type": "text", "text": "Running." }), json!({ "type": "text", "text": source_version(name) })];
         chat.messages.last_mut().unwrap()["content"] = json!(parts);
         chat
     };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Home, Sidecar, Upstream, failing_pytest, hash_in, rows, source_file};
+use crate::harness::{Chat, Home, Sidecar, Upstream, failing_pytest, hash_in, rows, source_file, source_version};
 
 /// A test run, a file, and the file again after something else.
 fn session() -> Chat {
@@ -178,10 +178,9 @@ fn a_users_words_change_only_when_asked_and_then_stay_changed() {
 
 #[test]
 fn a_reference_by_number_is_put_right_when_earlier_runs_are_trimmed() {
-    let version = |name: &str| source_file(20).replace("order", name).replace("base", &format!("{name}_base"));
     let chat = ["first", "second", "third", "second"]
         .iter()
-        .fold(Chat::new(), |chat, it| chat.shell("cat b.py", &version(it)));
+        .fold(Chat::new(), |chat, it| chat.shell("cat b.py", &source_version(it)));
     let (sidecar, mut chat) = (Sidecar::start(), chat.shell("date", "Monday"));
     assert!(sidecar.results(&chat)[3].contains("2nd run"));
     chat.messages.drain(1..3);
@@ -190,9 +189,9 @@ fn a_reference_by_number_is_put_right_when_earlier_runs_are_trimmed() {
 
 #[test]
 fn a_reference_to_one_of_several_scripts_that_start_alike_is_put_right_too() {
-    let version = |name: &str| source_file(20).replace("order", name).replace("base", &format!("{name}_base"));
-    let script = |chat: Chat, name: &&str| chat.shell(&format!("python - <<E\nshow({name})\nE"), &version(name));
-    let chat = ["first", "second", "third"].iter().fold(Chat::new(), script).shell("cat b.py", &version("second"));
+    let script = |chat: Chat, name: &&str| chat.shell(&format!("python - <<E\nshow({name})\nE"), &source_version(name));
+    let chat =
+        ["first", "second", "third"].iter().fold(Chat::new(), script).shell("cat b.py", &source_version("second"));
     let (sidecar, mut chat) = (Sidecar::start(), chat.shell("date", "Monday"));
     assert!(sidecar.results(&chat)[3].contains("2nd output of `python"));
     chat.messages.drain(1..3);

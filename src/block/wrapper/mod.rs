@@ -12,6 +12,8 @@ use crate::text::{lines, split_at_last};
 
 const CODEX_SHELLS: &[&str] =
     &["shell", "shell_command", "local_shell", "container.exec", "exec", "exec_command", "write_stdin"];
+/// How a result starts that Codex has written as JSON.
+const CODEX_JSON: &[&str] = &["{\"output\":", "{\"chunk_id\":"];
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
 /// Lines of Codex's header that stay.
@@ -212,7 +214,7 @@ fn may_be_codex(origin: &Origin, raw: &str) -> bool {
     origin.command.is_none()
         || CODEX_SHELLS.contains(&origin.tool.as_str())
         || raw.starts_with("Chunk ID:")
-        || (starts_with_any(raw, STATUS) || starts_with_any(raw, &["{\"output\":", "{\"chunk_id\":"]))
+        || (starts_with_any(raw, STATUS) || starts_with_any(raw, CODEX_JSON))
             && !matches!(Purpose::of(origin), Purpose::Read | Purpose::Dump | Purpose::DumpText)
 }
 

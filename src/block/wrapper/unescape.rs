@@ -1,6 +1,6 @@
 //! Results that a client has written as a string, inside JSON or a Python `repr`.
 
-use super::{Wrapper, starts_with_any};
+use super::{CODEX_JSON, Wrapper, starts_with_any};
 use crate::block::escaped;
 use crate::json::{self, Document};
 use crate::rows;
@@ -23,8 +23,7 @@ impl Wrapper {
 
     fn unescape_output(&mut self, text: &str) -> Option<String> {
         let text = text.trim();
-        let document =
-            starts_with_any(text, &["{\"output\":", "{\"chunk_id\":"]).then(|| Document::parse(text).ok())??;
+        let document = starts_with_any(text, CODEX_JSON).then(|| Document::parse(text).ok())??;
         let root = document.root();
         let body = root.get("output")?.as_str()?.into_owned();
         let others = root.members().filter(|(key, _)| !key.is("output"));

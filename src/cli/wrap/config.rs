@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::text::without_bom;
 use anyhow::Context;
 use serde_json::Value;
+
+use crate::text::without_bom;
 
 /// An empty variable is not set.
 pub fn variable(name: &str) -> Option<String> {

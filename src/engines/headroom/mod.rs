@@ -41,12 +41,10 @@ impl BlockEngine for Headroom {
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let whole = || Original::new(context.principal, context.block.original());
-        let escaped = (context.may_cut && context.block.was_escaped()).then(whole);
+        let escaped = (context.may_cut && context.block.was_escaped()).then(|| whole(context));
         let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
-        let draft =
-            if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler, &whole) };
+        let draft = if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler) };
         // A familiar format is worth more than a few bytes.
         let is_worthwhile =
             |rewrite: &Rewrite| rewrite.loss != Loss::None || rewrite.text.len() * 20 <= text.len() * 19;
@@ -54,26 +52,32 @@ impl BlockEngine for Headroom {
     }
 }
 
-fn json(text: &str, sampler: Option<Sampler<'_>>, whole: &dyn Fn() -> Original) -> Option<Draft> {
+/// All of the block, as it was sent.
+fn whole(context: &Context<'_>) -> Original {
+    Original::new(context.principal, context.block.original())
+}
+
+fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     if let Some(documents) = rows::documents(text) {
         return Some(match &documents[..] {
-            [document] => one_value(document, sampler, whole),
+            [document] => one_value(document, sampler),
             _ => layout::write_rows(text, &documents, sampler, "[JSON lines, reformatted as an array]\n"),
         });
     }
     let Some((start, document)) = rows::embedded(text) else { return remnants(text) };
     let (before, after) = (&text[..start], &text[start + document.text().len()..]);
-    let draft = one_value(&document, sampler, whole);
+    let draft = one_value(&document, sampler);
     Some(Draft { text: [before, &draft.text, after].concat(), ..draft })
 }
 
-fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>, whole: &dyn Fn() -> Original) -> Draft {
+fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
     let unnested = rows::unnested(document);
     let Some(unnested) = unnested.as_deref().and_then(|text| Document::parse(text).ok()) else {
         return layout::write(document, sampler);
     };
-    let whole = whole();
-    layout::write(&unnested, sampler.map(|sampler| Sampler { whole: Some(&whole), ..sampler }))
+    let Some(sampler) = sampler else { return layout::write(&unnested, None) };
+    let whole = sampler.whole.cloned().unwrap_or_else(|| whole(&sampler.context));
+    layout::write(&unnested, Some(Sampler { whole: Some(&whole), ..sampler }))
 }
 
 /// JSON that was cut short. Its whole rows become tables and the rest stays. Nothing is sampled, as nothing true could
@@ -109,7 +113,7 @@ impl Draft {
             (true, true) => Loss::Cut,
             (false, false) => Loss::Parts(self.sampled),
             (false, true) => {
-                let body = Original::new(context.principal, context.block.original());
+                let body = whole(context);
                 self.text = format!("{}\n{}", self.text, body.marker());
                 self.sampled.push(body);
                 Loss::Parts(self.sampled)

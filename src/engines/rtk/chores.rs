@@ -5,22 +5,23 @@ use std::ops::Range;
 use super::Limits;
 use super::sheet::{Edit, Line, group, runs};
 use super::signs::{is_alarm, is_library};
-use crate::block::Command;
+use crate::block::Origin;
 use crate::text::split_at_first;
 
 /// A run of tests picked by name asks which ones ran, so fewer passes than this keep their names.
-pub const PICKED_TESTS: usize = 30;
+const PICKED_TESTS: usize = 30;
 
-/// Whether the command picks tests by their names.
-pub fn picks_tests(command: &Command) -> bool {
+/// The fewest passes that may lose their names: 0, unless the command picks tests by name.
+pub fn fewest_passes(origin: &Origin) -> usize {
     #[rustfmt::skip]
     const FLAGS: [&str; 9] = [
         "-run", "-k", "--filter", "--grep", "--tests", "-Dtest", "--gtest_filter", "--testNamePattern",
         "--test-name-pattern",
     ];
-    let runners = command.invocations.iter().filter(|invocation| invocation.program != "make");
+    let runners = origin.invocations().filter(|invocation| invocation.program != "make");
     let mut arguments = runners.flat_map(|invocation| &invocation.arguments);
-    arguments.any(|argument| argument.split('=').next().is_some_and(|flag| FLAGS.contains(&flag)))
+    let picks = arguments.any(|argument| argument.split('=').next().is_some_and(|flag| FLAGS.contains(&flag)));
+    if picks { PICKED_TESTS } else { 0 }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

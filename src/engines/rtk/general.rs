@@ -46,8 +46,7 @@ impl Limits {
         };
         let mut programs = block.origin.invocations();
         let lists_files = programs.any(|invocation| invocation.program == "ls");
-        let passes =
-            if block.origin.command.as_ref().is_some_and(chores::picks_tests) { chores::PICKED_TESTS } else { 0 };
+        let passes = chores::fewest_passes(&block.origin);
         Self { logged_repeats, plain_repeats, frames, context, entries, blob, bytes, lists_files, passes }
     }
 }

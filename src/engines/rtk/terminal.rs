@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::signs;
-use crate::text::lines;
+use crate::text::{lines, overstrike};
 
 const ESCAPE: u8 = 0x1b;
 
@@ -89,17 +89,6 @@ pub fn render(text: &str) -> Cow<'_, str> {
         }
     }
     shown.into()
-}
-
-fn overstrike(frame: &str, shown: &mut String) {
-    let start = shown.len();
-    let mut parts = frame.split('\x08').peekable();
-    while let Some(part) = parts.next() {
-        shown.push_str(part);
-        if parts.peek().is_some() && shown.len() > start {
-            shown.pop();
-        }
-    }
 }
 
 /// Whether a patch or a list of hits is itself in colour. If it is not, an escape sequence in it is a file's own.

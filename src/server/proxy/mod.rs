@@ -73,8 +73,7 @@ impl Proxy {
     async fn shorten(&self, bytes: &[u8], principal: Principal, counts: bool) -> Result<Option<String>, ApiError> {
         let Ok(text) = body::text(bytes) else { return Ok(None) };
         // Only the request can tell: even under `wring wrap`, a sub-agent may lack the tool.
-        let caller = Caller::Proxy;
-        let options = Options { principal, caller, is_count: counts, ..Options::default() };
+        let options = Options { principal, caller: Caller::Proxy, is_count: counts, ..Options::default() };
         match self.compressor.compress(text, &options).await {
             Ok(shorter) => {
                 if !counts {

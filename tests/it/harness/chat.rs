@@ -79,3 +79,8 @@ pub fn source_file(functions: usize) -> String {
     };
     (0..functions).map(function).collect()
 }
+
+/// A module that shares no line with the one of another name.
+pub fn source_version(name: &str) -> String {
+    source_file(20).replace("order", name).replace("base", &format!("{name}_base"))
+}

@@ -7,7 +7,7 @@ mod upstream;
 
 use std::time::{Duration, Instant};
 
-pub use chat::{Chat, failing_pytest, rows, source_file};
+pub use chat::{Chat, failing_pytest, rows, source_file, source_version};
 pub use http::{Connection, Reply};
 pub use sidecar::{Home, Sidecar};
 pub use upstream::Upstream;

@@ -118,8 +118,7 @@ impl Catalogue {
     /// the closing marker, which later methods may share.
     pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
         let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let picks_tests = context.block.origin.command.as_ref().is_some_and(chores::picks_tests);
-        let worth = Worth::IfItPays { least, least_named: if picks_tests { chores::PICKED_TESTS } else { 0 } };
+        let worth = Worth::IfItPays { least, least_named: chores::fewest_passes(&context.block.origin) };
         let rewrite = self.run(text, context.block, intensity, context.may_cut, worth);
         rewrite.filter(|rewrite| rewrite.text.len() < text.len())
     }

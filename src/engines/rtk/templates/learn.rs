@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashMapExt};
 use super::shape::{self, Shapes, mix};
 use crate::engines::rtk::sheet::{Line, Role, group, runs};
 use crate::engines::rtk::{Limits, signs};
+use crate::text::fingerprint;
 
 /// Lines that say the same but for their numbers, ids or names.
 pub struct Template {
@@ -48,7 +49,7 @@ fn keys(lines: &[Line<'_>]) -> Vec<Option<u64>> {
     let key = |line: &Line<'_>| match line.role {
         Role::Plain => Some(shapes.of(&line.text)),
         // Frames at other line numbers are other frames.
-        Role::Trace => Some(twox_hash::XxHash3_64::oneshot(line.text.as_bytes())),
+        Role::Trace => Some(fingerprint([&line.text])),
         Role::Code | Role::Settled => None,
     };
     let mut keys: Vec<_> = lines.iter().map(key).collect();
