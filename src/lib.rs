@@ -29,7 +29,6 @@ mod actor;
 pub mod block;
 pub mod ccr;
 pub mod cli;
-pub mod compress;
 pub mod engines;
 pub mod graph;
 pub mod json;
@@ -43,9 +42,10 @@ pub mod telemetry;
 mod testing;
 mod text;
 pub mod tokens;
+pub mod turn;
 mod view;
 
-pub use compress::{Caller, Compressed, Compressor, Error, Options, Stats, TextRequest};
+pub use turn::{Caller, Compressed, Compressor, Error, Options, Stats, TextRequest};
 
 /// Reads options into their type. An error names the key.
 fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, String> {

@@ -7,8 +7,8 @@ use anyhow::Context;
 
 use super::sidecar::Sidecar;
 use super::{Settings, block_on, emit, input};
-use crate::compress::Figures;
 use crate::json::Document;
+use crate::turn::Figures;
 use crate::{Stats, TextRequest};
 
 #[derive(clap::Args)]

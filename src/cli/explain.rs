@@ -8,10 +8,10 @@ use anstyle::Style;
 use anyhow::{Context, ensure};
 
 use super::{Settings, block_on, input, show};
-use crate::compress::Trace;
 use crate::graph::{Graph, Refusal, Verdict};
 use crate::json::Document;
 use crate::request::Request;
+use crate::turn::Trace;
 use crate::view::diff::{self, Stretch};
 use crate::view::{self, BOLD, DIM, GREEN, RED, Table, clipped, counted, number, share};
 use crate::{Compressor, Options, TextRequest, tokens};

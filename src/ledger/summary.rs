@@ -114,7 +114,7 @@ impl Summary {
         let [engines, tools, filters] = [engines, tools, filters].map(Lines::ranked);
         let [from, to] = [first, last].map(|day| date_of(day).to_string());
         let providers = providers.into_iter().map(|(name, usage)| {
-            let cache_hit_percent = crate::compress::percent(usage.cache_read_tokens as _, usage.input_tokens as _);
+            let cache_hit_percent = crate::turn::percent(usage.cache_read_tokens as _, usage.input_tokens as _);
             Provider { name, usage, cache_hit_percent }
         });
         let (days, providers) = (days.0.into_values().collect(), providers.collect());

@@ -18,11 +18,11 @@ use tokio::runtime::Runtime;
 use self::log::Thread;
 use self::trial::Trial;
 use self::turns::Seen;
-use crate::compress::MAX_BLOCKS;
 use crate::engines::Registry;
 use crate::graph::Source;
 use crate::json::Document;
 use crate::request::Request;
+use crate::turn::MAX_BLOCKS;
 
 pub struct Replay {
     runtime: Runtime,

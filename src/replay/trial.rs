@@ -6,11 +6,11 @@ use super::report::{Example, Outcome, Point, Prices, Row, Timeline};
 use super::turns::Turn;
 use crate::block::Role;
 use crate::ccr::Record;
-use crate::compress::Inspection;
 use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
 use crate::json::Value;
 use crate::request::{Item, Part, Request};
+use crate::turn::Inspection;
 use crate::{Compressor, Options, tokens, view};
 
 /// The store is in memory, so it is emptied between threads once this much has gone through it.

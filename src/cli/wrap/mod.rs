@@ -26,9 +26,9 @@ use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use self::launch::Launch;
 use super::Settings;
 use super::upstreams::Upstreams;
-use crate::compress::Sum;
 use crate::server::proxy::Proxy;
 use crate::server::{self, Keys, Tcp};
+use crate::turn::Sum;
 use crate::view::{counted, number};
 
 /// A longer log is started afresh.

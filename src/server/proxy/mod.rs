@@ -28,7 +28,7 @@ use self::usage::Meter;
 pub use self::usage::Usage;
 use super::{ApiError, body};
 use crate::ccr::Principal;
-use crate::compress::Totals;
+use crate::turn::Totals;
 use crate::{Caller, Compressor, Error, Options, ledger, telemetry};
 
 /// One tokenwring tells the next that the request is compressed, and that its usage is counted.
