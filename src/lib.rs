@@ -26,6 +26,7 @@
 //! ```
 
 mod actor;
+pub mod bill;
 pub mod block;
 pub mod ccr;
 pub mod cli;

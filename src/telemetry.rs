@@ -10,6 +10,7 @@ use metrics::{
 };
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
+use crate::bill;
 use crate::ccr::store::{Fault, Usage};
 
 const SECONDS: [f64; 14] =
@@ -81,8 +82,8 @@ pub(crate) fn retrieved(tokens: usize) {
     counter!("wring_tokens_retrieved_total").increment(tokens as u64);
 }
 
-pub(crate) fn provider_usage(provider: &'static str, usage: crate::server::proxy::Usage) {
-    let crate::server::proxy::Usage { input, cache_read, cache_write, output } = usage;
+pub(crate) fn provider_usage(provider: &'static str, usage: bill::Usage) {
+    let bill::Usage { input, cache_read, cache_write, output } = usage;
     let kinds = [("input", input), ("cache_read", cache_read), ("cache_write", cache_write), ("output", output)];
     for (kind, tokens) in kinds {
         counter!("wring_provider_tokens_total", "provider" => provider, "kind" => kind).increment(tokens);

@@ -4,7 +4,6 @@ mod client;
 mod coding;
 mod headers;
 mod upstream;
-mod usage;
 
 use std::io::Write;
 use std::sync::Arc;
@@ -24,9 +23,8 @@ use self::coding::Coding;
 use self::upstream::Target;
 pub(super) use self::upstream::is_loopback;
 pub use self::upstream::{BaseUrl, Provider, Upstream};
-use self::usage::Meter;
-pub use self::usage::Usage;
 use super::{ApiError, body};
+use crate::bill::{Meter, Usage};
 use crate::ccr::Principal;
 use crate::turn::Totals;
 use crate::{Caller, Compressor, Error, Options, ledger, telemetry};

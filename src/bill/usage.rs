@@ -59,7 +59,7 @@ fn number(value: Option<Value<'_>>) -> Option<u64> {
 }
 
 /// Takes a decoded reply, and reports its usage when it is dropped: a client may hang up before the end.
-pub(super) struct Meter<F: FnMut(Usage)> {
+pub(crate) struct Meter<F: FnMut(Usage)> {
     /// Server-sent events, each on a line. Otherwise the reply is one JSON value.
     has_events: bool,
     pending: Vec<u8>,
