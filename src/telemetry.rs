@@ -83,7 +83,7 @@ pub(crate) fn retrieved(tokens: usize) {
 }
 
 pub(crate) fn provider_usage(provider: &'static str, usage: bill::Usage) {
-    let bill::Usage { input, cache_read, cache_write, output } = usage;
+    let bill::Usage { input, cache_read, cache_write, output, .. } = usage;
     let kinds = [("input", input), ("cache_read", cache_read), ("cache_write", cache_write), ("output", output)];
     for (kind, tokens) in kinds {
         counter!("wring_provider_tokens_total", "provider" => provider, "kind" => kind).increment(tokens);

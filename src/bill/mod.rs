@@ -1,6 +1,19 @@
 //! What providers charge. `wring replay`, `wring stats` and the closing line of `wring wrap` all count with this.
+//!
+//! A reply's [`Usage`] says how many tokens of each sort a request took, and [`Prices`] says what a model charges for
+//! each sort. What a shorter request avoids is counted in the same sorts, as [`Tokens`].
 
+mod litellm;
+mod prices;
+mod table;
+mod tokens;
 mod usage;
 
+pub use self::prices::{Basis, Price, Prices, Quote, Tariff};
+pub use self::table::DATE as PRICES_DATE;
+pub use self::tokens::{Tokens, tokenizer_scale};
 pub(crate) use self::usage::Meter;
 pub use self::usage::Usage;
+
+/// The output tokens that a model spends on a call to `ccrRetrieve`.
+pub const RETRIEVAL_OUTPUT_TOKENS: f64 = 150.0;

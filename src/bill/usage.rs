@@ -9,34 +9,59 @@ use crate::json::{Document, Value};
 /// The most that is held of one event, or of a reply that is not streamed. The usage of a longer one is not read.
 const LONGEST: usize = 8 << 20;
 
-/// The tokens of one call. No token is in two of the counts.
+/// The tokens of one call, as its provider counts them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Usage {
     /// Input that was neither read from the cache nor written to it.
     pub input: u64,
     pub cache_read: u64,
     pub cache_write: u64,
+    /// The part of `cache_write` that lasts an hour, and costs more.
+    pub cache_write_hour: u64,
     /// Reasoning included.
     pub output: u64,
 }
 
 impl Usage {
-    /// The format is told by its keys, since gateways serve one provider's format under another's route. A stream
-    /// repeats running totals, so each count replaces the one before.
-    fn update(&mut self, usage: Value<'_>) {
+    /// Takes in the counts of a whole reply, or of one event of a stream, and says whether it had any. A stream repeats
+    /// running totals, so each count replaces the one before.
+    pub fn update(&mut self, event: Value<'_>) -> bool {
+        if let Some(output) = number(event.get("eval_count")) {
+            // Ollama has no object for its counts.
+            *self = Self { input: number(event.get("prompt_eval_count")).unwrap_or(0), output, ..Self::default() };
+            return true;
+        }
+        let holders = ["message", "response", "interaction"].into_iter().filter_map(|key| event.get(key));
+        let mut found = holders.chain([event]).filter_map(|it| it.get("usage").or_else(|| it.get("usageMetadata")));
+        found.find(|usage| usage.members().next().is_some()).map(|usage| self.read(usage)).is_some()
+    }
+
+    /// `prompt` is all the input, as every provider but Anthropic counts it.
+    pub fn within(prompt: u64, cache_read: u64, cache_write: u64, output: u64) -> Self {
+        let input = prompt.saturating_sub(cache_read).saturating_sub(cache_write);
+        Self { input, cache_read, cache_write, cache_write_hour: 0, output }
+    }
+
+    /// All the input, cached or not.
+    pub fn prompt(&self) -> u64 {
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+    }
+
+    /// The format is told by its keys, since gateways serve one provider's format under another's route.
+    fn read(&mut self, usage: Value<'_>) {
         let count = |key| number(usage.get(key));
         let details = usage.get("prompt_tokens_details").or_else(|| usage.get("input_tokens_details"));
+        let sum = |keys: &[&'static str]| keys.iter().filter_map(|key| count(key)).fold(0, u64::saturating_add);
         if let Some(prompt) = count("promptTokenCount") {
-            let sum = |keys: [&'static str; 2]| keys.into_iter().filter_map(count).fold(0, u64::saturating_add);
-            let cache_read = count("cachedContentTokenCount").unwrap_or(0);
-            let output = sum(["candidatesTokenCount", "thoughtsTokenCount"]);
-            *self = Self { input: prompt.saturating_sub(cache_read), cache_read, cache_write: 0, output };
+            let output = sum(&["candidatesTokenCount", "thoughtsTokenCount"]);
+            *self = Self::within(prompt, sum(&["cachedContentTokenCount"]), 0, output);
+        } else if let Some(prompt) = count("total_input_tokens") {
+            let output = sum(&["total_output_tokens", "total_thought_tokens"]);
+            *self = Self::within(prompt, sum(&["total_cached_tokens"]), 0, output);
         } else if let Some(prompt) = count("prompt_tokens").or(details.and(count("input_tokens"))) {
             let detail = |key| number(details.and_then(|details| details.get(key))).unwrap_or(0);
-            let (cache_read, cache_write) = (detail("cached_tokens"), detail("cache_write_tokens"));
-            let input = prompt.saturating_sub(cache_read).saturating_sub(cache_write);
             let output = count("completion_tokens").or(count("output_tokens")).unwrap_or(0);
-            *self = Self { input, cache_read, cache_write, output };
+            *self = Self::within(prompt, detail("cached_tokens"), detail("cache_write_tokens"), output);
         } else {
             // Anthropic leaves the call that compacts a conversation out of its totals.
             let iterations = usage.get("iterations").into_iter().flat_map(Value::elements);
@@ -50,6 +75,8 @@ impl Usage {
                 let extra = compactions.clone().filter_map(|it| number(it.get(key)));
                 *slot = count(key).map_or(*slot, |total| extra.fold(total, u64::saturating_add));
             }
+            let for_an_hour = usage.get("cache_creation").and_then(|writes| writes.get("ephemeral_1h_input_tokens"));
+            self.cache_write_hour = number(for_an_hour).unwrap_or(self.cache_write_hour);
         }
     }
 }
@@ -83,10 +110,9 @@ impl<F: FnMut(Usage)> Meter<F> {
         {
             // Gemini streams an array when it is not asked for events.
             for event in document.root().elements().chain([document.root()]) {
-                let holders = [Some(event), event.get("message"), event.get("response")].into_iter().flatten();
-                let found = holders.filter_map(|holder| holder.get("usage").or_else(|| holder.get("usageMetadata")));
-                for usage in found.filter(|usage| usage.members().next().is_some()) {
-                    self.usage.get_or_insert_default().update(usage);
+                let mut usage = self.usage.unwrap_or_default();
+                if usage.update(event) {
+                    self.usage = Some(usage);
                 }
             }
         }
@@ -172,6 +198,18 @@ mod tests {
         let reply = r#"[{"usageMetadata":{"promptTokenCount":100}},
             {"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":60,"candidatesTokenCount":7,"thoughtsTokenCount":3}}]"#;
         assert_eq!(usage_of(reply), Some([40, 60, 0, 10]));
+    }
+
+    #[test]
+    fn ollamas_counts_and_those_of_geminis_interactions_are_read() {
+        let read = |event| {
+            let mut usage = Usage::default();
+            usage.update(Document::parse(event).unwrap().root()).then_some(usage)
+        };
+        assert_eq!(read(r#"{"done":true,"prompt_eval_count":26,"eval_count":9}"#), Some(Usage::within(26, 0, 0, 9)));
+        let interaction = r#"{"interaction":{"usage":{"total_input_tokens":100,"total_cached_tokens":60,
+            "total_output_tokens":7,"total_thought_tokens":3}}}"#;
+        assert_eq!(read(interaction), Some(Usage::within(100, 60, 0, 10)));
     }
 
     #[test]
