@@ -19,6 +19,6 @@ pub use handle::{Ccr, LEASE};
 pub use marker::{Hash, NotAHash, Original};
 pub use principal::{NotAPrincipal, Principal};
 pub use query::{Query, QueryError};
-pub use record::{Key, Record, Row, Saving, Target};
+pub use record::{Key, Record, Row, Saving, Segment, Target};
 pub use restore::{Cached, RecordCache};
 pub use store::{Store, StoreError};

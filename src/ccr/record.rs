@@ -71,6 +71,18 @@ pub enum Row {
     Sent(Record),
     /// It was sent as the record under this key says.
     Alias(Key),
+    Remote(Segment),
+}
+
+/// One request or reply of a conversation whose history the provider holds.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Segment {
+    /// The id of the reply that it follows.
+    pub previous: Option<String>,
+    /// The originals whose text it holds, and with which it is deleted.
+    pub originals: Vec<Hash>,
+    /// Its calls and results, as [`Remote`](crate::request::Remote) reads them.
+    pub entries: String,
 }
 
 impl Row {

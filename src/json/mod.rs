@@ -10,6 +10,7 @@ mod string;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::scan::Deep;
 pub use self::scan::end_of_value;
 pub use self::string::quote;
 use self::string::unescape;
@@ -68,17 +69,25 @@ pub struct Document<'a> {
 impl<'a> Document<'a> {
     /// Reads a text that is one JSON value.
     pub fn parse(text: &'a str) -> Result<Self, Error> {
-        let document = Self::parse_prefix(text)?;
-        let end = scan::past_blanks(text.as_bytes(), document.root().span().end);
-        if end < text.len() {
+        Self::parse_prefix(text)?.whole()
+    }
+
+    /// The same, but an array or object below [`MAX_DEPTH`] is passed over unchecked, and reads as empty.
+    pub fn parse_any_depth(text: &'a str) -> Result<Self, Error> {
+        Self { text, nodes: scan::nodes(text, Deep::Skip)? }.whole()
+    }
+
+    fn whole(self) -> Result<Self, Error> {
+        let end = scan::past_blanks(self.text.as_bytes(), self.root().span().end);
+        if end < self.text.len() {
             return Err(Error { cause: Cause::Expected("the end of the text"), offset: end });
         }
-        Ok(document)
+        Ok(self)
     }
 
     /// Reads the JSON value that a text starts with, and ignores what follows it.
     pub fn parse_prefix(text: &'a str) -> Result<Self, Error> {
-        Ok(Self { text, nodes: scan::nodes(text)? })
+        Ok(Self { text, nodes: scan::nodes(text, Deep::Refuse)? })
     }
 
     /// The text that was read, up to the end of the value.
@@ -195,6 +204,16 @@ mod tests {
     #[test]
     fn deep_nesting_is_refused() {
         assert_eq!(Document::parse(&"[".repeat(100_000)).unwrap_err().cause, Cause::TooDeep);
+    }
+
+    #[test]
+    fn deep_nesting_can_be_passed_over() {
+        let deep = format!(r#"{}"]\"]"{}"#, "[".repeat(100_000), "]".repeat(100_000));
+        let text = format!(r#"{{"deep":{deep},"after":1}}"#);
+        let document = Document::parse_any_depth(&text).unwrap();
+        assert_eq!(document.root().get("deep").unwrap().raw(), deep);
+        assert_eq!(document.root().get("after").unwrap().raw(), "1");
+        assert!(Document::parse_any_depth(&text[..100_100]).is_err());
     }
 
     proptest! {

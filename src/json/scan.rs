@@ -4,14 +4,21 @@
 
 use super::{Cause, Error, MAX_DEPTH, MAX_VALUES, Node, Type, string};
 
+/// What to do with an array or object that is nested too deep to read.
+#[derive(Clone, Copy)]
+pub(super) enum Deep {
+    Refuse,
+    Skip,
+}
+
 /// The nodes of the value that a text starts with.
-pub(super) fn nodes(text: &str) -> Result<Vec<Node>, Error> {
-    Scanner::<true>::run(text).map(|(nodes, _)| nodes)
+pub(super) fn nodes(text: &str, deep: Deep) -> Result<Vec<Node>, Error> {
+    Scanner::<true>::run(text, deep).map(|(nodes, _)| nodes)
 }
 
 /// Where the JSON value ends that a text starts with. Quicker than reading it, and it takes no memory.
 pub fn end_of_value(text: &str) -> Result<usize, Error> {
-    Scanner::<false>::run(text).map(|(_, end)| end)
+    Scanner::<false>::run(text, Deep::Refuse).map(|(_, end)| end)
 }
 
 #[inline(always)]
@@ -31,13 +38,14 @@ struct Scanner<'a, const KEEPS: bool> {
     bytes: &'a [u8],
     nodes: Vec<Node>,
     values: usize,
+    deep: Deep,
     error: Error,
 }
 
 impl<const KEEPS: bool> Scanner<'_, KEEPS> {
-    fn run(text: &str) -> Result<(Vec<Node>, usize), Error> {
+    fn run(text: &str, deep: Deep) -> Result<(Vec<Node>, usize), Error> {
         let (bytes, error) = (text.as_bytes(), Error { cause: Cause::TooLarge, offset: 0 });
-        let mut scanner = Scanner::<KEEPS> { bytes, nodes: Vec::new(), values: 0, error };
+        let mut scanner = Scanner::<KEEPS> { bytes, nodes: Vec::new(), values: 0, deep, error };
         match u32::try_from(text.len()).ok().and_then(|_| scanner.value(past_blanks(bytes, 0), 0)) {
             Some(end) => Ok((scanner.nodes, end)),
             None => Err(scanner.error),
@@ -73,7 +81,7 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
 
     fn container(&mut self, kind: Type, start: usize, depth: usize) -> Option<usize> {
         if depth == MAX_DEPTH {
-            return self.fail(Cause::TooDeep, start);
+            return self.too_deep(kind, start);
         }
         let (bytes, index, close) = (self.bytes, self.values, if kind == Type::Object { b'}' } else { b']' });
         let mut at = past_blanks(bytes, self.add(kind, false, start, start + 1)?);
@@ -94,6 +102,26 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
             (node.end, node.width) = (at as u32 + 1, (self.values - index) as u32);
         }
         Some(at + 1)
+    }
+
+    /// Skipping only counts brackets, so it needs no stack.
+    #[cold]
+    fn too_deep(&mut self, kind: Type, start: usize) -> Option<usize> {
+        if let Deep::Refuse = self.deep {
+            return self.fail(Cause::TooDeep, start);
+        }
+        let (mut at, mut open) = (start + 1, 1_usize);
+        while open > 0 {
+            match self.bytes.get(at) {
+                Some(b'[' | b'{') => open += 1,
+                Some(b']' | b'}') => open -= 1,
+                Some(b'"') => at = string::pass(self.bytes, at + 1).0,
+                Some(_) => {}
+                None => return self.expected("a closing bracket", self.bytes.len()),
+            }
+            at += 1;
+        }
+        self.add(kind, false, start, at)
     }
 
     /// A key and its colon.

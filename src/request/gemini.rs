@@ -1,12 +1,8 @@
 //! Gemini's `generateContent`. Keys come in camel case or in snake case.
 
-use std::borrow::Cow;
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
-
-use super::{Answered, Reader, field, has, role_named};
-use crate::block::{Outcome, Role};
+use super::fields::{field, has, role_named};
+use super::reader::{Answer, Call, Reader};
+use crate::block::Role;
 use crate::json::{Type, Value};
 
 /// In a structured response, a shorter string is a field and not an output.
@@ -18,30 +14,31 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>) -> Option<()> {
     let wrapped = either(body, "generateContentRequest", "generate_content_request").or_else(|| body.get("request"));
     let body = wrapped.unwrap_or(body);
     let contents = body.get("contents").filter(|contents| matches!(contents.kind(), Type::Array | Type::Object))?;
-    reader.offer(body.get("tools"));
+    reader.tools.declare(body.get("tools"));
+    let config = either(body, "toolConfig", "tool_config");
+    if let Some(config) = config.and_then(|it| either(it, "functionCallingConfig", "function_calling_config")) {
+        reader.tools.allow_only(either(config, "allowedFunctionNames", "allowed_function_names"));
+        if field(config, "mode").eq_ignore_ascii_case("none") {
+            reader.tools.forbid();
+        }
+    }
     for part in either(body, "systemInstruction", "system_instruction").into_iter().flat_map(parts) {
         reader.said(Role::System, part.get("text"));
     }
-    // Calls need no id: results then answer them by name, in order.
-    let mut waiting: HashMap<Cow<'a, str>, VecDeque<usize>> = HashMap::default();
     for content in one_or_many(contents) {
         let role = match role_named(&field(content, "role")) {
             Role::Tool => Role::User,
             role => role,
         };
-        if role == Role::Assistant && !reader.model_is_speaking {
-            waiting.clear();
-        }
         reader.speaker(role);
         for part in parts(content) {
             if let Some(call) = either(part, "functionCall", "function_call") {
-                let index = reader.call(field(call, "id"), field(call, "name"), call.get("args"));
-                waiting.entry(field(call, "name")).or_default().push_back(index);
+                reader.call(Call::of(field(call, "id"), call, "args"));
             } else if let Some(result) = either(part, "functionResponse", "function_response") {
-                let mut to = reader.answered(field(result, "id"), field(result, "name"));
-                let next = waiting.get_mut(&to.tool).and_then(VecDeque::pop_front);
-                to.call = to.call.filter(|_| !to.id.is_empty()).or(next);
-                result.get("response").into_iter().for_each(|response| read_response(reader, &to, response));
+                let answer = reader.answer_in_order(field(result, "id"), field(result, "name"));
+                if let Some(response) = result.get("response") {
+                    read_response(reader, answer, response);
+                }
             } else if !has(part, "thought") && either(part, "thoughtSignature", "thought_signature").is_none() {
                 reader.said(role, part.get("text"));
             }
@@ -51,23 +48,23 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>) -> Option<()> {
 }
 
 /// A response must stay an object, so its strings are the blocks.
-fn read_response<'a>(reader: &mut Reader<'a>, to: &Answered<'a>, response: Value<'a>) {
-    let outcome = Outcome { exit_code: None, failed: has(response, "error") };
+fn read_response<'a>(reader: &mut Reader<'a>, mut answer: Answer<'a>, response: Value<'a>) {
+    answer.outcome.failed = has(response, "error");
     for (key, value) in response.members() {
         if value.kind() == Type::String && (key.is("output") || key.is("error")) {
-            reader.result(to, outcome, Some(value));
+            reader.result(&answer, Some(value));
         } else {
-            read_long_strings(reader, to, outcome, value);
+            read_long_strings(reader, &answer, value);
         }
     }
 }
 
-fn read_long_strings<'a>(reader: &mut Reader<'a>, to: &Answered<'a>, outcome: Outcome, value: Value<'a>) {
+fn read_long_strings<'a>(reader: &mut Reader<'a>, answer: &Answer<'a>, value: Value<'a>) {
     if value.kind() == Type::String && value.raw().len() >= SMALLEST_OUTPUT {
-        reader.result(to, outcome, Some(value));
+        reader.result(answer, Some(value));
     }
     for inner in value.elements().chain(value.members().map(|(_, inner)| inner)) {
-        read_long_strings(reader, to, outcome, inner);
+        read_long_strings(reader, answer, inner);
     }
 }
 

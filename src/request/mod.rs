@@ -3,16 +3,24 @@
 //! A reader lists the strings that the model will read, by their place in the request's own bytes. What it does not
 //! know it does not list, so unknown fields and blocks pass.
 
+mod fields;
 mod gemini;
 mod messages;
+mod reader;
+mod remote;
+mod reply;
 mod responses;
 mod tools;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
+use self::reader::Reader;
+pub use self::remote::{Links, Previous, Remote};
+pub use self::reply::ReplyCalls;
+use self::tools::ToolChanges;
 use crate::block::{Outcome, Role};
 use crate::json::{Type, Value};
 
@@ -23,13 +31,16 @@ pub struct Request<'a> {
     pub items: Vec<Item<'a>>,
     /// How many times the model has spoken. An item of an earlier turn has been answered.
     pub turns: usize,
-    /// The tools on offer include `ccrRetrieve`.
+    /// The model can call `ccrRetrieve` in its next turn.
     pub offers_retrieval: bool,
     /// The index of the first item that the model is sure to see. Those before it may be dropped by the provider.
     /// `usize::MAX` when any of them may be.
     pub first_stable: usize,
     /// The first turn with a thinking signature, which binds all that was sent before it.
     pub first_signed_turn: Option<usize>,
+    /// The index of the first item after the [remote history](Remote).
+    first_own: usize,
+    tool_changes: ToolChanges,
 }
 
 #[derive(Debug)]
@@ -37,6 +48,29 @@ pub struct Item<'a> {
     /// How many times the model had spoken up to and including this item's message.
     pub turn: usize,
     pub part: Part<'a>,
+    pub access: Access,
+    /// The provider holds it, so it is not in the request's own bytes and cannot be changed.
+    pub is_remote: bool,
+}
+
+/// How far an item may be changed, from the most to the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    /// The model reads it, and we know what it is.
+    Open,
+    /// A result in a request that has no calls at all. A caller of the API hands in an output that way.
+    Bare,
+    /// A result that the API types as JSON, or whose call is unknown or ambiguous: it may be a file, or a retrieval.
+    Exact,
+    /// A call or a result of a program that the provider runs. The model never sees it.
+    Hidden,
+}
+
+impl Access {
+    pub fn may_change(self, is_api_caller: bool) -> bool {
+        self == Self::Open || self == Self::Bare && is_api_caller
+    }
 }
 
 #[derive(Debug)]
@@ -75,17 +109,21 @@ pub struct UnknownFormat;
 impl<'a> Request<'a> {
     /// Reads a request in any of the four formats.
     pub fn read(body: Value<'a>) -> Result<Self, UnknownFormat> {
+        Self::read_with(body, &Remote::default())
+    }
+
+    /// The same, with what is known of the history that the provider holds for it.
+    pub fn read_with(body: Value<'a>, remote: &Remote<'a>) -> Result<Self, UnknownFormat> {
         let mut reader = Reader::default();
+        remote.read_history(&mut reader, body);
         if let Some(messages) = body.get("messages").filter(|messages| messages.kind() == Type::Array) {
             messages::read(&mut reader, body, messages);
         } else if let Some(input) = body.get("input").filter(|v| matches!(v.kind(), Type::Array | Type::String)) {
-            responses::read(&mut reader, body, input);
+            responses::read(&mut reader, body, input, remote);
         } else {
             gemini::read(&mut reader, body).ok_or(UnknownFormat)?;
         }
-        let request = &mut reader.request;
-        request.offers_retrieval = request.offers_retrieval || reader.loads_tools && tools::is_deferred(&request.items);
-        Ok(reader.request)
+        Ok(reader.finish())
     }
 
     /// Much data has a `messages` or `input` key, but only a request also has a model, turns or results.
@@ -111,87 +149,7 @@ pub fn splice(mut spliced: String, body: Value<'_>, mut replacements: Vec<(Range
     spliced + &raw[copied..]
 }
 
-/// What the formats' readers share: counting turns, and tying results to calls.
-#[derive(Default)]
-struct Reader<'a> {
-    request: Request<'a>,
-    model_is_speaking: bool,
-    /// One of the tools on offer loads deferred ones.
-    loads_tools: bool,
-    /// The newest call with each id. Some clients use an id again.
-    calls: HashMap<Cow<'a, str>, usize>,
-}
-
-impl<'a> Reader<'a> {
-    /// Starts a message.
-    fn speaker(&mut self, role: Role) {
-        let is_model = role == Role::Assistant;
-        self.request.turns += usize::from(is_model && !self.model_is_speaking);
-        self.model_is_speaking = is_model;
-    }
-
-    fn push(&mut self, part: Part<'a>) {
-        self.request.items.push(Item { turn: self.request.turns, part });
-    }
-
-    fn said(&mut self, role: Role, content: Option<Value<'a>>) {
-        texts(content).for_each(|text| self.push(Part::Text { role, text }));
-    }
-
-    /// Adds a call, and gives its index.
-    fn call(&mut self, id: Cow<'a, str>, tool: Cow<'a, str>, arguments: Option<Value<'a>>) -> usize {
-        let index = self.request.items.len();
-        self.calls.insert(id.clone(), index);
-        self.push(Part::Call { id, tool, arguments });
-        index
-    }
-
-    fn answered(&self, id: Cow<'a, str>, tool: Cow<'a, str>) -> Answered<'a> {
-        Answered { call: self.calls.get(&id).copied(), id, tool }
-    }
-
-    fn result(&mut self, to: &Answered<'a>, outcome: Outcome, content: Option<Value<'a>>) {
-        texts(content).for_each(|text| self.push(Part::Result { to: to.clone(), outcome, text }));
-    }
-
-    /// The provider drops all that comes before this point.
-    fn compacted(&mut self) {
-        self.request.first_stable = self.request.first_stable.max(self.request.items.len());
-    }
-
-    fn offer(&mut self, tools: Option<Value<'a>>) {
-        self.request.offers_retrieval |= tools.is_some_and(tools::offer_retrieval);
-        self.loads_tools |= tools.is_some_and(tools::load_deferred);
-    }
-}
-
-/// The strings of a content field: itself, or its text parts. Citations point into a part's text, so it is left out.
-fn texts(content: Option<Value<'_>>) -> impl Iterator<Item = Value<'_>> {
-    let is_text = |part: &Value<'_>| {
-        matches!(&*field(*part, "type"), "text" | "input_text" | "output_text") && !has(*part, "citations")
-    };
-    let parts = content.into_iter().flat_map(Value::elements).filter(is_text).filter_map(|part| part.get("text"));
-    content.into_iter().chain(parts).filter(|text| text.kind() == Type::String)
-}
-
-/// A member that is a string. Empty when there is none.
-fn field<'a>(object: Value<'a>, key: &str) -> Cow<'a, str> {
-    object.get(key).and_then(Value::as_str).unwrap_or_default()
-}
-
-/// Whether a member is there, and is not null, false or an empty array.
-fn has(object: Value<'_>, key: &str) -> bool {
-    object.get(key).is_some_and(|value| match value.kind() {
-        Type::Array => value.elements().next().is_some(),
-        _ => !matches!(value.raw(), "null" | "false"),
-    })
-}
-
-fn role_named(name: &str) -> Role {
-    match name {
-        "assistant" | "model" => Role::Assistant,
-        "system" | "developer" => Role::System,
-        "tool" | "function" => Role::Tool,
-        _ => Role::User,
-    }
+/// The text of an item's value. `None` for a string with a lone surrogate, which could not be written back.
+pub fn text_of(value: Value<'_>) -> Option<Cow<'_, str>> {
+    value.as_str()
 }

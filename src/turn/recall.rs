@@ -74,11 +74,11 @@ fn by_content(
 fn follow(rows: &HashMap<Key, Row>, key: Key) -> Option<(Key, &Record)> {
     let key = match rows.get(&key)? {
         Row::Alias(other) => *other,
-        Row::Sent(_) => key,
+        _ => key,
     };
     match rows.get(&key)? {
         Row::Sent(record) => Some((key, record)),
-        Row::Alias(_) => None,
+        _ => None,
     }
 }
 

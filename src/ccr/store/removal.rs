@@ -21,6 +21,7 @@ pub fn delete(store: &mut dyn Store, owner: Option<&Principal>, hashes: &[Hash])
         Ok(Row::Sent(record)) if record.literal.is_some() && record.originals.iter().any(|it| hashes.contains(it)) => {
             records.insert(key);
         }
+        Ok(Row::Remote(segment)) if segment.originals.iter().any(|it| hashes.contains(it)) => _ = records.insert(key),
         _ => {}
     })?;
     let aliases = aliases.into_iter().filter(|(_, record)| records.contains(record)).map(|(alias, _)| alias);
