@@ -64,10 +64,18 @@ impl Source {
             Self::File(path) => {
                 let place = path.display().to_string();
                 let yaml = std::fs::read_to_string(path).map_err(|error| Invalid(format!("{place}: {error}")))?;
-                Plan::from_yaml(&path.file_stem().unwrap_or_default().to_string_lossy(), &place, &yaml, registry)
+                Plan::from_yaml(&name_of(path), &place, &yaml, registry)
             }
         }
     }
+}
+
+/// A file's pipeline is named by its stem, unless a built-in one has that name: `logs.yaml` is `logs`, and
+/// `lossless.yaml` is `lossless.yaml`.
+fn name_of(path: &Path) -> String {
+    let names = [path.file_stem(), path.file_name()].map(|name| name.unwrap_or_default().to_string_lossy());
+    let free = names.iter().find(|name| Pipelines::built_in().all(|taken| taken != **name));
+    free.map_or_else(|| format!("./{}", names[1]), ToString::to_string)
 }
 
 impl Selection {

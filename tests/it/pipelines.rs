@@ -73,6 +73,19 @@ fn a_file_saved_on_windows_is_the_same_pipeline() {
 }
 
 #[test]
+fn a_file_never_takes_the_name_of_a_built_in_pipeline() {
+    for (file, name) in [("lossless.yaml", "lossless.yaml"), ("./lossless", "./lossless"), ("mine.yaml", "mine")] {
+        let home = Home::new();
+        let sidecar = home.write(file, sampling(5)).serve(&["--pipeline", file]);
+        let cuts = |name: &str| {
+            sidecar.compress(json!({ "text": rows(300), "pipeline": name }))["text"].to_string().contains("hash=")
+        };
+        assert_eq!((cuts(name), cuts("lossless")), (true, false), "{file}");
+        assert_eq!(sidecar.get("/v1/pipelines").json()["default"], name);
+    }
+}
+
+#[test]
 fn a_pipeline_is_drawn_with_its_branches() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/pipelines/best-of-two.yaml");
     let chart = Home::new().stdout(&["graph", file], "");
