@@ -42,7 +42,7 @@ impl Ccr {
     /// The actor's channel. Its threads start with the first call that needs them, which a short command never makes.
     fn calls(&self) -> &mpsc::Sender<Call> {
         self.calls.get_or_init(|| {
-            let calls = actor::spawn("store", CAPACITY, Desk(self.keeper.clone()));
+            let calls = actor::spawn("store", CAPACITY, Desk(self.keeper.clone()), std::convert::identity);
             let weak = calls.downgrade();
             if let Err(error) = std::thread::Builder::new().name("wring-watch".into()).spawn(move || watch(&weak)) {
                 tracing::error!("cannot start a thread to watch the store: {error}");

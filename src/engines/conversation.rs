@@ -42,6 +42,8 @@ pub struct Shown {
     pub text: ByteString,
     /// Its tokens as it is sent.
     pub tokens: usize,
+    /// For a new result: an earlier stage has kept only a sample of its rows.
+    pub is_sampled: bool,
     pub lines: OnceLock<dedup::Lines>,
     pub profile: OnceLock<age::Profile>,
 }
@@ -49,7 +51,16 @@ pub struct Shown {
 impl Shown {
     pub fn call(origin: Arc<Origin>, tokens: usize) -> Self {
         let (lines, profile) = Default::default();
-        Self { origin, outcome: Outcome::default(), kind: None, text: "".into(), tokens, lines, profile }
+        Self {
+            origin,
+            outcome: Outcome::default(),
+            kind: None,
+            text: "".into(),
+            tokens,
+            is_sampled: false,
+            lines,
+            profile,
+        }
     }
 
     /// A block, shown as `text`.
@@ -61,6 +72,7 @@ impl Shown {
             kind: Some(block.kind),
             text,
             tokens,
+            is_sampled: false,
             lines,
             profile,
         }
@@ -69,17 +81,17 @@ impl Shown {
 
 /// A request as it was recorded, with all that the model reads in it.
 #[derive(Debug)]
-pub struct Past<'a> {
-    pub sent: Vec<Sent<'a>>,
+pub struct Past {
+    pub sent: Vec<Sent>,
     /// The first turn with a thinking signature. From then on nothing that came before may change.
     pub first_signed_turn: Option<usize>,
 }
 
 /// A call, a result or something said.
 #[derive(Debug)]
-pub struct Sent<'a> {
+pub struct Sent {
     /// `None` for something said.
-    pub shown: Option<&'a Shown>,
+    pub shown: Option<Arc<Shown>>,
     /// How many times the model had spoken before this. A call has the same turn as its result.
     pub turn: usize,
     pub tokens: usize,

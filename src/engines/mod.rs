@@ -18,7 +18,7 @@ mod trouble;
 use std::sync::Arc;
 
 pub use conversation::{Conversation, Entry, Past, Sent, Shown};
-pub use registry::{CCR, Definition, Registry};
+pub use registry::{Definition, Registry};
 
 use crate::block::{Block, Kind, Role};
 use crate::ccr::Original;
@@ -47,12 +47,12 @@ pub trait RequestEngine: Send + Sync {
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
 }
 
-/// An engine that replaces results that were sent before, and so breaks the provider's cache on purpose. It needs the
-/// request as it was recorded, so it runs once that is settled, and its stage passes blocks through.
+/// An engine that replaces results that were sent before, and so breaks the provider's cache on purpose. Its stage takes
+/// no new blocks: it is sent the whole request as it was recorded, also on a turn with nothing new.
 pub trait HistoryEngine: Send + Sync {
     /// The results to replace now. The answer for a history must hold the answer for each shorter one, so that text is
     /// not brought back.
-    fn retire(&self, past: &Past<'_>) -> Retirement;
+    fn retire(&self, past: &Past) -> Retirement;
 }
 
 /// What a [`HistoryEngine`] decides.

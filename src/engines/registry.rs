@@ -9,9 +9,6 @@ use serde_json::Value;
 
 use super::{Engine, age, caveman, dedup, headroom, offload, rtk};
 
-/// The name of the engine that makes cuts recoverable.
-pub const CCR: &str = "ccr";
-
 type Build = dyn Fn(Value) -> Result<Engine, String> + Send + Sync;
 
 /// An engine before its options are set.
@@ -22,6 +19,8 @@ pub struct Definition {
     pub stack_priority: u32,
     /// Whether `priority` includes it. An engine that rewrites history has to be asked for by name.
     pub stackable: bool,
+    /// Its stage makes cuts retrievable, so the stages that it follows on every path may cut.
+    pub stores_cuts: bool,
     /// The JSON Schema of its options.
     pub schema: fn(SchemaSettings) -> Schema,
     build: Box<Build>,
@@ -37,7 +36,7 @@ impl Definition {
     ) -> Self {
         let build = Box::new(move |options| crate::typed(options).map(&build));
         let schema = |settings: SchemaSettings| settings.into_generator().into_root_schema_for::<O>();
-        Self { name, summary, stack_priority, stackable: true, schema, build }
+        Self { name, summary, stack_priority, stackable: true, stores_cuts: false, schema, build }
     }
 
     /// The engine with these options, or what is wrong with them.
@@ -76,12 +75,15 @@ impl Registry {
                 stackable: false,
                 ..Definition::new("age", 40, "Replaces old results with stubs, in batches", Engine::history::<age::Age>)
             },
-            Definition::new(
-                CCR,
-                4,
-                "Makes cuts recoverable, and offloads enormous blocks",
-                Engine::request::<offload::Offload>,
-            ),
+            Definition {
+                stores_cuts: true,
+                ..Definition::new(
+                    "ccr",
+                    4,
+                    "Makes cuts recoverable, and offloads enormous blocks",
+                    Engine::request::<offload::Offload>,
+                )
+            },
         ];
         Self(definitions.map(Arc::new).into())
     }

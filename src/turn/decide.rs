@@ -41,7 +41,7 @@ pub(super) async fn decide(
 
     let repeats = repeats(history);
     // A repeat may yet be sent whole, whatever the graph makes of it.
-    let mut unstable = retire::earlier(history, run);
+    let mut unstable = retire::earlier(history, run).await?;
     unstable.extend(repeats.keys());
     let (items, places) = places(history, &indices, &unstable);
     let (drafts, durations) = run.graph.run(run.job(blocks, places), drafts).await?;

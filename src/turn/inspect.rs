@@ -35,8 +35,8 @@ impl Compressor {
     pub async fn inspect<'a>(&self, request: &'a Request<'a>, options: &Options) -> Result<Inspection<'a>, Error> {
         let run = self.begin(options)?;
         let (mut history, mut durations) = self.settle(request, &run).await?;
-        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await;
-        Ok(Inspection { history, history_stage: run.settings.history_stage().map(|(stage, _)| stage), notes })
+        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await?;
+        Ok(Inspection { history, history_stage: run.settings.history_stage(), notes })
     }
 
     /// Sends one text through the graph, and stores nothing.

@@ -165,7 +165,7 @@ impl Compressor {
         }
         run.may_cut = request.offers_retrieval || options.caller == Caller::Api;
         let (mut history, mut durations) = self.settle(&request, &run).await?;
-        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await;
+        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await?;
 
         let replacements: Vec<_> = history.replacements().collect();
         let mut stats = Stats { notes, ..Stats::of(history.records(), &run.graph.plan, &durations) };

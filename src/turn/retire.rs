@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
@@ -15,8 +15,9 @@ use crate::block::Block;
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Ccr, Original, Record, Saving};
 use crate::engines::{Past, Retirement, Sent};
+use crate::graph::{Review, Stopped};
 use crate::request::Part;
-use crate::{json, telemetry, tokens};
+use crate::{json, tokens};
 
 #[derive(Debug)]
 pub(super) struct Stub {
@@ -27,14 +28,14 @@ pub(super) struct Stub {
 }
 
 /// The items that were retired before the first turn with a new block. New text must not refer to them.
-pub(super) fn earlier(history: &History<'_>, run: &Run<'_>) -> HashSet<usize> {
+pub(super) async fn earlier(history: &History<'_>, run: &Run<'_>) -> Result<HashSet<usize>, Stopped> {
     if run.settings.history_stage().is_none() {
-        return HashSet::default();
+        return Ok(HashSet::default());
     }
     let items = &history.request.items;
     let unsettled = history.slots.iter().position(|slot| slot.settled.is_none());
     let end = unsettled.map_or(items.len(), |first| items.partition_point(|item| item.turn < items[first].turn));
-    decide(history, run, end).1.stubs.into_iter().map(|(index, _)| index).collect()
+    Ok(decide(history, run, end).await?.1.retirement.stubs.into_iter().map(|(index, _)| index).collect())
 }
 
 /// Puts the stubs in place, once their originals are stored. Gives the engine's notes.
@@ -43,16 +44,16 @@ pub(super) async fn apply(
     run: &Run<'_>,
     ccr: &Ccr,
     durations: &mut Vec<Duration>,
-) -> Vec<String> {
-    let Some((stage, _)) = run.settings.history_stage() else { return Vec::new() };
-    let started = Instant::now();
-    let (targets, Retirement { stubs, notes }) = decide(history, run, history.slots.len());
+) -> Result<Vec<String>, Stopped> {
+    let Some(stage) = run.settings.history_stage() else { return Ok(Vec::new()) };
+    let (targets, Review { retirement: Retirement { stubs, notes }, time }) =
+        decide(history, run, history.slots.len()).await?;
     let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
     for (index, words) in stubs {
         history.slots[index].stub = stub(history, index, words, run.graph.plan.stages[stage].engine.name, &mut batch);
     }
     durations.resize(run.graph.plan.stages.len(), Duration::ZERO);
-    durations[stage] = started.elapsed();
+    durations[stage] = time;
 
     let is_stored = batch.is_empty() || ccr.commit(batch).await.is_ok();
     for index in (0..history.slots.len()).rev() {
@@ -65,21 +66,17 @@ pub(super) async fn apply(
             None => targets[index].iter().for_each(|&target| history.slots[target].stub = None),
         }
     }
-    notes
+    Ok(notes)
 }
 
-/// Asks the engine about the first `end` items. Also gives what each of them refers to.
-fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> (Vec<Vec<usize>>, Retirement) {
-    let Some((stage, engine)) = run.settings.history_stage() else { return Default::default() };
-    let planned = &run.graph.plan.stages[stage];
+/// Asks the stage about the first `end` items. Also gives what each of them refers to.
+async fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> Result<(Vec<Vec<usize>>, Review), Stopped> {
     let mut places: HashMap<_, Vec<usize>> = HashMap::default();
     let mut sent = Vec::with_capacity(end);
     for (item, settled) in
         history.request.items.iter().zip(history.slots[..end].iter().map_while(|it| it.settled.as_ref()))
     {
-        let shown = settled.shown.as_deref();
-        let is_picked = shown
-            .is_some_and(|it| it.kind.is_some_and(|kind| planned.spec.when.picks(&it.origin, kind, it.text.len())));
+        let shown = settled.shown.clone();
         // Of equal texts, there is no telling which one a reference names.
         let targets = settled
             .record
@@ -90,21 +87,15 @@ fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> (Vec<Vec<usize>>,
             .copied()
             .collect();
         places.entry(settled.identity).or_default().push(sent.len());
-        sent.push(Sent { shown, turn: item.turn, tokens: settled.record.tokens_sent(), open: is_picked, targets });
+        sent.push(Sent { shown, turn: item.turn, tokens: settled.record.tokens_sent(), open: true, targets });
+    }
+    let targets = sent.iter().map(|sent| sent.targets.clone()).collect();
+    if !run.may_cut {
+        let notes = vec!["nothing ages out, since the model has no way to retrieve it".into()];
+        return Ok((targets, Review { retirement: Retirement { notes, stubs: Vec::new() }, time: Duration::ZERO }));
     }
     let past = Past { sent, first_signed_turn: history.request.first_signed_turn };
-    let retirement = if run.may_cut {
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| engine.retire(&past))).unwrap_or_else(|_| {
-            telemetry::StageMetrics::new(&planned.name, planned.engine.name).failures.increment(1);
-            Retirement::default()
-        })
-    } else {
-        Retirement {
-            notes: vec!["nothing ages out, since the model has no way to retrieve it".into()],
-            stubs: Vec::new(),
-        }
-    };
-    (past.sent.into_iter().map(|sent| sent.targets).collect(), retirement)
+    Ok((targets, run.graph.review(&run.settings, past).await?))
 }
 
 /// The stub for a result, if it is smaller. Its original is added to `batch` unless it was stored today.

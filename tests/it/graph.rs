@@ -106,6 +106,40 @@ fn stages_work_on_different_blocks_at_the_same_time() {
 }
 
 #[test]
+fn stages_work_on_different_requests_of_one_block_at_the_same_time() {
+    let (both, first_has_reached_b) = (Arc::new(Barrier::new(2)), Arc::new(Gate::default()));
+    let (in_a, reached) = (both.clone(), first_has_reached_b.clone());
+    let a = watcher(move |text| _ = (text == "second").then(|| in_a.wait()));
+    let b = watcher(move |text| {
+        if text == "first" {
+            reached.open();
+            both.wait();
+        }
+    });
+    let yaml = "stages: { a: { engine: a, inputs: [input] }, b: { engine: b, inputs: [a] } }\noutput: [b]";
+    let sidecar = Embedded::start(yaml, vec![("a", a), ("b", b)]);
+    std::thread::scope(|scope| {
+        let first = scope.spawn(|| sidecar.results(&["first"]));
+        first_has_reached_b.pass();
+        assert_eq!(sidecar.results(&["second"]), ["second"]);
+        assert_eq!(first.join().unwrap(), ["first"]);
+    });
+}
+
+#[test]
+fn each_stage_works_on_its_own_thread_whatever_the_size_of_the_block() {
+    let threads = Arc::new(Mutex::new(Vec::new()));
+    let seen = threads.clone();
+    let work = watcher(move |_| seen.lock().unwrap().push(std::thread::current().name().unwrap().to_owned()));
+    let yaml = "stages: { one: { engine: a, inputs: [input] }, two: { engine: a, inputs: [one] } }\noutput: [two]";
+    let sidecar = Embedded::start(yaml, vec![("a", work)]);
+    for words in [1, 10_000, BULK_BYTES / 4] {
+        sidecar.results(&["word ".repeat(words)]);
+        assert_eq!(std::mem::take(&mut *threads.lock().unwrap()), ["wring-one", "wring-two"], "{words} words");
+    }
+}
+
+#[test]
 fn workers_run_in_parallel_and_results_come_back_in_order() {
     let all = Barrier::new(3);
     let work: Work = Arc::new(move |text| {
@@ -118,31 +152,45 @@ fn workers_run_in_parallel_and_results_come_back_in_order() {
     assert_eq!(sidecar.results(&texts), (0..30).map(|n| format!("block {n}")).collect::<Vec<_>>());
 }
 
-#[test]
-fn a_full_channel_stops_the_stages_before_it_and_drops_nothing() {
+/// Sends 50 blocks into a graph whose second stage is stuck, `per_request` of them in each request.
+fn fill_the_channels(per_request: usize) {
     let (gate, seen) = (Arc::new(Gate::default()), Arc::new(AtomicUsize::new(0)));
-    let (stuck, count) = (gate.clone(), seen.clone());
-    let yaml = "stages:\n  quick: { engine: quick, inputs: [input], capacity: 2 }\n  \
-                stuck: { engine: stuck, inputs: [quick], capacity: 3 }\noutput: [stuck]";
+    let (waiting, count) = (gate.clone(), seen.clone());
+    // The tests of one process share their metrics.
+    let [quick, stuck] = ["quick", "stuck"].map(|stage| format!("{stage}{per_request}"));
+    let yaml = format!(
+        "stages:\n  {quick}: {{ engine: quick, inputs: [input], capacity: 2 }}\n  \
+         {stuck}: {{ engine: stuck, inputs: [{quick}], capacity: 3 }}\noutput: [{stuck}]"
+    );
     let engines = vec![
         ("quick", watcher(move |_| _ = count.fetch_add(1, Ordering::SeqCst))),
-        ("stuck", watcher(move |_| stuck.pass())),
+        ("stuck", watcher(move |_| waiting.pass())),
     ];
-    let sidecar = Embedded::start(yaml, engines);
+    let sidecar = Embedded::start(&yaml, engines);
     let texts: Vec<_> = (0..50).map(|n| format!("block {n}")).collect();
     std::thread::scope(|scope| {
-        let client = scope.spawn(|| sidecar.results(&texts));
+        let clients: Vec<_> = texts.chunks(per_request).map(|texts| scope.spawn(|| sidecar.results(texts))).collect();
         let depths =
-            || ["quick", "stuck"].map(|stage| sidecar.metric(&format!("wring_channel_depth{{stage=\"{stage}\"")));
+            || [&quick, &stuck].map(|stage| sidecar.metric(&format!("wring_channel_depth{{stage=\"{stage}\"")));
         // One block is in the stuck engine, three are in its channel, and one waits to join them.
         eventually("both channels are full", || {
             (depths() == [2.0, 3.0] && seen.load(Ordering::SeqCst) == 5).then_some(())
         });
-        assert!(!client.is_finished());
+        assert!(clients.iter().all(|client| !client.is_finished()));
         gate.open();
-        assert_eq!(client.join().unwrap(), texts);
+        assert_eq!(clients.into_iter().flat_map(|client| client.join().unwrap()).collect::<Vec<_>>(), texts);
     });
-    assert!(sidecar.metric(r#"wring_channel_wait_seconds_count{stage="stuck""#) >= 1.0);
+    assert!(sidecar.metric(&format!("wring_channel_wait_seconds_count{{stage=\"{stuck}\"")) >= 1.0);
+}
+
+#[test]
+fn a_full_channel_stops_the_stages_before_it_and_drops_nothing() {
+    fill_the_channels(50);
+}
+
+#[test]
+fn a_full_channel_also_stops_requests_of_one_block() {
+    fill_the_channels(1);
 }
 
 #[test]

@@ -20,7 +20,7 @@ const REVIEWED: usize = 512;
 /// A conversation, replayed up to some turn.
 pub struct Timeline<'a> {
     options: &'a Age,
-    sent: &'a [Sent<'a>],
+    sent: &'a [Sent],
     activity: Activity,
     states: Vec<State>,
     /// The tokens before each entry so far, and after the last.
@@ -41,7 +41,7 @@ struct State {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(options: &'a Age, sent: &'a [Sent<'a>]) -> Self {
+    pub fn new(options: &'a Age, sent: &'a [Sent]) -> Self {
         let (activity, states, candidates) = Default::default();
         Self { options, sent, activity, states, before: vec![0], cached: 0, candidates, waste: 0.0 }
     }
@@ -52,7 +52,7 @@ impl<'a> Timeline<'a> {
 
     pub fn stubs(&self) -> Vec<(usize, Arc<str>)> {
         let retired = (0..self.states.len()).filter(|&index| self.states[index].is_retired);
-        retired.filter_map(|index| Some((index, Profile::of(self.sent[index].shown?).words.clone()))).collect()
+        retired.filter_map(|index| Some((index, Profile::of(self.sent[index].shown.as_ref()?).words.clone()))).collect()
     }
 
     /// Takes in the next turn's entries.
@@ -62,7 +62,7 @@ impl<'a> Timeline<'a> {
             self.before.push(self.total() + entry.tokens);
             self.states.push(State::default());
             entry.targets.iter().for_each(|&target| self.states[target].referrers.push(index));
-            let Some(shown) = entry.shown else { continue };
+            let Some(shown) = &entry.shown else { continue };
             self.activity.note(shown, entry.turn);
             // A reference may be smaller than its stub, and must still go with its target.
             if entry.open && shown.kind != Some(Kind::Verbatim) && (self.saving(index) > 0 || !entry.targets.is_empty())
@@ -94,7 +94,7 @@ impl<'a> Timeline<'a> {
     fn free(&self, turn: usize, worst: Standing) -> Vec<usize> {
         let mut free: Vec<usize> = Vec::new();
         for &index in self.candidates.iter().rev().take(REVIEWED) {
-            let Sent { shown: Some(shown), turn: then, .. } = self.sent[index] else { continue };
+            let Sent { shown: Some(ref shown), turn: then, .. } = self.sent[index] else { continue };
             let goes =
                 |other: &usize| self.states[*other].is_retired || free.binary_search_by(|it| other.cmp(it)).is_ok();
             if self.activity.standing(self.options, shown, then, turn) <= worst
@@ -151,6 +151,6 @@ impl<'a> Timeline<'a> {
 
     fn saving(&self, index: usize) -> usize {
         let entry = &self.sent[index];
-        entry.shown.map_or(0, |shown| entry.tokens.saturating_sub(Profile::of(shown).stub_tokens))
+        entry.shown.as_ref().map_or(0, |shown| entry.tokens.saturating_sub(Profile::of(shown).stub_tokens))
     }
 }

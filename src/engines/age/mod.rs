@@ -55,7 +55,7 @@ fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
 }
 
 impl HistoryEngine for Age {
-    fn retire(&self, past: &Past<'_>) -> Retirement {
+    fn retire(&self, past: &Past) -> Retirement {
         let mut timeline = Timeline::new(self, &past.sent);
         for entries in past.sent.chunk_by(|a, b| a.turn == b.turn) {
             let turn = entries[0].turn;

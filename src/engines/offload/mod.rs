@@ -42,7 +42,7 @@ impl RequestEngine for Offload {
                 && entry.open
                 && !entry.is_target
                 && is_over(1)
-                && (is_over(SAMPLE_ALLOWANCE) || !entry.shown.text.contains("[ionizer: kept "))
+                && (is_over(SAMPLE_ALLOWANCE) || !entry.shown.is_sampled)
         });
         let offload = |text| Rewrite::new(preview::of(text), Loss::Cut, "offload");
         Ok(enormous.map(|(index, entry)| (index, offload(&entry.shown.text))).collect())

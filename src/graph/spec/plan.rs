@@ -2,28 +2,28 @@
 
 use std::sync::Arc;
 
-use super::spec::{INPUT, MAX_CAPACITY, MAX_WORKERS, suggest};
-use super::{Config, Invalid, Settings, Spec, StageSpec};
+use super::file::{INPUT, Invalid, MAX_CAPACITY, MAX_WORKERS, Spec, StageSpec, suggest};
+use super::settings::{Config, Settings};
 use crate::engines::{Definition, Registry};
 
 pub(super) const MAX_STAGES: usize = 32;
 
 /// Where blocks come from: a stage by its index, or with `None` the request itself.
-pub(super) type From = Option<usize>;
+pub(in crate::graph) type Upstream = Option<usize>;
 
 pub struct Plan {
     pub name: String,
     pub spec: Spec,
     /// Each comes after all that it reads from.
     pub stages: Vec<Stage>,
-    pub(super) output: Vec<From>,
+    pub(in crate::graph) output: Vec<Upstream>,
 }
 
 pub struct Stage {
     pub name: String,
     pub spec: StageSpec,
     pub engine: Arc<Definition>,
-    pub(super) inputs: Vec<From>,
+    pub(in crate::graph) inputs: Vec<Upstream>,
 }
 
 impl Plan {
@@ -66,7 +66,7 @@ impl Plan {
     }
 
     /// The stages that read from `from`.
-    pub(super) fn readers(&self, from: From) -> impl Iterator<Item = usize> {
+    pub(in crate::graph) fn readers(&self, from: Upstream) -> impl Iterator<Item = usize> {
         self.stages.iter().enumerate().filter(move |(_, stage)| stage.inputs.contains(&from)).map(|(at, _)| at)
     }
 
@@ -75,7 +75,7 @@ impl Plan {
     }
 
     /// Whether some path from `from` to the output meets no stage for which `is_barrier` holds.
-    pub(super) fn escapes(&self, from: From, is_barrier: impl Fn(usize) -> bool) -> bool {
+    pub(super) fn reaches_output(&self, from: Upstream, is_barrier: impl Fn(usize) -> bool) -> bool {
         let mut reached = vec![from];
         for (at, stage) in self.stages.iter().enumerate() {
             if !is_barrier(at) && stage.inputs.iter().any(|input| reached.contains(input)) {
@@ -127,7 +127,7 @@ fn check_inputs(reader: &str, inputs: &[String], spec: &Spec) -> Result<(), Stri
 }
 
 /// `None` while one of the names is not placed.
-fn resolve(names: &[String], placed: &[Stage]) -> Option<Vec<From>> {
+fn resolve(names: &[String], placed: &[Stage]) -> Option<Vec<Upstream>> {
     let position = |name: &String| placed.iter().position(|stage| stage.name == *name).map(Some);
     names.iter().map(|name| if name == INPUT { Some(None) } else { position(name) }).collect()
 }

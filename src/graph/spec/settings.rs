@@ -2,10 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::plan::unknown_engine;
-use super::{Plan, Stage};
+use super::plan::{Plan, Stage, unknown_engine};
 use crate::block::Block;
-use crate::engines::{CCR, Definition, Engine, HistoryEngine, Registry};
+use crate::engines::{Definition, Engine, Registry};
 
 /// A request's options, by engine or by stage.
 pub type Config = Map<String, Value>;
@@ -13,17 +12,23 @@ pub type Config = Map<String, Value>;
 /// It travels with a request's blocks, so requests with different options share one graph.
 pub struct Settings(Vec<Setting>);
 
-pub(super) struct Setting {
+pub(in crate::graph) struct Setting {
     /// `None` when it is switched off.
     pub engine: Option<Engine>,
     /// What it cuts is sure to be stored.
     pub may_cut: bool,
-    /// What it passes on is what the model will see, but for blocks that `ccr` offloads.
-    pub has_last_word: bool,
+    /// What it passes on is what the model will see, but for blocks that the stage which stores cuts offloads.
+    pub is_final: bool,
+}
+
+impl Setting {
+    pub fn needs_whole_request(&self) -> bool {
+        matches!(self.engine, Some(Engine::Request(_)))
+    }
 }
 
 impl Settings {
-    pub(super) fn new(plan: &Plan, config: &Config, registry: &Registry) -> Result<Self, String> {
+    pub(in crate::graph) fn new(plan: &Plan, config: &Config, registry: &Registry) -> Result<Self, String> {
         for (name, options) in config {
             let staged = plan.stages.iter().find(|stage| stage.name == *name).map(|stage| &stage.engine);
             let engine = staged.or(registry.get(name)).ok_or_else(|| unknown_engine(name, registry))?;
@@ -36,33 +41,30 @@ impl Settings {
         });
         let engines = engines.collect::<Result<Vec<_>, _>>()?;
 
-        let is_ccr = |at: usize| plan.stages[at].engine.name == CCR;
-        let stores = |at: usize| is_ccr(at) && engines[at].is_some() && plan.stages[at].spec.when.is_always();
+        let stores_cuts = |at: usize| plan.stages[at].engine.stores_cuts;
+        let stores_all = |at: usize| stores_cuts(at) && engines[at].is_some() && plan.stages[at].spec.when.is_always();
         let setting = |at: usize| Setting {
             engine: engines[at].clone(),
-            may_cut: is_ccr(at) || !plan.escapes(Some(at), stores),
+            may_cut: stores_cuts(at) || !plan.reaches_output(Some(at), stores_all),
             // When every path passes through a stage, all that are placed after it follow it.
-            has_last_word: !plan.escapes(None, |other| other == at)
+            is_final: !plan.reaches_output(None, |other| other == at)
                 && (at + 1..engines.len())
-                    .all(|later| is_ccr(later) || matches!(engines[later], None | Some(Engine::History(_)))),
+                    .all(|later| stores_cuts(later) || matches!(engines[later], None | Some(Engine::History(_)))),
         };
         Ok(Self((0..engines.len()).map(setting).collect()))
     }
 
-    pub(super) fn of(&self, stage: usize) -> &Setting {
+    pub(in crate::graph) fn of(&self, stage: usize) -> &Setting {
         &self.0[stage]
     }
 
     /// The first stage that replaces old results, if what it replaces is sure to be stored.
-    pub fn history_stage(&self) -> Option<(usize, &dyn HistoryEngine)> {
-        self.0.iter().enumerate().find_map(|(stage, setting)| match &setting.engine {
-            Some(Engine::History(engine)) if setting.may_cut => Some((stage, &**engine)),
-            _ => None,
-        })
+    pub fn history_stage(&self) -> Option<usize> {
+        self.0.iter().position(|setting| setting.may_cut && matches!(setting.engine, Some(Engine::History(_))))
     }
 
     /// Whether a stage would work on a block.
-    pub(super) fn picks(&self, plan: &Plan, stage: usize, block: &Block) -> bool {
+    pub(in crate::graph) fn picks(&self, plan: &Plan, stage: usize, block: &Block) -> bool {
         self.0[stage].engine.as_ref().is_some_and(|engine| engine.wants(block))
             && plan.stages[stage].spec.when.picks(&block.origin, block.kind, block.body.len())
     }

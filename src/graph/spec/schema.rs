@@ -3,9 +3,8 @@
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::Spec;
+use super::file::{INPUT, STAGE_LISTS, Spec};
 use super::plan::MAX_STAGES;
-use super::spec::{INPUT, STAGE_LISTS};
 use crate::engines::{Definition, Registry};
 
 /// In draft 7, which editors know best. What only the whole graph shows, such as a cycle, is left to `wring validate`.

@@ -1,4 +1,4 @@
-//! A block's text so far. Every engine's proposal passes the promises here, once.
+//! A block's text so far. Every engine's proposal is checked here: it must save tokens, and a cut must be retrievable.
 
 use std::sync::{Arc, OnceLock};
 
@@ -77,6 +77,11 @@ impl Draft {
     /// What must be stored before this text is sent.
     pub fn originals(&self) -> impl Iterator<Item = &Original> {
         self.whole.iter().chain(&self.parts)
+    }
+
+    /// Whether parts of it have given way to a sample, with a marker of their own.
+    pub(super) fn is_sampled(&self) -> bool {
+        !self.parts.is_empty()
     }
 
     /// Takes a rewrite if it saves tokens, markers included. An engine that cuts where it may not has failed.

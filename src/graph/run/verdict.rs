@@ -1,6 +1,7 @@
 //! What a stage did with a block, and if nothing, why.
 
-use super::{Draft, Graph, Refusal, Step};
+use super::Graph;
+use super::draft::{Draft, Refusal, Step};
 use crate::block::{Block, Kind};
 use crate::engines::Engine;
 

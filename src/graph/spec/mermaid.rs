@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use super::Plan;
-use super::plan::From;
+use super::plan::{Plan, Upstream};
 
 impl Plan {
     pub fn mermaid(&self) -> String {
         // Ids are numbers, since a stage may be named like a Mermaid keyword.
-        let id = |from: From| from.map_or("input".to_owned(), |at| format!("s{at}"));
+        let id = |from: Upstream| from.map_or("input".to_owned(), |at| format!("s{at}"));
         let mut chart = "flowchart LR\n  input([input])\n".to_owned();
         for (at, stage) in self.stages.iter().enumerate() {
             let mut label = vec![stage.name.clone()];

@@ -1,0 +1,154 @@
+//! The actor that is one worker of a stage.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use actix::{Actor, AsyncContext, Context, StreamHandler, WrapFuture};
+
+use super::channel::Outlets;
+use super::job::{Place, Run, Work};
+use super::join::Pending;
+use super::message::{BlockMessage, HistoryMessage, Message, Review};
+use crate::engines::{Conversation, Engine, Entry, RequestEngine, Retirement, Shown};
+use crate::graph::spec::Plan;
+use crate::telemetry::StageMetrics;
+
+pub(super) struct StageActor {
+    plan: Arc<Plan>,
+    /// Its index in the plan.
+    stage: usize,
+    next: Outlets,
+    metrics: StageMetrics,
+    pending: Pending,
+}
+
+impl Actor for StageActor {
+    type Context = Context<Self>;
+}
+
+impl StreamHandler<Message> for StageActor {
+    fn handle(&mut self, message: Message, context: &mut Context<Self>) {
+        self.metrics.channel_depth.decrement(1);
+        match message {
+            Message::Block(block) => {
+                let (blocks, next) = (self.process(block), self.next.clone());
+                let forward = async move {
+                    for block in blocks {
+                        if let Err(error) = next.send(block).await {
+                            tracing::error!("{error}");
+                        }
+                    }
+                };
+                // The actor takes nothing more until these are sent, so a full channel further on fills this one too.
+                context.wait(forward.into_actor(self));
+            }
+            Message::History(history) => self.review(history),
+        }
+    }
+}
+
+impl StageActor {
+    pub fn new(plan: &Arc<Plan>, stage: usize, next: Outlets, metrics: StageMetrics) -> Self {
+        Self { plan: plan.clone(), stage, next, metrics, pending: Pending::default() }
+    }
+
+    /// Applies the engine to the blocks that are ready now that this one has arrived, and gives them.
+    fn process(&mut self, block: BlockMessage) -> Vec<BlockMessage> {
+        let run = block.run.clone();
+        let setting = run.job.settings.of(self.stage);
+        let needed = if setting.needs_whole_request() { run.job.blocks.len() } else { 1 };
+        let mut blocks = self.pending.add(block, self.plan.stages[self.stage].inputs.len(), needed);
+        if blocks.is_empty() {
+            return blocks;
+        }
+        let saved = |blocks: &[BlockMessage]| blocks.iter().map(|block| block.draft.saved()).sum();
+        let before = saved(&blocks);
+        // A draft changes only once its rewrite is accepted, so a failure leaves it as it was.
+        let ((), time) = self.guarded(|actor| match (&setting.engine, &mut blocks[..]) {
+            (Some(Engine::Block(engine)), [BlockMessage { slot, draft, .. }])
+                if run.picks(&actor.plan, actor.stage, *slot) =>
+            {
+                let context = run.context(actor.stage, *slot);
+                let rewrite = engine.rewrite(&draft.body, &context)?;
+                rewrite.map_or(Ok(()), |rewrite| draft.revise(actor.stage, rewrite, &context))
+            }
+            (Some(Engine::Request(engine)), blocks) => actor.rewrite_request(&**engine, &run, blocks),
+            _ => Ok(()),
+        });
+        run.count_time(self.stage, time);
+        run.count_saved(self.stage, before, saved(&blocks));
+        blocks
+    }
+
+    fn rewrite_request(
+        &self,
+        engine: &dyn RequestEngine,
+        run: &Run,
+        blocks: &mut [BlockMessage],
+    ) -> anyhow::Result<()> {
+        let entries = self.entries(run, blocks);
+        let conversation = Conversation { entries: &entries, may_cut: run.may_cut(self.stage) };
+        for (index, rewrite) in engine.rewrite(&conversation)? {
+            let (Work::New(slot), true) = (&run.job.places[index].work, entries[index].open) else {
+                anyhow::bail!("it rewrote a text that was not open to it");
+            };
+            let is_sound =
+                rewrite.targets.iter().all(|&target| target <= index && (entries[target].stable || target == index));
+            anyhow::ensure!(is_sound, "it referred to a text that the model may not see");
+            blocks[*slot].draft.revise(self.stage, rewrite, &run.context(self.stage, *slot))?;
+        }
+        Ok(())
+    }
+
+    /// The request as the model would see it, with the new blocks as they have reached this stage.
+    fn entries(&self, run: &Run, blocks: &[BlockMessage]) -> Vec<Entry> {
+        let is_final = run.job.settings.of(self.stage).is_final;
+        let entry = |place: &Place| {
+            let (shown, printed, open, stable) = match place.work {
+                Work::Settled(ref shown) => (shown.clone(), None, false, place.stable),
+                Work::New(slot) => {
+                    let (block, draft) = (&run.job.blocks[slot], &blocks[slot].draft);
+                    let shown = Shown::result(block, draft.body.clone(), draft.tokens());
+                    let shown = Shown { is_sampled: draft.is_sampled(), ..shown };
+                    let open = run.picks(&self.plan, self.stage, slot);
+                    (Arc::new(shown), Some(block.original()), open, place.stable && is_final)
+                }
+            };
+            Entry { shown, printed, call: place.call, open, stable, is_target: false }
+        };
+        let mut entries: Vec<Entry> = run.job.places.iter().map(entry).collect();
+        for &target in blocks.iter().flat_map(|block| &block.draft.targets) {
+            entries[target].is_target = true;
+        }
+        entries
+    }
+
+    fn review(&mut self, HistoryMessage { settings, mut past, reply }: HistoryMessage) {
+        let when = &self.plan.stages[self.stage].spec.when;
+        let picks = |shown: &Shown| shown.kind.is_some_and(|kind| when.picks(&shown.origin, kind, shown.text.len()));
+        for sent in &mut past.sent {
+            sent.open &= sent.shown.as_deref().is_some_and(picks);
+        }
+        let (retirement, time) = self.guarded(|actor| match &settings.of(actor.stage).engine {
+            Some(Engine::History(engine)) => Ok(engine.retire(&past)),
+            _ => Ok(Retirement::default()),
+        });
+        let _ = reply.send(Review { retirement, time });
+    }
+
+    /// Times an engine's work. An error or a panic in it is logged, and counts as having done nothing.
+    fn guarded<T: Default>(&mut self, work: impl FnOnce(&mut Self) -> anyhow::Result<T>) -> (T, Duration) {
+        let started = Instant::now();
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(self)));
+        let time = started.elapsed();
+        self.metrics.duration.record(time);
+        let value = outcome.unwrap_or_else(|_| Err(anyhow::anyhow!("it panicked"))).unwrap_or_else(|error| {
+            self.metrics.failures.increment(1);
+            let name = &self.plan.stages[self.stage].name;
+            tracing::warn!("stage `{name}` failed, and its text passes unchanged: {error:#}");
+            T::default()
+        });
+        (value, time)
+    }
+}
