@@ -11,7 +11,6 @@ use metrics::{
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
 use crate::bill;
-use crate::ccr::store::{Fault, Usage};
 
 const SECONDS: [f64; 14] =
     [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0];
@@ -111,17 +110,15 @@ pub(crate) fn store_error(operation: &'static str) {
     counter!("wring_store_errors_total", "operation" => operation).increment(1);
 }
 
-pub(crate) fn store_fault(now: Option<Fault>) {
-    for fault in Fault::ALL {
-        gauge!("wring_store_fault", "fault" => fault.name()).set(u8::from(now == Some(fault)));
-    }
+pub(crate) fn store_fault(fault: &'static str, is_present: bool) {
+    gauge!("wring_store_fault", "fault" => fault).set(u8::from(is_present));
 }
 
-pub(crate) fn store_usage(usage: Usage) {
-    if let Some(originals) = usage.originals {
+pub(crate) fn store_usage(originals: Option<u64>, bytes: u64) {
+    if let Some(originals) = originals {
         gauge!("wring_store_originals").set(originals as f64);
     }
-    gauge!("wring_store_bytes").set(usage.bytes as f64);
+    gauge!("wring_store_bytes").set(bytes as f64);
 }
 
 #[derive(Clone)]

@@ -63,7 +63,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
     compressor.warm_up();
     let watcher = reload::watch(compressor.clone())?;
     let on_hangup = keys::watch(listeners.tcp.as_ref().map(|tcp| tcp.keys.clone()))?;
-    let (socket, _claim) = socket::bind(&listeners.socket, listeners.socket_mode)?;
+    let socket = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
 
     let proxy = Arc::new(Proxy::new(compressor.clone(), listeners.upstreams));
@@ -102,11 +102,11 @@ pub fn launch(
     socket: &Path,
 ) -> anyhow::Result<impl Future<Output = ()> + use<>> {
     compressor.warm_up();
-    let (socket, claim) = socket::bind(socket, 0o600)?;
+    let socket = socket::bind(socket, 0o600)?;
     let on_socket = finished(api::routes(compressor).layer(from_fn(principal::from_header)));
     let on_tcp = finished(proxy::routes(proxy));
     Ok(async move {
-        let (_claim, never) = (claim, CancellationToken::new());
+        let never = CancellationToken::new();
         tokio::join!(listen::serve(socket, on_socket, &never), tcp.serve(on_tcp, &never));
     })
 }

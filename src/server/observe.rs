@@ -39,7 +39,7 @@ async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoRespon
 
 async fn metrics(State(compressor): State<Arc<Compressor>>) -> impl IntoResponse {
     if let Ok(usage) = compressor.ccr.usage().await {
-        telemetry::store_usage(usage);
+        telemetry::store_usage(usage.originals, usage.bytes);
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::install().render())
 }

@@ -124,10 +124,9 @@ impl Compressor {
         Ok(Self::new(Pipelines::new(source, registry)?, Box::new(Sqlite::in_memory()?)))
     }
 
-    /// For a process that stays: starts the store's and the ledger's threads, and builds on another what the first
+    /// For a process that stays: starts the ledger's thread, and builds on another what the first
     /// requests would otherwise wait for.
     pub fn warm_up(&self) {
-        self.ccr.stay();
         self.ledger.stay();
         let graph = self.pipelines.default();
         // Without the thread, each part is built on first use.

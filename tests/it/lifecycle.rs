@@ -26,6 +26,16 @@ fn a_live_socket_is_not_taken_over() {
 }
 
 #[test]
+fn a_sidecar_whose_state_directory_is_deleted_can_be_reached_again() {
+    let sidecar = Sidecar::start();
+    fs::rename(sidecar.home.state_dir(), sidecar.home.path("trash")).unwrap();
+    fs::remove_dir_all(sidecar.home.path("trash")).unwrap();
+    sidecar.logged("was deleted, and is made again");
+    let sent = sidecar.compress(json!({ "text": rows(1_000) }));
+    assert_eq!(sidecar.original(sent["text"].as_str().unwrap()), rows(1_000));
+}
+
+#[test]
 fn a_file_in_the_sockets_place_is_left_alone() {
     let home = Home::new();
     assert!(home.write("notes", "mine").failure(&["serve", "--socket", "notes"]).contains("is not a socket"));

@@ -1,13 +1,16 @@
 //! Matching lines, numbered as `grep -n` numbers them.
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::hir::{Hir, HirKind};
 
 use super::{Numbered, Query, QueryError};
 
 pub const NO_MATCH: &str = "[no match]\n";
 
-/// The most memory that a compiled pattern may take, which also bounds the work for each byte searched.
-const PATTERN_BYTES: usize = 1 << 20;
+/// The most characters and classes in a pattern, with its repeats written out. It bounds the work for each byte searched.
+const MAX_POSITIONS: usize = 5_000;
+/// The most memory that a compiled pattern may take. A Unicode class such as `\w` takes about 50 KB each time it repeats.
+const PATTERN_BYTES: usize = 32 << 20;
 
 pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<String, QueryError> {
     let text = |at: usize| lines[at].1.trim_end_matches(['\r', '\n']);
@@ -39,8 +42,21 @@ pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<St
 
 /// `None` if the pattern is not a regular expression.
 fn compile(pattern: &str) -> Result<Option<Regex>, QueryError> {
+    let Ok(syntax) = regex_syntax::parse(pattern) else { return Ok(None) };
+    if positions(&syntax) > MAX_POSITIONS {
+        return Err(QueryError::PatternTooLarge);
+    }
     match RegexBuilder::new(pattern).size_limit(PATTERN_BYTES).build() {
         Err(regex::Error::CompiledTooBig(_)) => Err(QueryError::PatternTooLarge),
         compiled => Ok(compiled.ok()),
+    }
+}
+
+fn positions(pattern: &Hir) -> usize {
+    let parts = pattern.kind().subs().iter().map(positions).fold(0, usize::saturating_add);
+    match pattern.kind() {
+        HirKind::Literal(literal) => literal.0.len(),
+        HirKind::Repetition(repeat) => parts.saturating_mul(repeat.max.unwrap_or(repeat.min).max(1) as usize),
+        _ => parts.max(1),
     }
 }

@@ -102,3 +102,12 @@ fn a_url_holds_the_same_queries() {
     assert_eq!(read("/?grep=a+b&context=2").unwrap(), expected);
     assert!(read("/?haed=2").unwrap_err().body_text().contains("unknown field `haed`"));
 }
+
+#[test]
+fn grep_takes_counted_repeats_of_unicode_classes() {
+    let text = format!("id {}\ntest_größe failed\nok\n", "a1".repeat(64));
+    for (pattern, line) in [(r"\w{32}", "1:id"), (r"\w{128}", "1:id"), (r"test_\w{1,30} f", "2:test_größe")] {
+        let answer = ask(&text, json!({ "grep": pattern }));
+        assert!(answer.starts_with(line) && answer.lines().count() == 1, "{pattern}: {answer}");
+    }
+}

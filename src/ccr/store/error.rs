@@ -5,6 +5,8 @@
 pub struct StoreError {
     pub fault: Fault,
     pub message: String,
+    /// Another process is writing, so the same call may soon succeed.
+    pub is_locked: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +23,7 @@ impl Fault {
     pub const ALL: [Self; 4] = [Self::Full, Self::Unwritable, Self::Unreachable, Self::Damaged];
 
     pub fn because(self, cause: impl ToString) -> StoreError {
-        StoreError { fault: self, message: cause.to_string() }
+        StoreError { fault: self, message: cause.to_string(), is_locked: false }
     }
 
     /// Its word in `/readyz` and in the metrics.
@@ -43,6 +45,6 @@ impl Fault {
 impl StoreError {
     /// Puts the place before the cause.
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
-        self.fault.because(format!("{place}: {self}"))
+        Self { message: format!("{place}: {self}"), ..self }
     }
 }

@@ -24,7 +24,7 @@ const ORIGINAL_DAYS: u32 = RECORD_DAYS + 1;
 const START_BYTES: u32 = 400;
 const DAY_SECONDS: u32 = 86_400;
 
-/// Lasting storage, which several processes may share. Its calls block, so a sidecar makes them from the CCR actor.
+/// Lasting storage, which several processes may share. Its calls block, so requests reach it through the CCR actor.
 ///
 /// Where a call takes an `owner`, `None` is every principal.
 pub trait Store: Send {
@@ -34,15 +34,21 @@ pub trait Store: Send {
     /// The encoded [`Row`](super::Row) under each key.
     fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError>;
 
-    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError>;
+    /// Each original, if the principal beside its hash owns it.
+    fn originals(&mut self, keys: &[(Principal, Hash)]) -> Result<Vec<Option<Vec<u8>>>, StoreError>;
 
-    /// A request's one write, which inserts what is absent: all of the batch, or none of it. A batch that adds nothing
-    /// succeeds in a full store.
-    fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError>;
+    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.originals(&[(principal.clone(), hash)])?.remove(0))
+    }
 
-    /// Makes calls fail where they would wait for someone else, or undoes that. Says whether this store can do so.
-    fn hurry(&mut self, _is_on: bool) -> bool {
-        false
+    /// Commits batches in order, with one write or round trip if it can, and gives the outcome of each.
+    ///
+    /// A batch inserts what is absent: all of it, or none. One that adds nothing succeeds in a full store. This does not
+    /// wait for another process's lock, but fails with [`StoreError::is_locked`].
+    fn commit_all(&mut self, batches: &[&Batch]) -> Vec<Result<Race, StoreError>>;
+
+    fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError> {
+        self.commit_all(&[batch]).remove(0)
     }
 
     fn generation(&mut self) -> Result<Generation, StoreError>;
@@ -61,9 +67,6 @@ pub trait Store: Send {
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError>;
 }
 
-/// Finding a row takes about as long as writing this many bytes.
-pub const ROW_BYTES: usize = 1_000;
-
 /// What one request adds to the store.
 #[derive(Debug, Default)]
 pub struct Batch {
@@ -81,13 +84,6 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// About how much there is to write.
-    pub fn bytes(&self) -> usize {
-        let rows = self.decisions.iter().chain(&self.extras).map(|(_, row)| row.len() + ROW_BYTES);
-        let shown = (self.shown_rows.len() + self.shown_originals.len()) * ROW_BYTES;
-        self.originals.iter().map(|original| original.text.len()).chain(rows).sum::<usize>() + shown
-    }
-
     /// Whether it may hold a request's text, and not just notes on what was sent.
     pub fn has_text(&self) -> bool {
         !self.originals.is_empty() || !self.decisions.is_empty()
@@ -118,7 +114,7 @@ pub enum Race {
 /// It changes whenever the store may have lost something that a process holds in memory.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Generation {
-    /// Which run of a server answered. After a restart or a failover, the latest writes may be gone.
+    /// It changes when the latest writes may be gone: a server has restarted, or the files were swapped for older ones.
     pub run: String,
     /// Drawn at random when the store was made.
     pub id: u32,

@@ -21,6 +21,7 @@ macro_rules! on_both_stores {
 on_both_stores![
     another_process_repeats_the_record_and_retrieves_the_original,
     a_batch_that_loses_a_race_writes_nothing,
+    of_batches_committed_together_only_the_loser_is_left_out,
     sidecars_that_race_send_the_same_bytes,
     what_a_request_shows_lasts_thirty_days_more_and_the_rest_expires,
     a_full_store_passes_new_text_and_keeps_what_is_in_use,
@@ -56,6 +57,15 @@ fn a_batch_that_loses_a_race_writes_nothing(store: Backend) {
     assert_eq!(store.original(&Principal::default(), original.hash).unwrap(), None);
     assert_eq!(store.commit(&batch(&[(a, b"new"), (b, b"first")])).unwrap(), Race::Won);
     assert_eq!(store.original(&Principal::default(), original.hash).unwrap().unwrap(), original.text.as_bytes()[..]);
+}
+
+fn of_batches_committed_together_only_the_loser_is_left_out(store: Backend) {
+    let (mut store, [a, b, c]) = (store.open(), [1, 2, 3].map(|byte| Key([byte; 24])));
+    let batch =
+        |keys: &[Key], row| Batch { decisions: keys.iter().map(|key| (*key, vec![row])).collect(), ..Batch::default() };
+    let outcomes = store.commit_all(&[&batch(&[a], 1), &batch(&[b, a], 2), &batch(&[c], 3)]);
+    assert_eq!(Vec::from_iter(outcomes.into_iter().map(Result::unwrap)), [Race::Won, Race::Lost, Race::Won]);
+    assert_eq!(store.rows(&[a, b, c]).unwrap(), [Some(vec![1]), None, Some(vec![3])]);
 }
 
 fn sidecars_that_race_send_the_same_bytes(store: Backend) {

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use super::{Backend, array, chat, readiness, retrieve};
-use crate::harness::{eventually, hash_in, rows};
+use crate::harness::{Sidecar, eventually, hash_in, rows};
 
 fn log_bytes(store: &Backend) -> u64 {
     fs::metadata(store.home.state_dir().join("store.db-wal")).unwrap().len()
@@ -138,6 +138,62 @@ fn a_sidecar_whose_store_is_removed_forgets_it_and_starts_another() {
     eventually("it forgets", || (retrieve(&sidecar, &sent[0]).status == 404).then_some(()));
     let sent = sidecar.results(&chat("ant"));
     assert_eq!(store.stdout(&["retrieve", &hash_in(&sent[0])], ""), array("ant"));
+}
+
+/// Checks, from another process, that a sidecar has kept what it sent and stores what it sends next.
+fn assert_still_shared(store: &Backend, sidecar: &Sidecar, sent: &str) {
+    sidecar.logged("was opened again");
+    readiness(sidecar, "ok");
+    let next = sidecar.results(&chat("bee"));
+    assert_eq!(store.stdout(&["retrieve", &hash_in(&next[0])], ""), array("bee"));
+    assert_eq!(store.stdout(&["retrieve", &hash_in(sent)], ""), array("ant"));
+    assert_eq!(store.serve(&["--pipeline", "lossless"]).results(&chat("ant")), [sent]);
+}
+
+#[test]
+fn a_log_that_is_deleted_under_a_sidecar_loses_nothing() {
+    for names in [&["store.db-wal"][..], &["store.db-shm"], &["store.db-wal", "store.db-shm"]] {
+        let store = Backend::file();
+        let sidecar = store.serve(&[]);
+        let sent = sidecar.results(&chat("ant"));
+        names.iter().for_each(|name| fs::remove_file(store.home.state_dir().join(name)).unwrap());
+        assert_still_shared(&store, &sidecar, &sent[0]);
+    }
+}
+
+#[test]
+fn an_older_copy_that_replaces_the_store_is_given_what_is_still_in_memory() {
+    let store = Backend::file();
+    let old = hash_in(&store.stdout(&["compress"], &array("cat")));
+    store.sql("PRAGMA wal_checkpoint(TRUNCATE)");
+    fs::copy(store.path(), store.home.path("backup.db")).unwrap();
+    let sidecar = store.serve(&[]);
+    let sent = sidecar.results(&chat("ant"));
+    fs::rename(store.home.path("backup.db"), store.path()).unwrap();
+    assert_still_shared(&store, &sidecar, &sent[0]);
+    assert_eq!(store.stdout(&["retrieve", &old], ""), array("cat"));
+}
+
+#[test]
+fn turns_wait_for_a_locked_store_together_and_those_with_nothing_new_do_not() {
+    let store = Backend::file();
+    let sent = store.serve(&[]).results(&chat("ant"));
+    let sidecar = store.serve(&[]);
+    let other = rusqlite::Connection::open(store.path()).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    std::thread::scope(|scope| {
+        let sidecar = &sidecar;
+        // One after another, their timeouts would outlast `eventually`.
+        let turns = Vec::from_iter((0..20).map(|n| scope.spawn(move || sidecar.results(&chat(&format!("n{n}"))))));
+        assert_eq!(sidecar.results(&chat("ant")), sent);
+        assert_eq!(sidecar.original(&sent[0]), array("ant"));
+        eventually("every turn is answered", || turns.iter().all(|turn| turn.is_finished()).then_some(()));
+        assert!(turns.into_iter().all(|turn| !turn.join().unwrap()[0].contains("hash=")));
+    });
+    assert!(readiness(&sidecar, "unwritable").1["message"].as_str().unwrap().contains("locked"));
+    drop(other);
+    readiness(&sidecar, "ok");
+    assert_eq!(sidecar.original(&sidecar.results(&chat("bee"))[0]), array("bee"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What is kept, for how long, and what happens when it cannot be.
 
+mod actor;
 mod backend;
 mod both;
 mod file;

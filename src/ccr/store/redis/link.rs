@@ -6,7 +6,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use redis::io::tcp::TcpSettings;
-use redis::{Client, Connection, ConnectionAddr, ConnectionInfo, ErrorKind, InfoDict, RedisError, RedisResult};
+use redis::{
+    Client, Connection, ConnectionAddr, ConnectionInfo, ErrorKind, FromRedisValue, InfoDict, Pipeline, RedisError,
+    RedisResult, Value,
+};
 
 use crate::ccr::store::{Fault, StoreError};
 
@@ -102,6 +105,26 @@ impl Link {
         let (connection, info) = self.dial()?;
         self.accept(&info)?;
         Ok(self.run_on(connection, &mut work)?)
+    }
+
+    /// Sends commands in one round trip, and gives the reply or the error of each.
+    pub fn pipeline<T: FromRedisValue>(
+        &mut self,
+        commands: &Pipeline,
+    ) -> Result<Vec<Result<T, StoreError>>, StoreError> {
+        let packed = commands.get_packed_pipeline();
+        // `Pipeline::query` would wait out the timeout once for each command.
+        let replies: Vec<Value> = self.run(|server| {
+            server.send_packed_command(&packed)?;
+            (0..commands.len()).map(|_| server.recv_response()).collect()
+        })?;
+        let read = |reply: Value| Ok(T::from_redis_value(reply.extract_error()?).map_err(RedisError::from)?);
+        let replies: Vec<Result<T, StoreError>> = replies.into_iter().map(read).collect();
+        if replies.iter().any(|reply| reply.as_ref().is_err_and(|error| error.fault != Fault::Full)) {
+            // As in `run_on`.
+            self.connection = None;
+        }
+        Ok(replies)
     }
 
     /// After a timeout a late reply may still come, and after a failover the name may lead to another server. So the

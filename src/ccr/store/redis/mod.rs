@@ -4,7 +4,7 @@
 
 mod link;
 
-use redis::{Commands, Script, cmd, pipe};
+use redis::{Cmd, Commands, Script, cmd, pipe};
 
 use self::link::Link;
 pub use self::link::RedisUrl;
@@ -20,16 +20,17 @@ const ORIGINALS: &str = "wring:original:";
 const ROWS: &str = "wring:row:";
 /// How many keys one command reads or removes, so that it does not hold up the server.
 const STEP: usize = 1_000;
+/// It is sent with each commit, so that no pipeline can find that the server has forgotten it.
+const COMMIT_SCRIPT: &str = include_str!("commit.lua");
 
 pub struct Redis {
     link: Link,
-    commit: Script,
 }
 
 impl Redis {
     /// A server that is not up yet is no error: calls fail until it is.
     pub fn open(url: &RedisUrl) -> Result<Self, StoreError> {
-        let mut store = Self { link: Link::new(url)?, commit: Script::new(include_str!("commit.lua")) };
+        let mut store = Self { link: Link::new(url)? };
         let checked = store.link.try_first().and_then(|is_up| is_up.then(|| store.generation()).transpose());
         checked.map_err(|error| error.at(format!("cannot open the store {}", store.name())))?;
         Ok(store)
@@ -77,7 +78,29 @@ fn split<'a>(value: &'a [u8], owner: Option<&Principal>) -> Option<(&'a str, &'a
 }
 
 fn values(link: &mut Link, names: &[String]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
-    link.run(|server| cmd("MGET").arg(names).query(server))
+    let mut reads = pipe();
+    names.chunks(STEP).for_each(|names| _ = reads.cmd("MGET").arg(names));
+    let chunks: Result<Vec<Vec<_>>, _> = link.pipeline(&reads)?.into_iter().collect();
+    Ok(chunks?.into_iter().flatten().collect())
+}
+
+fn commit_command(batch: &Batch) -> Cmd {
+    let (mut names, mut arguments) = (Vec::new(), Vec::new());
+    let mut step = |action: &'static str, name: String, bytes: &[u8], days: u32| {
+        names.push(name);
+        arguments.push((action, [batch.principal.as_bytes(), &[0], bytes].concat(), days * DAY_SECONDS));
+    };
+    for original in &batch.originals {
+        step("add", original_name(original.hash), original.text.as_bytes(), ORIGINAL_DAYS);
+    }
+    for (action, rows) in [("dangling", &batch.dangling), ("decide", &batch.decisions), ("add", &batch.extras)] {
+        rows.iter().for_each(|(key, row)| step(action, row_name(*key), row, RECORD_DAYS));
+    }
+    batch.shown_rows.iter().for_each(|key| step("keep", row_name(*key), &[], RECORD_DAYS));
+    batch.shown_originals.iter().for_each(|hash| step("keep", original_name(*hash), &[], ORIGINAL_DAYS));
+    let mut command = cmd("EVAL");
+    command.arg(COMMIT_SCRIPT).arg(names.len()).arg(names).arg(arguments);
+    command
 }
 
 impl Store for Redis {
@@ -86,36 +109,23 @@ impl Store for Redis {
     }
 
     fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
-        let mut rows = Vec::with_capacity(keys.len());
-        for keys in keys.chunks(STEP) {
-            let found = values(&mut self.link, &Vec::from_iter(keys.iter().copied().map(row_name)))?;
-            // A value with no principal is passed on whole, and is then reported as a damaged row.
-            rows.extend(
-                found.iter().map(|it| it.as_deref().map(|it| split(it, None).map_or(it, |(_, row)| row).to_vec())),
-            );
-        }
-        Ok(rows)
+        let found = values(&mut self.link, &Vec::from_iter(keys.iter().copied().map(row_name)))?;
+        // A value with no principal is passed on whole, and is then reported as a damaged row.
+        let row = |value: &[u8]| split(value, None).map_or(value, |(_, row)| row).to_vec();
+        Ok(found.iter().map(|value| value.as_deref().map(row)).collect())
     }
 
-    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError> {
-        let value: Option<Vec<u8>> = self.link.run(|server| server.get(original_name(hash)))?;
-        Ok(value.and_then(|value| Some(split(&value, Some(principal))?.1.to_vec())))
+    fn originals(&mut self, keys: &[(Principal, Hash)]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
+        let found = values(&mut self.link, &Vec::from_iter(keys.iter().map(|(_, hash)| original_name(*hash))))?;
+        let owned = keys.iter().zip(found).map(|((owner, _), value)| Some(split(&value?, Some(owner))?.1.to_vec()));
+        Ok(owned.collect())
     }
 
-    fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError> {
-        let mut call = self.commit.prepare_invoke();
-        let mut step = |action: &str, name: String, bytes: &[u8], days: u32| {
-            call.key(name).arg(action).arg([batch.principal.as_bytes(), &[0], bytes].concat()).arg(days * DAY_SECONDS);
-        };
-        for original in &batch.originals {
-            step("add", original_name(original.hash), original.text.as_bytes(), ORIGINAL_DAYS);
-        }
-        for (action, rows) in [("dangling", &batch.dangling), ("decide", &batch.decisions), ("add", &batch.extras)] {
-            rows.iter().for_each(|(key, row)| step(action, row_name(*key), row, RECORD_DAYS));
-        }
-        batch.shown_rows.iter().for_each(|key| step("keep", row_name(*key), &[], RECORD_DAYS));
-        batch.shown_originals.iter().for_each(|hash| step("keep", original_name(*hash), &[], ORIGINAL_DAYS));
-        Ok(if self.link.run(|server| call.invoke(server))? { Race::Won } else { Race::Lost })
+    fn commit_all(&mut self, batches: &[&Batch]) -> Vec<Result<Race, StoreError>> {
+        let mut commits = pipe();
+        batches.iter().for_each(|batch| _ = commits.add_command(commit_command(batch)));
+        let replies = self.link.pipeline(&commits).unwrap_or_else(|error| vec![Err(error); batches.len()]);
+        replies.into_iter().map(|has_won| Ok(if has_won? { Race::Won } else { Race::Lost })).collect()
     }
 
     fn generation(&mut self) -> Result<Generation, StoreError> {

@@ -18,7 +18,7 @@ use crate::ccr::store::{FORMAT, Fault, StoreError, check_format, new_id};
 
 pub(super) const PAGE_BYTES: u64 = 4096;
 /// How long to wait for another process's write.
-pub(super) const PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// With less free space than this, the disk counts as full.
 const MIN_FREE_BYTES: u64 = 1 << 20;
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"WRNG");
@@ -38,7 +38,8 @@ const SCHEMA: &str = "
 pub(super) struct StoreFile {
     pub path: PathBuf,
     pub is_writable: bool,
-    inode: u64,
+    /// For each of [`SUFFIXES`], if that file is there.
+    inodes: [Option<u64>; 3],
 }
 
 impl From<io::Error> for StoreError {
@@ -52,7 +53,7 @@ impl StoreFile {
         if !path.try_exists()? {
             create(path)?;
         }
-        let file = Self::look(path)?;
+        let file = Self::stat(path)?;
         let may_be_cut_short = file.check_header()?;
         file.keep_private();
         let connection = file.connect()?;
@@ -61,14 +62,16 @@ impl StoreFile {
         {
             return Err(damaged("its end is missing"));
         }
-        Ok((file, connection))
+        // The first read has made the log and its index, if they were not there.
+        let [_, log, index] = inodes(path);
+        Ok((Self { inodes: [file.inodes[0], log, index], ..file }, connection))
     }
 
-    fn look(path: &Path) -> io::Result<Self> {
+    fn stat(path: &Path) -> io::Result<Self> {
         let metadata = fs::metadata(path)?;
         // Root could write to it anyway, but whoever took the permission away meant it.
         let is_writable = !metadata.permissions().readonly() && access(path, Access::WRITE_OK).is_ok();
-        Ok(Self { path: path.to_owned(), is_writable, inode: metadata.ino() })
+        Ok(Self { path: path.to_owned(), is_writable, inodes: inodes(path) })
     }
 
     /// Reads the file without its log, which may hold a copy of the header and so hide what became of the file. Gives
@@ -100,7 +103,7 @@ impl StoreFile {
             false => "immutable=1",
         };
         let connection = connection_to(&self.path, access)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(32);
         // A commit outlives the process at once, and a power cut can lose the latest but never damages the file.
         connection
@@ -109,7 +112,19 @@ impl StoreFile {
     }
 
     pub fn has_changed(&self) -> bool {
-        !Self::look(&self.path).is_ok_and(|now| now == *self)
+        !Self::stat(&self.path).is_ok_and(|now| now == *self)
+    }
+
+    /// Whether the file and the log that are open no longer lie together. Either the log was deleted, and its commits
+    /// would be lost, or the file was replaced, and the log would be applied to the wrong one.
+    pub fn is_parted_from_log(&self) -> bool {
+        let [file, log, _] = inodes(&self.path);
+        match (file == self.inodes[0], log == self.inodes[1]) {
+            // A new log with something in it is another process's, which has gone on from the file alone.
+            (true, false) => self.log_bytes() == 0,
+            (false, true) => true,
+            _ => false,
+        }
     }
 
     pub fn log_bytes(&self) -> u64 {
@@ -131,8 +146,8 @@ impl StoreFile {
 fn create(path: &Path) -> Result<(), StoreError> {
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     DirBuilder::new().recursive(true).mode(0o700).create(directory)?;
-    let turn = File::open(directory)?;
-    turn.lock()?;
+    let lock = File::open(directory)?;
+    lock.lock()?;
     if path.try_exists()? {
         return Ok(());
     }
@@ -174,6 +189,10 @@ fn connection_to(path: &Path, access: &str) -> rusqlite::Result<Connection> {
     // Closing would otherwise wait for the disk, which takes longer than all the rest of a short command.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
+}
+
+fn inodes(path: &Path) -> [Option<u64>; 3] {
+    SUFFIXES.map(|suffix| fs::metadata(beside(path, suffix)).ok().map(|metadata| metadata.ino()))
 }
 
 fn beside(path: &Path, suffix: &str) -> PathBuf {

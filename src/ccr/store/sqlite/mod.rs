@@ -28,6 +28,11 @@ pub struct Sqlite {
     file: Option<StoreFile>,
     cap: u64,
     background: Option<Background>,
+    /// Whether the connection is a placeholder with no tables, which fails every call until the file opens again.
+    is_closed: bool,
+    /// The generation that was last read.
+    generation: Generation,
+    reopenings: u32,
 }
 
 impl From<rusqlite::Error> for StoreError {
@@ -35,7 +40,9 @@ impl From<rusqlite::Error> for StoreError {
         match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => file::disk_full(),
             Some(ErrorCode::ReadOnly) => file::read_only(),
-            Some(ErrorCode::DatabaseBusy) => Fault::Unwritable.because("another process keeps it locked"),
+            Some(ErrorCode::DatabaseBusy) => {
+                StoreError { is_locked: true, ..Fault::Unwritable.because("another process keeps it locked") }
+            }
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) | None => file::damaged(error),
             Some(_) => Fault::Unreachable.because(error),
         }
@@ -51,14 +58,19 @@ impl Sqlite {
         let opened = StoreFile::open(&path);
         let (file, connection) = opened.map_err(|it| it.at(format!("cannot open the store {}", path.display())))?;
         upkeep::on_opening(&connection, &file);
-        Ok(Self { connection, file: Some(file), cap: Self::DEFAULT_CAP, background: None })
+        Ok(Self::new(connection, Some(file)))
     }
 
     /// A store that ends with the process.
     pub fn in_memory() -> Result<Self, StoreError> {
         let connection = Connection::open_in_memory()?;
         file::lay_out(&connection)?;
-        Ok(Self { connection, file: None, cap: Self::DEFAULT_CAP, background: None })
+        Ok(Self::new(connection, None))
+    }
+
+    fn new(connection: Connection, file: Option<StoreFile>) -> Self {
+        let (background, is_closed, generation, reopenings) = Default::default();
+        Self { connection, file, cap: Self::DEFAULT_CAP, background, is_closed, generation, reopenings }
     }
 
     /// The most bytes that it holds. Nothing is ever evicted to stay below that.
@@ -66,27 +78,54 @@ impl Sqlite {
         Self { cap, ..self }
     }
 
-    /// Opens it again if the file was removed or replaced, or if its permissions changed.
+    /// Opens it again if one of its files was removed or replaced, or if its permissions changed. Otherwise commits would
+    /// go to files that no other process can see.
     fn follow_file(&mut self) -> Result<(), StoreError> {
-        let is_closed = self.connection.path() == Some("");
-        if let Some(file) = self.file.as_mut().filter(|file| is_closed || file.has_changed()) {
-            // A process's connections share the log's index, so one that could not write must be closed first. What
-            // takes its place has no tables, and fails every call until the file opens.
-            (self.connection, self.background) = (Connection::open_in_memory()?, None);
+        if !self.is_closed && self.file.as_ref().is_some_and(StoreFile::has_changed) {
+            self.close()?;
+        }
+        if let Some(file) = self.file.as_mut().filter(|_| self.is_closed) {
             (*file, self.connection) = StoreFile::open(&file.path)?;
-            tracing::warn!("the store {} changed, and was opened again", file.path.display());
+            self.is_closed = false;
+            tracing::warn!("the files of the store {} changed, and it was opened again", file.path.display());
+            // Another store is a fresh start. The same one may have lost writes, and a new `run` has them made again.
+            if number(&self.connection, "SELECT id FROM store")? == self.generation.id {
+                self.reopenings += 1;
+            }
         }
         Ok(())
     }
 
-    fn write(&self, batch: &Batch) -> Result<Race, StoreError> {
-        let transaction = Transaction::writing(&self.connection)?;
-        let before = used(&transaction)?;
-        let Some(added) = changes::insert(&transaction, batch)? else { return Ok(Race::Lost) };
-        if !added.is_empty() && ((batch.has_text() && self.is_full(before)) || used(&transaction)? > self.cap) {
-            return Err(self.full());
+    /// A process's connections share the log's index, so all of them must be closed before a new one opens.
+    fn close(&mut self) -> rusqlite::Result<()> {
+        let Some(file) = &self.file else { return Ok(()) };
+        self.background = None;
+        if file.is_parted_from_log() {
+            upkeep::save_log(&self.connection);
         }
-        changes::refresh(&transaction, batch, &added)?;
+        (self.connection, self.is_closed) = (Connection::open_in_memory()?, true);
+        Ok(())
+    }
+
+    fn read_generation(&self) -> Result<Generation, StoreError> {
+        check_format(number(&self.connection, "PRAGMA user_version")?)?;
+        let mut select = self.connection.prepare_cached("SELECT id, deletions FROM store")?;
+        let (id, deletions) = select.query_row([], |row| row.try_into())?;
+        Ok(Generation { id, deletions, run: self.reopenings.to_string() })
+    }
+
+    /// Writes all the batches in one transaction, or none of them.
+    fn write(&self, batches: &[&Batch]) -> Result<Race, StoreError> {
+        let transaction = Transaction::writing_now(&self.connection)?;
+        let mut bytes = used(&transaction)?;
+        for batch in batches {
+            let Some(added) = changes::insert(&transaction, batch)? else { return Ok(Race::Lost) };
+            let before = std::mem::replace(&mut bytes, used(&transaction)?);
+            if !added.is_empty() && ((batch.has_text() && self.is_full(before)) || bytes > self.cap) {
+                return Err(self.full());
+            }
+            changes::refresh(&transaction, batch, &added)?;
+        }
         transaction.commit()?;
         Ok(Race::Won)
     }
@@ -118,30 +157,34 @@ impl Store for Sqlite {
         keys.iter().map(|key| Ok(select.query_row([key.0], |row| row.get(0)).optional()?)).collect()
     }
 
-    fn original(&mut self, principal: &Principal, hash: Hash) -> Result<Option<Vec<u8>>, StoreError> {
+    fn originals(&mut self, keys: &[(Principal, Hash)]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
         let mut select =
             self.connection.prepare_cached("SELECT text FROM originals WHERE hash = ? AND principal = ?")?;
-        Ok(select.query_row(params![hash.0, &**principal], |row| row.get(0)).optional()?)
+        let texts = keys.iter().map(|(owner, hash)| select.query_row(params![hash.0, &**owner], |row| row.get(0)));
+        texts.map(|text| Ok(text.optional()?)).collect()
     }
 
-    fn commit(&mut self, batch: &Batch) -> Result<Race, StoreError> {
+    fn commit_all(&mut self, batches: &[&Batch]) -> Vec<Result<Race, StoreError>> {
         // A quota or a limit on file sizes shows as an I/O error, and reading still works then.
-        self.write(batch).map_err(|error| match error.fault {
-            Fault::Unreachable => Fault::Unwritable.because(error),
-            _ => error,
-        })
-    }
-
-    fn hurry(&mut self, is_on: bool) -> bool {
-        self.connection.busy_timeout(if is_on { std::time::Duration::ZERO } else { file::PATIENCE }).is_ok()
+        let outcome = self.follow_file().and_then(|()| {
+            self.write(batches).map_err(|error| match error.fault {
+                Fault::Unreachable => Fault::Unwritable.because(error),
+                _ => error,
+            })
+        });
+        let holds_for_all = outcome.as_ref().map_or_else(|error| error.is_locked, |race| *race == Race::Won);
+        if holds_for_all || batches.len() == 1 {
+            return vec![outcome; batches.len()];
+        }
+        // One batch's failure must not be the others'. Savepoints would do too, but spill text to a temporary file.
+        batches.iter().map(|batch| self.commit(batch)).collect()
     }
 
     fn generation(&mut self) -> Result<Generation, StoreError> {
         self.follow_file()?;
-        check_format(number(&self.connection, "PRAGMA user_version")?)?;
-        let mut select = self.connection.prepare_cached("SELECT id, deletions FROM store")?;
-        let (id, deletions) = select.query_row([], |row| row.try_into())?;
-        Ok(Generation { id, deletions, ..Generation::default() })
+        // Files that were overwritten in place look unchanged, and only a new connection can read them.
+        self.generation = self.read_generation().inspect_err(|_| _ = self.close())?;
+        Ok(self.generation.clone())
     }
 
     fn probe(&mut self) -> Result<(), StoreError> {

@@ -2,8 +2,11 @@
 //! longer than a turn's lookups.
 
 use std::ops::Deref;
+use std::time::Duration;
 
 use rusqlite::Connection;
+
+use super::file::BUSY_TIMEOUT;
 
 /// It is rolled back if it is dropped.
 pub(super) struct Transaction<'a>(&'a Connection);
@@ -13,9 +16,16 @@ impl<'a> Transaction<'a> {
         run(connection, "BEGIN").map(|()| Self(connection))
     }
 
-    /// It waits for other writers at once, and not halfway.
+    /// It takes the write lock at its start, so it cannot meet another writer halfway.
     pub fn writing(connection: &'a Connection) -> rusqlite::Result<Self> {
         run(connection, "BEGIN IMMEDIATE").map(|()| Self(connection))
+    }
+
+    /// It fails if there is another writer.
+    pub fn writing_now(connection: &'a Connection) -> rusqlite::Result<Self> {
+        connection.busy_timeout(Duration::ZERO)?;
+        let transaction = Self::writing(connection);
+        connection.busy_timeout(BUSY_TIMEOUT).and(transaction)
     }
 
     pub fn commit(self) -> rusqlite::Result<()> {

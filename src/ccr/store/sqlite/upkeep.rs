@@ -4,11 +4,12 @@
 //! is due, so that the store stays bounded for people who never run a sidecar.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use super::file::{PATIENCE, StoreFile, begin_log, number};
+use super::file::{BUSY_TIMEOUT, StoreFile, begin_log, number};
 use super::transaction::Transaction;
 use crate::ccr::store::{Fault, ORIGINAL_DAYS, RECORD_DAYS, StoreError, today};
 
@@ -25,7 +26,7 @@ const LONG_SWEEP: Duration = Duration::from_millis(20);
 /// The thread rests between steps, or a request that waits to write might never get its turn.
 const SWEEP_PAUSE: Duration = Duration::from_millis(10);
 /// Upkeep can always be done later, and it holds up writers while it waits for readers.
-const SHORT_PATIENCE: Duration = Duration::from_millis(20);
+const SHORT_TIMEOUT: Duration = Duration::from_millis(20);
 
 /// Each table, the days that its rows last, and how many go in one step. No record may outlast an original that it
 /// shows, so records go first.
@@ -46,18 +47,34 @@ pub(super) fn on_opening(connection: &Connection, file: &StoreFile) {
     }
 }
 
-/// The thread ends when this is dropped.
+/// Moves the log into the file that a connection has open, and leaves it empty.
+pub(super) fn save_log(connection: &Connection) {
+    attempt(connection, || number(connection, "PRAGMA wal_checkpoint(TRUNCATE)").map(drop));
+}
+
+/// Dropping it waits until the thread has ended, and so has closed its connection.
 pub(super) struct Background {
-    _alive: mpsc::Sender<()>,
+    stop: mpsc::Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.stop.send(());
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
 }
 
 impl Background {
     pub fn start(file: &StoreFile) -> Result<Self, StoreError> {
         let (connection, file) = (file.connect()?, file.clone());
-        let (alive, dropped) = mpsc::channel();
-        std::thread::Builder::new().name("wring-upkeep".into()).spawn(move || {
+        let (stop, stopped) = mpsc::channel();
+        let thread = std::thread::Builder::new().name("wring-upkeep".into()).spawn(move || {
             let mut last_bytes = 0;
-            while dropped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+            while stopped.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                if file.has_changed() {
+                    continue;
+                }
                 let bytes = file.log_bytes();
                 let limit = if bytes == last_bytes { LOG_BYTES_WHEN_QUIET } else { LOG_BYTES_WHEN_BUSY };
                 attempt(&connection, || sweep(&connection, TICK / 2, SWEEP_PAUSE));
@@ -67,14 +84,14 @@ impl Background {
                 last_bytes = file.log_bytes();
             }
         })?;
-        Ok(Self { _alive: alive })
+        Ok(Self { stop, thread: Some(thread) })
     }
 }
 
 /// A lasting fault also fails the next commit, which reports it.
 fn attempt(connection: &Connection, work: impl FnOnce() -> rusqlite::Result<()>) {
-    let outcome = connection.busy_timeout(SHORT_PATIENCE).and_then(|()| work());
-    if let Err(error) = outcome.and(connection.busy_timeout(PATIENCE)) {
+    let outcome = connection.busy_timeout(SHORT_TIMEOUT).and_then(|()| work());
+    if let Err(error) = outcome.and(connection.busy_timeout(BUSY_TIMEOUT)) {
         tracing::debug!("the store's upkeep is put off: {error}");
     }
 }
@@ -116,10 +133,10 @@ pub(super) fn wipe(connection: &Connection) -> Result<(), StoreError> {
     let started = Instant::now();
     // SQLite does not wait for a fold that another process has begun.
     while !fold(connection)? {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > BUSY_TIMEOUT {
             return Err(Fault::Unwritable.because("another process keeps reading it"));
         }
-        std::thread::sleep(SHORT_PATIENCE);
+        std::thread::sleep(SHORT_TIMEOUT);
     }
     Ok(())
 }

@@ -1,0 +1,129 @@
+//! Committing every batch that waits with one write, and waiting for another process's lock without blocking.
+
+use std::time::{Duration, Instant};
+
+use actix::{AsyncContext, Context};
+use tokio::sync::oneshot;
+
+use super::CcrActor;
+use super::lookup::Found;
+use crate::ccr::message::Commit;
+use crate::ccr::store::{Batch, Fault, Race};
+use crate::ccr::{Key, Row, StoreError};
+
+/// When another process has kept the store locked for this long, all the commits that wait fail together, and later ones
+/// fail at once until the lock is released.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
+/// The same for a batch with no new text, which the next turn can bring again.
+const NOTES_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
+const RETRY_EVERY: Duration = Duration::from_millis(1);
+
+#[derive(Default)]
+pub(super) struct Commits {
+    /// Each has a caller that waits for it, so the limits on requests bound this.
+    pub queue: Vec<Commit>,
+    /// Since when every attempt has found the store locked.
+    locked_since: Option<Instant>,
+    has_retry_timer: bool,
+}
+
+impl CcrActor {
+    pub(super) fn commit_queued(&mut self, context: &mut Context<Self>) {
+        let commits = std::mem::take(&mut self.commits.queue);
+        if commits.is_empty() {
+            return;
+        }
+        let outcomes = self.write(&Vec::from_iter(commits.iter().map(|commit| &commit.batch)));
+        let is_locked = outcomes.iter().any(|outcome| outcome.as_ref().is_err_and(|error| error.is_locked));
+        self.commits.locked_since = is_locked.then(|| self.commits.locked_since.unwrap_or_else(Instant::now));
+
+        let (mut lost, mut full) = (Vec::new(), Vec::new());
+        for (commit, outcome) in commits.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(Race::Won) => {
+                    let Batch { principal, originals, .. } = &commit.batch;
+                    originals.iter().for_each(|original| self.remember(principal, original.hash, &original.text));
+                    let _ = commit.reply.send(Ok(Race::Won));
+                }
+                Ok(Race::Lost) => lost.push(commit),
+                Err(error) if error.is_locked => self.wait_for_lock(commit, error),
+                Err(error) if error.fault == Fault::Full => full.push((commit, error)),
+                Err(error) => _ = commit.reply.send(Err(error)),
+            }
+        }
+        self.answer_lost(lost);
+        self.answer_full(full);
+        if !self.commits.queue.is_empty() && !std::mem::replace(&mut self.commits.has_retry_timer, true) {
+            context.run_later(RETRY_EVERY, |actor, context| {
+                actor.commits.has_retry_timer = false;
+                actor.supervised(|actor| actor.commit_queued(context));
+            });
+        }
+    }
+
+    /// Finds out whether a lock has been released, though nothing waits for it any more.
+    pub(super) fn check_lock(&mut self, context: &mut Context<Self>) {
+        if self.commits.locked_since.is_some() && self.commits.queue.is_empty() {
+            self.commits.queue.push(Commit { batch: Batch::default(), reply: oneshot::channel().0 });
+            self.commit_queued(context);
+        }
+    }
+
+    /// One outcome for each batch. Every failure but a lock is noted.
+    fn write(&mut self, batches: &[&Batch]) -> Vec<Result<Race, StoreError>> {
+        match self.call(|store| Ok(store.commit_all(batches))) {
+            Ok(outcomes) => {
+                let mut noted = |error: StoreError| if error.is_locked { error } else { self.failed(error) };
+                outcomes.into_iter().map(|outcome| outcome.map_err(&mut noted)).collect()
+            }
+            Err(error) => vec![Err(error); batches.len()],
+        }
+    }
+
+    fn wait_for_lock(&mut self, commit: Commit, error: StoreError) {
+        let locked_for = self.commits.locked_since.map_or(Duration::ZERO, |since| since.elapsed());
+        if locked_for >= LOCK_TIMEOUT {
+            let _ = commit.reply.send(Err(self.failed(error)));
+        } else if locked_for >= NOTES_LOCK_TIMEOUT && !commit.batch.has_text() {
+            let _ = commit.reply.send(Err(error));
+        } else {
+            self.commits.queue.push(commit);
+        }
+    }
+
+    /// A batch that lost to aliases of records that have gone is queued again, to replace them. They would win every race.
+    fn answer_lost(&mut self, lost: Vec<Commit>) {
+        let found = self.read_rows(lost.iter().flat_map(|it| &it.batch.decisions).map(|(key, _)| *key).collect());
+        for Commit { batch, reply } in lost {
+            match found.as_ref().map(|found| dangling(&batch, found)) {
+                Ok(dangling) if !dangling.is_empty() && batch.dangling.is_empty() => {
+                    self.commits.queue.push(Commit { batch: Batch { dangling, ..batch }, reply });
+                }
+                Ok(_) => _ = reply.send(Ok(Race::Lost)),
+                Err(error) => _ = reply.send(Err(error.clone())),
+            }
+        }
+    }
+
+    /// What is in use must not expire because nothing more fits, so that part of each batch is committed by itself.
+    fn answer_full(&mut self, full: Vec<(Commit, StoreError)>) {
+        let (mut renewals, mut answers) = (Vec::new(), Vec::new());
+        for (Commit { batch: Batch { principal, shown_rows, shown_originals, .. }, reply }, error) in full {
+            renewals.push(Batch { principal, shown_rows, shown_originals, ..Batch::default() });
+            answers.push((reply, error));
+        }
+        if !renewals.is_empty() {
+            self.write(&Vec::from_iter(&renewals));
+        }
+        answers.into_iter().for_each(|(reply, error)| _ = reply.send(Err(error)));
+    }
+}
+
+/// The aliases in the way of a batch whose records were swept or deleted.
+fn dangling(batch: &Batch, found: &Found) -> Vec<(Key, Vec<u8>)> {
+    let alias = |key: &Key| match found.get(key)? {
+        Ok(row @ Row::Alias(record)) if !found.contains_key(record) => Some((*key, row.encode())),
+        _ => None,
+    };
+    batch.decisions.iter().filter_map(|(key, _)| alias(key)).collect()
+}

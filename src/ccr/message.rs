@@ -1,0 +1,68 @@
+//! What the CCR actor is sent, and what it publishes.
+
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use bytestring::ByteString;
+use foldhash::HashMap;
+use tokio::sync::oneshot;
+
+use super::marker::Hash;
+use super::principal::Principal;
+use super::record::{Key, Row};
+use super::store::{Batch, Race, StoreError, Usage};
+
+/// While a process can reach the store, it does not answer from memory without having asked the store about deletions
+/// within this time. So whoever deletes has only to wait this long.
+pub const LEASE: Duration = Duration::from_millis(750);
+
+pub(super) type Reply<T> = oneshot::Sender<Result<T, StoreError>>;
+
+pub(super) enum Message {
+    Commit(Commit),
+    FindRows(FindRows),
+    FindOriginal(FindOriginal),
+    /// Drop from memory whatever has left the store. The reply is what is wrong with the store, if anything.
+    Evict(Reply<()>),
+    Usage(Reply<Usage>),
+}
+
+pub(super) struct Commit {
+    pub batch: Batch,
+    pub reply: Reply<Race>,
+}
+
+pub(super) struct FindRows {
+    pub keys: Vec<Key>,
+    pub reply: Reply<HashMap<Key, Row>>,
+}
+
+pub(super) struct FindOriginal {
+    pub key: (Principal, Hash),
+    pub reply: Reply<Option<ByteString>>,
+}
+
+/// Only the actor writes this. With it, a turn with nothing new can tell that it need not send a message at all.
+pub(super) struct Status {
+    /// How many times memory has been emptied.
+    pub epoch: AtomicU64,
+    /// The actor is at work, and may be waiting for the store.
+    pub is_busy: AtomicBool,
+    /// Memory holds nothing that was deleted before this.
+    lease_start: Mutex<Instant>,
+}
+
+impl Status {
+    pub fn new() -> Self {
+        Self { epoch: AtomicU64::new(0), is_busy: AtomicBool::new(false), lease_start: Mutex::new(Instant::now()) }
+    }
+
+    pub fn has_lease(&self) -> bool {
+        self.lease_start.lock().unwrap_or_else(PoisonError::into_inner).elapsed() < LEASE
+    }
+
+    pub fn renew_lease(&self, from: Instant) {
+        *self.lease_start.lock().unwrap_or_else(PoisonError::into_inner) = from;
+    }
+}

@@ -1,0 +1,110 @@
+//! The CCR actor, over a store whose commits a test controls.
+
+use std::sync::{Arc, mpsc};
+
+use futures_util::FutureExt;
+use futures_util::future::join_all;
+use tokenwring::Compressor;
+use tokenwring::ccr::store::{Batch, Entry, Generation, Race, Removal, Sqlite, Usage};
+use tokenwring::ccr::{Ccr, Hash, Key, Original, Principal, Store, StoreError};
+use tokenwring::graph::Pipelines;
+
+use crate::harness::eventually;
+
+/// Calls `before_commit` with the number of batches in each write.
+struct Hooked<F> {
+    store: Sqlite,
+    before_commit: F,
+}
+
+impl<F: FnMut(usize) + Send> Store for Hooked<F> {
+    fn commit_all(&mut self, batches: &[&Batch]) -> Vec<Result<Race, StoreError>> {
+        (self.before_commit)(batches.len());
+        self.store.commit_all(batches)
+    }
+
+    fn name(&self) -> String {
+        self.store.name()
+    }
+
+    fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
+        self.store.rows(keys)
+    }
+
+    fn originals(&mut self, keys: &[(Principal, Hash)]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
+        self.store.originals(keys)
+    }
+
+    fn generation(&mut self) -> Result<Generation, StoreError> {
+        self.store.generation()
+    }
+
+    fn probe(&mut self) -> Result<(), StoreError> {
+        self.store.probe()
+    }
+
+    fn usage(&mut self) -> Result<Usage, StoreError> {
+        self.store.usage()
+    }
+
+    fn list(&mut self, owner: Option<&Principal>) -> Result<Vec<Entry>, StoreError> {
+        self.store.list(owner)
+    }
+
+    fn each_row(&mut self, owner: Option<&Principal>, visit: &mut dyn FnMut(Key, &[u8])) -> Result<(), StoreError> {
+        self.store.each_row(owner, visit)
+    }
+
+    fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
+        self.store.remove(removal)
+    }
+}
+
+fn start(before_commit: impl FnMut(usize) + Send + 'static) -> Ccr {
+    let pipelines = Pipelines::new(Default::default(), Default::default()).unwrap();
+    Compressor::new(pipelines, Box::new(Hooked { store: Sqlite::in_memory().unwrap(), before_commit })).ccr
+}
+
+fn batch(text: &str) -> Batch {
+    Batch { originals: vec![Original::new("local", text.into())], ..Batch::default() }
+}
+
+#[tokio::test]
+async fn commits_that_queue_behind_a_slow_one_are_made_with_one_write() {
+    let ((size, sizes), gate) = (mpsc::channel(), Arc::new(std::sync::Barrier::new(2)));
+    let store_gate = gate.clone();
+    let ccr = start(move |batches| {
+        size.send(batches).unwrap();
+        store_gate.wait();
+    });
+    let mut first = Box::pin(ccr.commit(batch("first")));
+    assert!((&mut first).now_or_never().is_none());
+    assert_eq!(sizes.recv().unwrap(), 1);
+
+    let mut rest = join_all((0..10).map(|n| ccr.commit(batch(&n.to_string()))));
+    assert!((&mut rest).now_or_never().is_none());
+    gate.wait();
+    assert_eq!(sizes.recv().unwrap(), 10);
+    gate.wait();
+    assert!(rest.await.into_iter().chain([first.await]).all(|race| race.unwrap() == Race::Won));
+}
+
+#[test]
+fn the_actor_is_restarted_after_a_panic() {
+    let mut writes = 0;
+    let ccr = start(move |_| {
+        writes += 1;
+        assert_ne!(writes, 2, "on purpose");
+    });
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    runtime.block_on(ccr.commit(batch("before"))).unwrap();
+    assert!(runtime.block_on(ccr.commit(batch("during"))).is_err());
+    eventually("it has restarted", || runtime.block_on(ccr.trouble()).is_none().then_some(()));
+    runtime.block_on(ccr.commit(batch("after"))).unwrap();
+    for text in ["before", "after"] {
+        assert_eq!(
+            runtime.block_on(ccr.original(&Principal::default(), Hash::of("local", text))).unwrap().unwrap(),
+            text
+        );
+    }
+}
