@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
+use clap::value_parser;
 
 use super::{Settings, emit_json, show};
 use crate::graph::Source;
-use crate::replay::{self, Prices};
+use crate::replay::{self, DEFAULT_COMPACT_AT, Pricing};
 use crate::view::{counted, printable};
 
 const EXPECTED: &str = "expected a log of Claude Code or Codex, or a provider's request";
@@ -28,15 +29,42 @@ pub struct Replay {
     /// Also write a page with charts, and results before and after. It quotes your tools' output
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// The context size for which `wring wrap --compact-at` is simulated
+    #[arg(long, value_name = "TOKENS", default_value_t = DEFAULT_COMPACT_AT, value_parser = value_parser!(u64).range(1..))]
+    compact_at: u64,
     #[command(flatten)]
-    prices: Prices,
+    prices: PriceFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Prices")]
+struct PriceFlags {
+    /// Dollars for a million input tokens, for every model [default: each model's own, or else 3]
+    #[arg(long, value_name = "USD", value_parser = price)]
+    price: Option<f64>,
+    /// What a token read from the cache costs, as a multiple of that [default: each model's own, or else 0.1]
+    #[arg(long, value_name = "TIMES", value_parser = price)]
+    cache_read: Option<f64>,
+    /// What a token written to the cache costs, as a multiple of that [default: each model's own, or else 1.25]
+    #[arg(long, value_name = "TIMES", value_parser = price)]
+    cache_write: Option<f64>,
+    /// For requests with no usage: the least that the system prompt and tool definitions take
+    #[arg(long, value_name = "TOKENS", default_value_t = 10_000, value_parser = value_parser!(u32).range(..=10_000_000))]
+    preamble: u32,
+}
+
+fn price(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|price| (0.0..=1e6).contains(price)).ok_or("expected a number from 0 to 1000000")
 }
 
 impl Replay {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
         let others = self.compare.iter().map(|name| Source::parse(name));
         let pipelines: Vec<_> = [settings.source()].into_iter().chain(others).collect();
-        let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, self.prices)?;
+        let PriceFlags { price: per_million_tokens, cache_read, cache_write, preamble } = self.prices;
+        let (prices, preamble_tokens) = (settings.prices()?, preamble as usize);
+        let pricing = Pricing { prices, per_million_tokens, cache_read, cache_write, preamble_tokens };
+        let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, pricing, self.compact_at)?;
         if let Some(page) = &self.html {
             // `--html *.jsonl` would take the first log for the page.
             ensure!(!is_log(page), "--html needs the name of the page to write, and {} is a log's", page.display());

@@ -6,6 +6,7 @@ use anyhow::Context;
 use bytesize::ByteSize;
 
 use crate::Compressor;
+use crate::bill::Prices;
 use crate::ccr::store::{Redis, RedisUrl, Sqlite};
 use crate::ccr::{Principal, Store};
 use crate::engines::Registry;
@@ -35,6 +36,9 @@ pub struct Settings {
     /// A YAML file of your own RTK filters; give the flag again, or use commas, for more [default: none]
     #[arg(long, global = true, env = "WRING_FILTERS", value_name = "FILE", value_delimiter = ',')]
     pub filters: Vec<PathBuf>,
+    /// Models' prices in LiteLLM's JSON format, which take precedence over the built-in list prices
+    #[arg(long, global = true, env = "WRING_PRICES", value_name = "FILE")]
+    pub prices: Option<PathBuf>,
     /// Whose originals these are
     #[arg(long, global = true, env = "WRING_PRINCIPAL", value_name = "NAME", default_value = "local")]
     pub principal: Principal,
@@ -61,6 +65,10 @@ impl Settings {
 
     pub fn registry(&self) -> anyhow::Result<Registry> {
         Ok(Registry::new(super::filters::load(&self.filters)?))
+    }
+
+    pub fn prices(&self) -> anyhow::Result<Prices> {
+        self.prices.as_deref().map_or_else(|| Ok(Prices::default()), Prices::read)
     }
 
     pub fn store(&self) -> anyhow::Result<Box<dyn Store>> {

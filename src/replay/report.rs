@@ -1,56 +1,79 @@
 //! What a replay found. Its JSON is that of `wring replay --json`.
 
+use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use bytestring::ByteString;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::view::{counted, number};
+use super::levers::Lever;
+use super::pricing::Pricing;
+use super::session::{Session, Step};
+use crate::bill::{Basis, PRICES_DATE};
+use crate::view::{counted, dollars, millionths, number, share, to_millionths};
 
-/// How requests are priced.
-#[derive(Debug, Clone, Copy, Serialize, clap::Args)]
-#[serde(rename_all = "camelCase")]
-#[command(next_help_heading = "Prices")]
-pub struct Prices {
-    /// Dollars for a million input tokens
-    #[arg(long = "price", value_name = "USD", default_value_t = 3.0, value_parser = price)]
-    pub per_million_tokens: f64,
-    /// What a token read from the cache costs, as a multiple of that
-    #[arg(long, value_name = "TIMES", default_value_t = 0.1, value_parser = price)]
-    pub cache_read: f64,
-    /// What a token written to the cache costs, as a multiple of that
-    #[arg(long, value_name = "TIMES", default_value_t = 1.25, value_parser = price)]
-    pub cache_write: f64,
-    /// The least that the system prompt and tool definitions take, since logs leave them out
-    #[arg(long = "preamble", value_name = "TOKENS", default_value_t = 10_000)]
-    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(..=10_000_000))]
-    pub preamble_tokens: usize,
-}
+const NO_USAGE: &str = "(no usage: estimated)";
 
-fn price(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|price| (0.0..=1e6).contains(price)).ok_or("expected a number from 0 to 1000000")
-}
-
-impl Prices {
-    /// The dollars for one token that is in this many requests, of which the first writes it if it is new.
-    pub(super) fn of(&self, requests: usize, is_new: bool) -> f64 {
-        let writes = usize::from(is_new);
-        ((requests - writes) as f64 * self.cache_read + writes as f64 * self.cache_write) * self.per_million_tokens
-            / 1e6
-    }
-}
-
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub files: usize,
     pub requests: usize,
+    /// Those of the requests that came with no usage.
+    pub estimated_requests: usize,
     /// Lines that were not JSON, such as the last of a log that is being written.
     pub damaged_lines: usize,
-    pub prices: Prices,
+    pub prices: EstimatePrices,
     pub assumptions: Vec<String>,
+    pub spending: Spending,
+    /// These two are with the first pipeline.
+    pub models: Vec<Model>,
+    pub levers: Vec<Lever>,
     /// The first is the one that is shown in detail.
     pub pipelines: Vec<Outcome>,
+    #[serde(skip)]
+    pub(super) costliest: Session,
+}
+
+/// How a request with no usage is priced.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EstimatePrices {
+    #[serde(serialize_with = "to_millionths")]
+    pub per_million_tokens: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub cache_read: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub cache_write: f64,
+    pub preamble_tokens: usize,
+}
+
+/// Where the money went, in dollars that add up to the bill.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Spending {
+    #[serde(serialize_with = "to_millionths")]
+    pub cache_reads: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub new_text: f64,
+    /// Old text that was not read from the cache: after a pause longer than its lifetime, and for any other reason.
+    #[serde(serialize_with = "to_millionths")]
+    pub expired: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub missed: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub output: f64,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub name: String,
+    pub requests: usize,
+    #[serde(serialize_with = "to_millionths")]
+    pub bill: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub bill_saved: f64,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,8 +90,6 @@ pub struct Outcome {
     pub files: Vec<Row>,
     #[serde(skip)]
     pub examples: Vec<Example>,
-    #[serde(skip)]
-    pub longest: Timeline,
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -82,12 +103,21 @@ pub struct Row {
     /// Over all requests, in which a text counts each time that it is sent.
     pub sent_tokens: usize,
     pub sent_tokens_saved: usize,
-    /// Dollars for input, without the pipeline.
+    /// Dollars without the pipeline, and what it saves net of retrievals.
     #[serde(serialize_with = "to_millionths")]
     pub bill: f64,
     #[serde(serialize_with = "to_millionths")]
     pub bill_saved: f64,
+    /// The part of those two that comes from the providers' own usage, and is no estimate.
+    #[serde(serialize_with = "to_millionths")]
+    pub true_bill: f64,
+    #[serde(serialize_with = "to_millionths")]
+    pub true_bill_saved: f64,
 }
+
+/// Rows by name.
+#[derive(Default)]
+pub(super) struct Rows(BTreeMap<String, Row>);
 
 /// A result before and after.
 #[derive(Debug)]
@@ -101,36 +131,75 @@ pub struct Example {
     pub after: ByteString,
 }
 
-/// The size of each request of one thread.
-#[derive(Debug, Default)]
-pub struct Timeline {
-    pub file: String,
-    pub points: Vec<Point>,
-}
-
-#[derive(Debug)]
-pub struct Point {
-    pub request: usize,
-    pub before: usize,
-    pub after: usize,
-}
-
 impl Report {
-    pub(super) fn new(prices: Prices) -> Self {
-        let Prices { per_million_tokens, cache_read, cache_write, preamble_tokens } = prices;
-        let assumptions = vec![
-            format!(
-                "Input costs ${per_million_tokens} a million tokens, times {cache_read} for the prefix that stayed the \
-                 same and {cache_write} for the rest. The cache never expires."
-            ),
-            format!(
-                "The system prompt and tool definitions, which logs leave out, take at least {} tokens.",
-                number(preamble_tokens)
-            ),
-            "The agent acts as it did and retrieves nothing. Real retrievals cost some of the saving.".into(),
-            "Tokens are o200k_base. Output, thinking and images are not counted.".into(),
+    pub(super) fn add(&mut self, session: Session) {
+        for step in &session.steps {
+            self.estimated_requests += usize::from(step.model.is_none());
+            self.spending.add(step);
+            let name = step.model.as_deref().unwrap_or(NO_USAGE);
+            let at = self.models.binary_search_by(|model| model.name.as_str().cmp(name)).unwrap_or_else(|at| {
+                self.models.insert(at, Model { name: name.to_owned(), ..Model::default() });
+                at
+            });
+            let model = &mut self.models[at];
+            model.requests += 1;
+            model.bill += step.bill();
+            model.bill_saved += step.saved();
+        }
+        if session.bill() > self.costliest.bill() {
+            self.costliest = session;
+        }
+    }
+
+    pub(super) fn finish(mut self, pricing: &Pricing, pipelines: Vec<Outcome>, levers: Vec<Lever>) -> Self {
+        let price = pricing.typical();
+        self.prices = EstimatePrices {
+            per_million_tokens: price.input * 1e6,
+            cache_read: pricing.cache_read.unwrap_or(price.cache_read / price.input),
+            cache_write: pricing.cache_write.unwrap_or(price.cache_write / price.input),
+            preamble_tokens: pricing.preamble_tokens,
+        };
+        self.models.sort_by(|a, b| b.bill.total_cmp(&a.bill));
+        self.assumptions = self.assumed(pricing);
+        Self { pipelines, levers, ..self }
+    }
+
+    fn assumed(&self, pricing: &Pricing) -> Vec<String> {
+        let [input, read, write] =
+            [self.prices.per_million_tokens, self.prices.cache_read, self.prices.cache_write].map(millionths);
+        let mut assumed = vec![
+            "No model was run: the agent acts as it did. Where it went on to use something that was cut, a retrieval is \
+             charged, and real agents may need more."
+                .to_owned(),
         ];
-        Self { files: 0, requests: 0, damaged_lines: 0, prices, assumptions, pipelines: Vec::new() }
+        if self.estimated_requests < self.requests {
+            let models = || self.models.iter().map(|model| &model.name).filter(|name| *name != NO_USAGE);
+            let is_own = models().any(|model| pricing.prices.quote(model).basis == Basis::File)
+                || pricing.per_million_tokens.or(pricing.cache_read).or(pricing.cache_write).is_some();
+            let own = if is_own { "the prices that you gave, and otherwise " } else { "" };
+            assumed.push(format!("Dollars are at {own}list prices of {PRICES_DATE}. A subscription bills otherwise."));
+            assumed.extend(models().filter_map(|model| {
+                let stand_in = match pricing.prices.quote(model).basis {
+                    Basis::Relative(relative) => format!("that of {relative}"),
+                    Basis::Unknown => format!("${input} for a million input tokens"),
+                    Basis::File | Basis::Table => return None,
+                };
+                Some(format!("No price is listed for {model}, so it takes {stand_in}: see --prices."))
+            }));
+            assumed.push(
+                "Compactions stay where they were. A shorter context would compact later, which gives back some saving."
+                    .into(),
+            );
+        }
+        if self.estimated_requests > 0 {
+            assumed.push(format!(
+                "Requests with no usage are an estimate of input alone: ${input} a million tokens, times {read} for the \
+                 prefix that stayed the same and {write} for the rest, with a cache that never expires and a preamble \
+                 of at least {} tokens. That overstates the share of a real bill.",
+                number(self.prices.preamble_tokens)
+            ));
+        }
+        assumed
     }
 
     /// The assumptions, and then the pipelines' notes.
@@ -141,9 +210,25 @@ impl Report {
         self.assumptions.iter().cloned().chain(notes)
     }
 
-    /// What was read, in a sentence.
-    pub(super) fn scope(&self) -> String {
-        let read = format!("{} from {}.", counted(self.requests, "request"), counted(self.files, "file"));
+    /// The words that follow the saving's share in the headline.
+    pub(super) fn bill_name(&self) -> &'static str {
+        match self.estimated_requests {
+            0 => "the bill",
+            all if all == self.requests => "the estimated input bill",
+            _ => "a partly estimated bill",
+        }
+    }
+
+    /// The dollars behind the headline, and what was read.
+    pub(super) fn scope(&self, total: &Row) -> String {
+        let (saved, bill) = (dollars(total.bill_saved), dollars(total.bill));
+        let (requests, files) = (counted(self.requests, "request"), counted(self.files, "file"));
+        let basis = match self.estimated_requests {
+            0 => "priced from the providers' own counts".into(),
+            all if all == self.requests => "which record no usage".into(),
+            some => format!("of which {} record no usage", share(some as f64, self.requests as f64)),
+        };
+        let read = format!("{saved} of {bill}, net of retrievals, over {requests} from {files}, {basis}.");
         match self.damaged_lines {
             0 => read,
             lines => format!("{read} Skipped {}.", counted(lines, "damaged line")),
@@ -151,19 +236,33 @@ impl Report {
     }
 }
 
-impl Row {
-    pub(super) fn result(&mut self, tokens: usize, saved: usize) {
-        self.results += 1;
-        self.result_tokens += tokens;
-        self.result_tokens_saved += saved;
+impl Spending {
+    fn add(&mut self, step: &Step) {
+        let (price, tokens) = (step.price(), step.logged.tokens);
+        let (uncached, old) = (price.of(tokens.one_uncached()), step.logged.rewritten());
+        self.cache_reads += price.cache_read * tokens.cache_read;
+        self.new_text += uncached * (tokens.uncached() - old);
+        *(if step.follows_expiry() { &mut self.expired } else { &mut self.missed }) += uncached * old;
+        self.output += price.output * tokens.output;
     }
+}
 
+impl Row {
     /// A text is sent some `times`, for `price` a token in all.
-    pub(super) fn send(&mut self, tokens: usize, saved: usize, times: usize, price: f64) {
+    pub(super) fn send(&mut self, tokens: usize, saved: usize, times: usize, price: f64, is_new_result: bool) {
+        if is_new_result {
+            self.results += 1;
+            self.result_tokens += tokens;
+            self.result_tokens_saved += saved;
+        }
         self.sent_tokens += tokens * times;
         self.sent_tokens_saved += saved * times;
         self.bill += tokens as f64 * price;
         self.bill_saved += saved as f64 * price;
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.sent_tokens + self.results == 0 && self.bill.abs() + self.bill_saved.abs() < 1e-9
     }
 
     /// The first `most` rows, and one for all the rest.
@@ -186,15 +285,37 @@ impl AddAssign<&Self> for Row {
         self.sent_tokens_saved += other.sent_tokens_saved;
         self.bill += other.bill;
         self.bill_saved += other.bill_saved;
+        self.true_bill += other.true_bill;
+        self.true_bill_saved += other.true_bill_saved;
     }
 }
 
-/// In cents, or finer where cents would show nothing.
-pub(super) fn dollars(amount: f64) -> String {
-    let digits = if amount != 0.0 && amount.abs() < 0.01 { 4 } else { 2 };
-    format!("{}${:.digits$}", if amount < 0.0 { "-" } else { "" }, amount.abs())
-}
+impl Rows {
+    pub fn named(&mut self, name: &str) -> &mut Row {
+        if !self.0.contains_key(name) {
+            self.0.insert(name.to_owned(), Row { name: name.to_owned(), ..Row::default() });
+        }
+        self.0.get_mut(name).expect("it was just added")
+    }
 
-fn to_millionths<S: Serializer>(amount: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_f64((amount * 1e6).round() / 1e6)
+    /// Adds a row of one thread.
+    pub fn add(&mut self, name: &str, row: &Row, is_estimate: bool) {
+        let sum = self.named(name);
+        *sum += row;
+        if !is_estimate {
+            sum.true_bill += row.bill;
+            sum.true_bill_saved += row.bill_saved;
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Row> {
+        self.0.values()
+    }
+
+    /// Largest first.
+    pub fn ranked(self, by: fn(&Row) -> f64) -> Vec<Row> {
+        let mut rows: Vec<_> = self.0.into_values().collect();
+        rows.sort_by(|a, b| by(b).total_cmp(&by(a)));
+        rows
+    }
 }

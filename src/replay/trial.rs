@@ -1,8 +1,15 @@
-//! One pipeline's replay: each request is compressed, and priced by the prefix that stayed the same.
+//! One pipeline's replay: each request of each thread is compressed, and added to the thread's account.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::report::{Example, Outcome, Point, Prices, Row, Timeline};
+use tokio::runtime::Runtime;
+
+use super::account::Account;
+use super::log::Charge;
+use super::pricing::Pricing;
+use super::report::{Example, Outcome, Row, Rows};
+use super::retrievals::Retrievals;
+use super::session::Step;
 use super::turns::Turn;
 use crate::block::Role;
 use crate::ccr::Record;
@@ -20,144 +27,151 @@ const EXAMPLE_BYTES: usize = 1 << 20;
 /// Notes may differ only in their figures, so a few are enough.
 const NOTES: usize = 3;
 
-const PREAMBLE: &str = "(preamble)";
+const PREAMBLE: &str = "(preamble and thinking)";
 const MESSAGES: &str = "(messages and calls)";
+const OUTPUT: &str = "(output)";
 const UNKNOWN_TOOL: &str = "(unknown tool)";
-const REWRITES: &str = "(cache rewrites)";
+
+/// A thread, as every trial gets it.
+pub struct Conversation<'a> {
+    pub file: &'a str,
+    pub body: Value<'a>,
+    pub turns: &'a [Turn],
+    /// Each with how many times the model had spoken before it.
+    pub charges: &'a [(usize, &'a Charge)],
+    pub pricing: &'a Pricing,
+}
 
 pub struct Trial {
     compressor: Compressor,
+    runtime: Runtime,
     stored_bytes: usize,
-    prices: Prices,
-    tools: BTreeMap<String, Row>,
-    engines: BTreeMap<String, Row>,
-    files: BTreeMap<String, Row>,
+    found: Findings,
+}
+
+#[derive(Default)]
+struct Findings {
+    tools: Rows,
+    engines: Rows,
+    files: Rows,
     /// The largest saving for each tool and leading technique.
     examples: BTreeMap<(String, String), Example>,
     rewrites: usize,
     notes: BTreeSet<String>,
-    longest: Timeline,
-}
-
-/// An item of the thread in hand.
-struct Sent {
-    /// Its tokens and bytes as it was last sent. No rewrite keeps both.
-    form: (usize, usize),
-    row: Row,
 }
 
 impl Trial {
-    pub fn new(source: Source, registry: Registry, prices: Prices) -> anyhow::Result<Self> {
-        let (tools, engines, files, examples, notes, longest) = Default::default();
-        let compressor = Compressor::in_memory(source, registry)?;
-        Ok(Self { compressor, stored_bytes: 0, prices, tools, engines, files, examples, rewrites: 0, notes, longest })
+    pub fn new(source: Source, registry: Registry) -> anyhow::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        Ok(Self {
+            compressor: Compressor::in_memory(source, registry)?,
+            runtime,
+            stored_bytes: 0,
+            found: Findings::default(),
+        })
     }
 
-    /// Sends these turns of a thread. `progress` hears how many requests are done.
-    pub async fn run(
-        &mut self,
-        file: &str,
-        body: Value<'_>,
-        turns: &[Turn],
-        progress: &mut dyn FnMut(usize),
-    ) -> anyhow::Result<()> {
+    /// Sends a thread's turns, and gives its priced requests. `progress` hears how many are done.
+    pub fn run(&mut self, thread: &Conversation<'_>, progress: &mut dyn FnMut(usize)) -> anyhow::Result<Vec<Step>> {
         if self.stored_bytes > STORE_BYTES {
             let Pipelines { source, registry, .. } = &self.compressor.pipelines;
             (self.compressor, self.stored_bytes) = (Compressor::in_memory(source.clone(), registry.clone())?, 0);
         }
-        self.stored_bytes += body.raw().len();
+        self.stored_bytes += thread.body.raw().len();
 
-        let mut request = Request::read(body)?;
+        let mut request = Request::read(thread.body)?;
         let (first_stable, first_signed_turn) = (request.first_stable, request.first_signed_turn);
-        let preamble = self.preamble(body, &request);
+        let mut account = Account::new(thread, thread.preamble_tokens(&request));
         let mut rest = std::mem::take(&mut request.items).into_iter();
-        let (mut sent, mut fixed, mut points, mut done) = (Vec::new(), Row::default(), Vec::new(), 0);
-        for turn in turns {
-            let is_cold = request.items.is_empty();
-            request.items.extend(rest.by_ref().take(turn.items - request.items.len()));
+        let (mut retrievals, mut forms) = (Retrievals::default(), Vec::new());
+        for turn in thread.turns {
+            let first_new = request.items.len();
+            request.items.extend(rest.by_ref().take(turn.items - first_new));
             request.turns = turn.spoken;
             request.first_stable = Some(first_stable).filter(|&at| at == usize::MAX || at <= turn.items).unwrap_or(0);
             request.first_signed_turn = first_signed_turn.filter(|&signed| signed <= turn.spoken);
+            let needed = request.items[first_new..].iter().flat_map(|item| retrievals.add(&item.part));
+            account.retrieve(&needed.collect::<Vec<_>>());
 
-            let inspection = self.compressor.inspect(&request, &Options::default()).await?;
-            let (before, after) = self.price(file, &request, &inspection, turn, &mut sent);
-            if turn.requests > 0 {
-                fixed.send(preamble, 0, turn.requests, self.prices.of(turn.requests, is_cold));
-                done += turn.requests;
-                points.push(Point { request: done, before: before + preamble, after: after + preamble });
-                progress(done);
+            let options = Options::default();
+            let inspection = self.runtime.block_on(self.compressor.inspect(&request, &options))?;
+            let records: Vec<_> = inspection.records().collect();
+            let mut first_changed = None;
+            forms.resize(records.len(), None);
+            for (index, record) in records.iter().enumerate() {
+                // No rewrite keeps both a text's tokens and its bytes.
+                let form = record.literal.as_ref().map(|literal| (record.tokens_sent(), literal.len()));
+                if std::mem::replace(&mut forms[index], form) == form {
+                    continue;
+                } else if index < first_new {
+                    first_changed = first_changed.or(Some(index));
+                } else if turn.requests > 0 && request.items[index].part.is_result() {
+                    self.found.consider(thread.file, &inspection, index, record);
+                }
+                if let Some(literal) = record.literal.as_ref().filter(|_| !record.originals.is_empty()) {
+                    retrievals.cut(index, literal);
+                }
             }
+            account.add(&request, &records, turn, first_changed);
+            self.found.notes.extend(inspection.notes.iter().cloned());
+            progress(account.steps.len());
         }
-
-        let rows = request.items.iter().zip(&sent).map(|(item, sent)| (tool(&request, item), &sent.row));
-        for (tool, row) in rows.chain([(PREAMBLE, &fixed)]).filter(|(_, row)| row.sent_tokens > 0) {
-            *named(&mut self.tools, tool) += row;
-            *named(&mut self.files, file) += row;
-        }
-        if done > self.longest.points.last().map_or(0, |point| point.request) {
-            self.longest = Timeline { file: file.to_owned(), points };
-        }
-        Ok(())
+        account.retrieve(&rest.flat_map(|item| retrievals.add(&item.part)).collect::<Vec<_>>());
+        self.found.add(thread.file, &request, &account);
+        Ok(account.steps)
     }
 
-    /// The tokens of each request besides its items.
-    fn preamble(&self, body: Value<'_>, request: &Request<'_>) -> usize {
+    pub fn finish(self) -> Outcome {
+        let Findings { tools, engines, files, examples, rewrites, notes } = self.found;
+        let [tools, files] = [tools, files].map(|rows| rows.ranked(|row| row.bill));
+        let mut total = Row { name: "total".into(), ..Row::default() };
+        tools.iter().for_each(|row| total += row);
+        let mut examples: Vec<_> = examples.into_values().collect();
+        examples.sort_by_key(|example| std::cmp::Reverse(example.saved));
+        Outcome {
+            name: self.compressor.pipelines.default().plan.name.clone(),
+            total,
+            rewrites,
+            notes: notes.into_iter().take(NOTES).collect(),
+            tools,
+            engines: engines.ranked(|row| row.bill_saved),
+            files,
+            examples,
+        }
+    }
+}
+
+impl Conversation<'_> {
+    /// The tokens of each request besides its items, where there is no usage to tell.
+    fn preamble_tokens(&self, request: &Request<'_>) -> usize {
         let system = request.items.iter().map_while(|item| match item.part {
             Part::Text { role: Role::System, text } => text.as_str().map(|text| tokens::count(&text)),
             _ => None,
         });
-        let tools = body.get("tools").map_or(0, |tools| tokens::count(tools.raw()));
-        self.prices.preamble_tokens.saturating_sub(system.sum()).max(tools)
+        let tools = self.body.get("tools").map_or(0, |tools| tokens::count(tools.raw()));
+        self.pricing.preamble_tokens.saturating_sub(system.sum()).max(tools)
     }
+}
 
-    /// Adds one turn to the rows. Gives its tokens without the pipeline and with it.
-    fn price(
-        &mut self,
-        file: &str,
-        request: &Request<'_>,
-        inspection: &Inspection<'_>,
-        turn: &Turn,
-        sent: &mut Vec<Sent>,
-    ) -> (usize, usize) {
-        // What precedes a provider's own compaction is in the body, but not on the bill.
-        let first_billed = if request.first_stable == usize::MAX { 0 } else { request.first_stable };
-        let (mut before, mut after, mut is_rewritten) = (0, 0, false);
-        for (index, (item, record)) in request.items.iter().zip(inspection.records()).enumerate() {
-            let form = (record.tokens_sent(), record.literal.as_ref().map_or(0, String::len));
-            let is_new = index == sent.len();
-            if is_new {
-                sent.push(Sent { form, row: Row::default() });
-            }
-            is_rewritten |= std::mem::replace(&mut sent[index].form, form) != form;
-            if turn.requests == 0 || index < first_billed {
-                continue;
-            }
-            (before, after) = (before + record.tokens, after + record.tokens_sent());
-
-            let times = turn.requests.min(turn.spoken + 1 - item.turn);
-            let (row, price) = (&mut sent[index].row, self.prices.of(times, is_new));
-            row.send(record.tokens, record.tokens_saved(), times, price);
-            if is_rewritten && !is_new {
-                let extra = record.tokens_sent() as f64 * (self.prices.of(1, true) - self.prices.of(1, false));
-                row.bill_saved -= extra;
-                named(&mut self.engines, REWRITES).bill_saved -= extra;
-            }
-            let is_new_result = is_new && item.part.is_result();
-            for saving in &record.savings {
-                let engine = named(&mut self.engines, &saving.engine);
-                engine.send(record.tokens, saving.tokens, times, price);
-                if is_new_result {
-                    engine.result(record.tokens, saving.tokens);
-                }
-            }
-            if is_new_result {
-                row.result(record.tokens, record.tokens_saved());
-                self.consider(file, inspection, index, record);
-            }
+impl Findings {
+    fn add(&mut self, file: &str, request: &Request<'_>, account: &Account<'_>) {
+        let output = account.steps.iter().map(|step| step.price().output * step.logged.tokens.output).sum();
+        let output = Row { bill: output, ..Row::default() };
+        // Logs leave out the system prompt and tools, and hold thinking only in part. They are what is left of the bill.
+        let mut rest = Row { sent_tokens: account.sent_tokens, ..Row::default() };
+        rest.bill = account.steps.iter().map(Step::bill).sum::<f64>() - output.bill;
+        for item in &account.items {
+            rest.bill -= item.row.bill;
+            rest.sent_tokens = rest.sent_tokens.saturating_sub(item.row.sent_tokens);
         }
-        self.notes.extend(inspection.notes.iter().cloned());
-        self.rewrites += usize::from(is_rewritten);
-        (before, after)
+
+        let rows = request.items.iter().zip(&account.items).map(|(item, priced)| (tool(request, item), &priced.row));
+        for (tool, row) in rows.chain([(PREAMBLE, &rest), (OUTPUT, &output)]).filter(|(_, row)| !row.is_empty()) {
+            self.tools.add(tool, row, account.is_estimate());
+            self.files.add(file, row, account.is_estimate());
+        }
+        account.engines.iter().for_each(|row| self.engines.add(&row.name, row, account.is_estimate()));
+        self.rewrites += account.rewrites;
     }
 
     /// Keeps a result as an example, if it is the best of its sort.
@@ -178,38 +192,6 @@ impl Trial {
             self.examples.insert(sort, example);
         }
     }
-
-    pub fn finish(self) -> Outcome {
-        let mut total = Row { name: "total".into(), ..Row::default() };
-        self.tools.values().for_each(|row| total += row);
-        let [tools, mut engines, files] = [self.tools, self.engines, self.files].map(|rows| {
-            let mut rows: Vec<_> = rows.into_values().collect();
-            rows.sort_by(|a, b| b.bill.total_cmp(&a.bill));
-            rows
-        });
-        engines.sort_by(|a, b| b.bill_saved.total_cmp(&a.bill_saved));
-        let mut examples: Vec<_> = self.examples.into_values().collect();
-        examples.sort_by_key(|example| std::cmp::Reverse(example.saved));
-        let name = self.compressor.pipelines.default().plan.name.clone();
-        Outcome {
-            name,
-            total,
-            rewrites: self.rewrites,
-            notes: self.notes.into_iter().take(NOTES).collect(),
-            tools,
-            engines,
-            files,
-            examples,
-            longest: self.longest,
-        }
-    }
-}
-
-fn named<'a>(rows: &'a mut BTreeMap<String, Row>, name: &str) -> &'a mut Row {
-    if !rows.contains_key(name) {
-        rows.insert(name.to_owned(), Row { name: name.to_owned(), ..Row::default() });
-    }
-    rows.get_mut(name).expect("it was just added")
 }
 
 fn tool<'a>(request: &'a Request<'_>, item: &'a Item<'_>) -> &'a str {

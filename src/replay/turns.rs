@@ -37,11 +37,12 @@ impl Seen {
     }
 }
 
-/// Adds the thread's requests to `seen`, and gives those that were not there.
-pub fn of(thread: &Request<'_>, carried_turns: usize, seen: &mut Seen) -> Vec<Turn> {
+/// Adds the thread's requests to `seen`, and gives those that were not there. In a thread that `has_usage`, a last
+/// request with no reply was never billed.
+pub fn of(thread: &Request<'_>, carried_turns: usize, has_usage: bool, seen: &mut Seen) -> Vec<Turn> {
     let is_models = |item: &Item<'_>| matches!(item.part, Part::Call { .. } | Part::Text { role: Role::Assistant, .. });
     let awaits_reply = thread.items.last().is_some_and(|item| item.turn == thread.turns && !is_models(item));
-    let count = thread.turns + usize::from(awaits_reply);
+    let count = thread.turns + usize::from(awaits_reply && !has_usage);
 
     let mut turns: Vec<Turn> = Vec::new();
     let (mut items, mut fingerprint, mut requests) = (0, 0, 0);

@@ -56,7 +56,26 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A part of a whole, as a percentage.
 pub fn share(part: f64, whole: f64) -> String {
-    if whole == 0.0 { "-".into() } else { format!("{:.1}%", 100.0 * part / whole) }
+    if whole == 0.0 { "-".into() } else { format!("{:.1}%", millionths(100.0 * part / whole)) }
+}
+
+/// In cents, or finer where cents would show nothing.
+pub fn dollars(amount: f64) -> String {
+    let amount = millionths(amount);
+    let digits = if amount != 0.0 && amount.abs() < 0.005 { 4 } else { 2 };
+    let text = format!("{:.digits$}", amount.abs());
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    format!("{}${}.{fraction}", if amount < 0.0 { "-" } else { "" }, number(whole))
+}
+
+/// Rounds away the noise of summing floats. Adding zero turns -0 into 0.
+pub fn millionths(amount: f64) -> f64 {
+    (amount * 1e6).round() / 1e6 + 0.0
+}
+
+/// Writes dollars into JSON.
+pub fn to_millionths<S: serde::Serializer>(amount: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_f64(millionths(*amount))
 }
 
 /// What a call was, in a line: its tool, and its command or file.

@@ -6,8 +6,13 @@
 
 use foldhash::HashMap;
 
-use super::{Thread, at, text};
+use super::{Charge, Thread, at, text, time};
+use crate::bill::tokenizer_scale;
 use crate::json::{Type, Value};
+use crate::tokens;
+
+/// The output tokens of a call besides its arguments.
+const CALL_TOKENS: f64 = 60.0;
 
 #[derive(Default)]
 pub struct Session {
@@ -20,6 +25,8 @@ pub struct Session {
     /// Where the main conversation and the sidechains last stood.
     latest: [Option<usize>; 2],
     preserved: Option<Preserved>,
+    /// For both chains: a compaction has ended its history, and nothing has been said since.
+    is_compacted: [bool; 2],
 }
 
 /// What the user said, or a reply with the results of its calls. Both are content blocks, as JSON.
@@ -29,6 +36,13 @@ struct Node {
     assistant: Vec<String>,
     user: Vec<String>,
     is_carried: bool,
+    follows_compaction: bool,
+    /// When the last of `user` was written, which is when the next request left.
+    said_at: Option<f64>,
+    charge: Option<Charge>,
+    /// The reply's output tokens, judged by its text. Older logs hold a placeholder where `stop_reason` is null.
+    estimated_output: f64,
+    has_stopped: bool,
 }
 
 /// The `uuid`s of the messages that a compaction keeps, and of the line that they now follow.
@@ -51,12 +65,20 @@ impl Session {
             // Where the parent's line is lost, the line before is the best guess.
             _ => self.places.get(&*text(line, &["parentUuid"])).copied().unwrap_or(self.latest[chain]),
         };
+        self.is_compacted[chain] |= text(line, &["subtype"]) == "compact_boundary";
+        let first_new = self.nodes.len();
         let mut place = match (&*text(line, &["type"]), line.get("message")) {
             // The client writes notices, such as an API error, in the model's name.
             ("assistant", Some(message)) if text(message, &["model"]) != "<synthetic>" => {
-                Some(self.reply(parent, message))
+                let node = self.reply(parent, message);
+                self.charge(node, message, time(line));
+                Some(node)
             }
-            ("user", Some(message)) => Some(self.said(parent, message)),
+            ("user", Some(message)) => {
+                let node = self.said(parent, message);
+                self.nodes[node].said_at = time(line);
+                Some(node)
+            }
             // Reminders, which newer releases log in the words that they send.
             ("attachment", _) => {
                 let messages = line.get("rendered").into_iter().flat_map(Value::elements);
@@ -64,6 +86,9 @@ impl Session {
             }
             _ => parent,
         };
+        if let Some(node) = self.nodes.get_mut(first_new) {
+            node.follows_compaction = std::mem::take(&mut self.is_compacted[chain]);
+        }
         if let Some(segment) = at(line, &["compactMetadata", "preservedSegment"]) {
             let [head, tail, anchor] = ["headUuid", "tailUuid", "anchorUuid"].map(|key| text(segment, &[key]).into());
             self.preserved = Some(Preserved { head, tail, anchor });
@@ -95,6 +120,27 @@ impl Session {
         node
     }
 
+    /// Every line of a reply repeats its usage, with the output so far.
+    fn charge(&mut self, node: usize, message: Value<'_>, logged_at: Option<f64>) {
+        let earlier = std::iter::successors(self.nodes[node].parent, |&node| self.nodes[node].parent);
+        let asked = earlier.map(|node| &self.nodes[node]).find(|it| it.said_at.is_some() || !it.assistant.is_empty());
+        let time = asked.and_then(|asked| asked.said_at).or(logged_at);
+        let (node, model) = (&mut self.nodes[node], text(message, &["model"]));
+        let mut usage = crate::bill::Usage::default();
+        if !usage.update(message) || usage.prompt() == 0 {
+            return;
+        }
+        node.has_stopped |= !text(message, &["stop_reason"]).is_empty();
+        for block in message.get("content").into_iter().flat_map(Value::elements).filter(|_| !node.has_stopped) {
+            let input = block.get("input");
+            let texts = [text(block, &["text"]), text(block, &["thinking"]), input.map_or("", Value::raw).into()];
+            let tokens: usize = texts.iter().map(|text| tokens::count(text)).sum();
+            node.estimated_output += tokens as f64 * tokenizer_scale(&model) + input.map_or(0.0, |_| CALL_TOKENS);
+        }
+        let charge = node.charge.get_or_insert_with(|| Charge { model: model.into(), time, usage });
+        charge.usage.output = charge.usage.output.max(usage.output);
+    }
+
     fn said(&mut self, parent: Option<usize>, message: Value<'_>) -> usize {
         let mut content = message.get("content").into_iter().flat_map(Value::elements);
         let reply = content.find_map(|block| self.replies.get(&*block.get("tool_use_id")?.as_str()?).copied());
@@ -113,7 +159,7 @@ impl Session {
         let node = |uuid: &str| self.places.get(uuid).copied().flatten();
         let (Some(head), Some(tail)) = (node(&preserved.head), node(&preserved.tail)) else { return place };
         for kept in self.path_to(tail).into_iter().filter(|&node| node >= head) {
-            self.nodes.push(Node { parent: place, is_carried: true, ..self.nodes[kept].clone() });
+            self.nodes.push(Node { parent: place, is_carried: true, charge: None, ..self.nodes[kept].clone() });
             place = Some(self.nodes.len() - 1);
         }
         self.places.insert(preserved.tail, place);
@@ -137,8 +183,14 @@ impl Session {
         }
         let ends = (0..self.nodes.len()).filter(move |&at| is_reply(&self.nodes[at]) && !is_followed[at]);
         ends.map(|end| {
-            let (mut messages, mut carried) = (Vec::new(), 0);
-            for node in self.path_to(end).into_iter().map(|at| &self.nodes[at]) {
+            let (path, mut messages, mut charges, mut carried) = (self.path_to(end), Vec::new(), Vec::new(), 0);
+            for node in path.iter().map(|&at| &self.nodes[at]) {
+                if let Some(mut charge) = node.charge.clone().filter(|_| !node.assistant.is_empty()) {
+                    if !node.has_stopped {
+                        charge.usage.output = charge.usage.output.max(node.estimated_output as u64);
+                    }
+                    charges.push((messages.len(), charge));
+                }
                 for (role, blocks) in [("assistant", &node.assistant), ("user", &node.user)] {
                     if !blocks.is_empty() {
                         messages.push(format!(r#"{{"role":"{role}","content":[{}]}}"#, blocks.join(",")));
@@ -146,7 +198,8 @@ impl Session {
                 }
                 carried = if node.is_carried { messages.len() } else { carried };
             }
-            Thread::new("messages", &messages, carried)
+            let follows_compaction = self.nodes[path[0]].follows_compaction;
+            Thread { follows_compaction, ..Thread::new("messages", &messages, carried, charges) }
         })
     }
 }

@@ -3,7 +3,10 @@
 //! A `response_item` line adds to the history, `compacted` replaces it, and a `thread_rolled_back` event shortens it.
 //! Other events repeat the same output for the screen. The first releases wrote bare items.
 
-use super::{Thread, at, text};
+use std::sync::Arc;
+
+use super::{Charge, Thread, at, text, time};
+use crate::bill::Usage;
 use crate::json::{self, Value};
 use crate::request;
 
@@ -21,6 +24,15 @@ pub struct Rollout {
     /// Where each of the user's turns starts.
     user_turns: Vec<usize>,
     limit_bytes: Option<usize>,
+    model: Arc<str>,
+    /// Each with the index of its reply's first item.
+    charges: Vec<(usize, Charge)>,
+    /// When the last item that is not the model's was written, which is when the next request left.
+    said_at: Option<f64>,
+    /// The first item of a reply whose usage is still to come, and when its request left.
+    uncharged: Option<(usize, Option<f64>)>,
+    /// The running total, by which a repeated count is told from a new one.
+    total_usage: String,
 }
 
 pub fn is_item(value: Value<'_>) -> bool {
@@ -38,20 +50,32 @@ impl Rollout {
         let number = |keys| at(payload, keys).and_then(|value| value.raw().parse::<usize>().ok());
         match &*text(line, &["type"]) {
             "response_item" => {
+                let kind = text(payload, &["type"]);
+                if kind == "reasoning" || kind.ends_with("_call") || text(payload, &["role"]) == "assistant" {
+                    self.uncharged = self.uncharged.or(Some((self.items.len(), self.said_at.or(time(line)))));
+                } else {
+                    self.said_at = time(line);
+                }
                 let own = at(line, &["metadata", "fallback_token_limit_override"]);
                 let own = own.and_then(|tokens| tokens.raw().parse::<usize>().ok());
                 self.push(payload, own.map(|tokens| tokens.saturating_mul(BYTES_PER_TOKEN)));
             }
             "turn_context" => {
+                self.model = text(payload, &["model"]).into();
+                // A reply that the user interrupted never gets its usage.
+                self.uncharged = None;
                 let unit = if text(payload, &["truncation_policy", "mode"]) == "bytes" { 1 } else { BYTES_PER_TOKEN };
                 self.limit_bytes = number(&["truncation_policy", "limit"]).map(|limit| limit.saturating_mul(unit));
             }
+            "event_msg" if text(payload, &["type"]) == "token_count" => self.charge(payload.get("info")?),
             "compacted" => return self.compact(payload),
             "event_msg" if text(payload, &["type"]) == "thread_rolled_back" => {
                 let first_undone = self.user_turns.len().saturating_sub(number(&["num_turns"])?);
                 let (end, ended) = (*self.user_turns.get(first_undone)?, self.thread());
                 self.user_turns.truncate(first_undone);
                 self.items.truncate(end);
+                self.charges.retain(|&(reply, _)| reply < end);
+                self.uncharged = None;
                 self.carried = self.carried.min(end);
                 return ended;
             }
@@ -60,8 +84,24 @@ impl Rollout {
         None
     }
 
+    fn charge(&mut self, info: Value<'_>) {
+        let count = |key| at(info, &["last_token_usage", key]).and_then(|it| it.raw().parse().ok()).unwrap_or(0);
+        let [prompt, read, written, output] =
+            ["input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens"].map(count);
+        let total = info.get("total_token_usage").map_or("", Value::raw);
+        if prompt == 0 || (total == self.total_usage && !total.is_empty()) {
+            return;
+        }
+        self.total_usage = total.to_owned();
+        if let Some((reply, time)) = self.uncharged.take() {
+            let usage = Usage::within(prompt, read, written, output);
+            self.charges.push((reply, Charge { model: self.model.clone(), time, usage }));
+        }
+    }
+
     fn compact(&mut self, payload: Value<'_>) -> Option<Thread> {
         let ended = self.thread();
+        (self.charges, self.uncharged) = (Vec::new(), None);
         let (before, user_turns) = (std::mem::take(&mut self.items), std::mem::take(&mut self.user_turns));
         payload.get("replacement_history").into_iter().flat_map(Value::elements).for_each(|item| self.push(item, None));
         // Older logs have the summary alone, which followed what the user had said.
@@ -95,7 +135,10 @@ impl Rollout {
 
     /// The history as it stands.
     pub fn thread(&self) -> Option<Thread> {
-        (self.items.len() > self.carried).then(|| Thread::new("input", &self.items, self.carried))
+        (self.items.len() > self.carried).then(|| Thread {
+            follows_compaction: self.carried > 0,
+            ..Thread::new("input", &self.items, self.carried, self.charges.clone())
+        })
     }
 }
 

@@ -9,36 +9,83 @@ mod codex;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::json::{Document, Value};
-use crate::request::Request;
+use crate::bill::Usage;
+use crate::json::{self, Document, Value};
+use crate::request::{Part, Request};
 use crate::server::MAX_BODY_BYTES;
 use crate::text::without_bom;
 
 /// One line of descent in a conversation. The requests that were sent are its prefixes.
+#[derive(Default)]
 pub struct Thread {
     /// A provider's request.
     pub body: String,
     /// How many of the model's first turns a compaction carried over. No request of this thread led to them.
     pub carried_turns: usize,
+    /// It starts with the summary of the thread before it.
+    pub follows_compaction: bool,
+    /// What the provider counted, in order, each with the place in `body` where its reply starts.
+    charges: Vec<(usize, Charge)>,
+}
+
+/// One request, as its log records it.
+#[derive(Debug, Clone, Default)]
+pub struct Charge {
+    pub model: Arc<str>,
+    /// When it was sent, in seconds since 1970.
+    pub time: Option<f64>,
+    pub usage: Usage,
 }
 
 impl Thread {
     /// `key` is what the format calls its list of messages, of which the first `carried` came through a compaction.
-    fn new(key: &str, messages: &[impl std::borrow::Borrow<str>], carried: usize) -> Self {
-        let body = |count: usize| format!(r#"{{"{key}":[{}]}}"#, messages[..count].join(","));
+    /// Each charge comes with the index of its reply's first message.
+    fn new(key: &str, messages: &[String], carried: usize, mut charges: Vec<(usize, Charge)>) -> Self {
+        // `age` goes by the model and the cache's lifetime, which logs give only with the usage.
+        let model = json::quote(charges.last().map_or("", |(_, charge)| &charge.model));
+        let cache = match charges.iter().rev().map(|(_, charge)| charge.usage).find(|usage| usage.cache_write > 0) {
+            Some(usage) if usage.cache_write_hour > 0 => r#""cache_control":{"type":"ephemeral","ttl":"1h"},"#,
+            Some(_) if key == "messages" => r#""cache_control":{"type":"ephemeral"},"#,
+            _ => "",
+        };
+        let opening = format!(r#"{{"model":{model},{cache}"{key}":["#);
+        let body = |count: usize| format!("{opening}{}]}}", messages[..count].join(","));
         let turns = |body: &str| Some(Request::read(Document::parse(body).ok()?.root()).ok()?.turns);
-        Self { body: body(messages.len()), carried_turns: turns(&body(carried)).unwrap_or(0) }
+
+        let mut starts = vec![opening.len()];
+        messages.iter().for_each(|message| starts.push(starts[starts.len() - 1] + message.len() + 1));
+        charges.iter_mut().for_each(|(at, _)| *at = starts[*at]);
+        let carried_turns = turns(&body(carried)).unwrap_or(0);
+        Self { body: body(messages.len()), carried_turns, follows_compaction: false, charges }
+    }
+
+    /// Each charge, with how many times the model had spoken before its request. `request` is this thread's body.
+    pub fn charges(&self, request: &Request<'_>) -> Vec<(usize, &Charge)> {
+        let starts = request.items.iter().filter_map(|item| match item.part {
+            Part::Text { text, .. } | Part::Result { text, .. } => Some((text.span().start, item.turn)),
+            Part::Call { arguments, .. } => Some((arguments?.span().start, item.turn)),
+        });
+        let mut starts = starts.peekable();
+        let spoken = |reply: usize| {
+            while starts.next_if(|&(start, _)| start < reply).is_some() {}
+            starts.peek().map_or(request.turns, |&(_, turn)| turn).saturating_sub(1)
+        };
+        let turns = self.charges.iter().map(|&(reply, _)| reply).map(spoken);
+        turns.zip(self.charges.iter().map(|(_, charge)| charge)).collect()
     }
 }
 
+/// A file's text. Codex packs the logs that have been idle for a week.
+pub fn open(path: &Path) -> std::io::Result<Box<dyn Read>> {
+    let file = File::open(path)?;
+    let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst"));
+    Ok(if is_packed { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) })
+}
+
 /// Gives each of a file's threads to `take`, and says how many lines were not JSON.
-pub fn read(path: &Path, take: &mut dyn FnMut(Thread) -> anyhow::Result<()>) -> anyhow::Result<usize> {
-    let mut input: Box<dyn Read> = Box::new(File::open(path)?);
-    // Codex packs the logs that have been idle for a week.
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")) {
-        input = Box::new(zstd::Decoder::new(input)?);
-    }
+pub fn read(mut input: impl Read, take: &mut dyn FnMut(Thread) -> anyhow::Result<()>) -> anyhow::Result<usize> {
     let mut start = Vec::new();
     input.by_ref().take(MAX_BODY_BYTES as u64).read_to_end(&mut start)?;
     let mut reader = Reader::default();
@@ -74,7 +121,7 @@ impl Reader {
         } else if value.get("type").is_some() && (value.get("payload").is_some() || codex::is_item(value)) {
             self.codex.add(value)
         } else {
-            Request::is_one(body).then(|| Thread { body: body.raw().to_owned(), carried_turns: 0 })
+            Request::is_one(body).then(|| Thread { body: body.raw().to_owned(), ..Thread::default() })
         };
         thread.map_or(Ok(()), take).map(|()| true)
     }
@@ -83,6 +130,11 @@ impl Reader {
 /// The value under these keys, one inside another.
 fn at<'a>(value: Value<'a>, keys: &[&str]) -> Option<Value<'a>> {
     keys.iter().try_fold(value, |value, key| value.get(key))
+}
+
+/// When a line was written, in seconds since 1970.
+fn time(line: Value<'_>) -> Option<f64> {
+    Some(text(line, &["timestamp"]).parse::<jiff::Timestamp>().ok()?.as_millisecond() as f64 / 1000.0)
 }
 
 /// The string under these keys. Empty when there is none.

@@ -1,17 +1,16 @@
 //! The report, as one HTML page. It has no script and loads nothing, and its policy forbids both.
 
-mod charts;
+mod bars;
 mod example;
+mod timeline;
 
 use std::fmt::{self, Display, Write};
 
 use super::Report;
-use super::report::{Outcome, Row, dollars};
-use crate::text::file_name;
-use crate::view::{self, number, share};
+use super::tables::files_table;
+use crate::view::{self, share};
 
-const TOOLS: usize = 12;
-const FILES: usize = 12;
+const KEY: &str = r#"<span class="key"><i class="paid"></i>still paid <i class="saved"></i>saved</span>"#;
 const EXAMPLES: usize = 24;
 const OPEN_EXAMPLES: usize = 3;
 
@@ -52,23 +51,18 @@ fn write_page(page: &mut String, report: &Report) -> fmt::Result {
 <style>{style}</style>
 <main>
 <header><p class="brand">tokenwring replay</p>
-<h1>The {name} pipeline would have saved <em>{saved}</em> of the input bill</h1>
+<h1>The {name} pipeline would have saved <em>{saved}</em> of {bill}</h1>
 <p class="note">{scope}</p></header>
 "#,
         style = include_str!("style.css"),
-        scope = report.scope(),
+        bill = report.bill_name(),
+        scope = report.scope(&first.total),
     )?;
-    figures(page, &first.total)?;
-    if report.pipelines.len() > 1 {
-        let named = |outcome: &Outcome| Row { name: outcome.name.clone(), ..outcome.total.clone() };
-        charts::bills(page, "Pipelines compared", &report.pipelines.iter().map(named).collect::<Vec<_>>())?;
-    }
-    charts::bills(page, "Where the bill goes, by tool", &Row::top(&first.tools, TOOLS))?;
-    charts::engines(page, first)?;
-    charts::timeline(page, &first.longest)?;
-    if first.files.len() > 1 {
-        let short = |row: &Row| Row { name: file_name(&row.name).to_owned(), ..row.clone() };
-        charts::bills(page, "By file", &Row::top(&first.files.iter().map(short).collect::<Vec<_>>(), FILES))?;
+    bars::write(page, &report.spending_table(first))?;
+    bars::write(page, &report.levers_table(first))?;
+    timeline::write(page, &report.costliest)?;
+    for section in report.detail_tables(first).iter().chain([&files_table(first)]) {
+        bars::write(page, section)?;
     }
     if !first.examples.is_empty() {
         page.push_str(
@@ -83,20 +77,4 @@ fn write_page(page: &mut String, report: &Report) -> fmt::Result {
     page.push_str("<section><h2>What is assumed</h2><ul>");
     report.caveats().try_for_each(|caveat| write!(page, "<li>{}</li>", Text(&caveat)))?;
     writeln!(page, "</ul></section>\n</main>\n</html>")
-}
-
-fn figures(page: &mut String, total: &Row) -> fmt::Result {
-    let tokens = |all: usize, saved: usize| {
-        (share(saved as f64, all as f64), format!("{} → {} tokens", number(all), number(all - saved)))
-    };
-    let bill = format!("{} → {}", dollars(total.bill), dollars(total.bill - total.bill_saved));
-    page.push_str("<div class=\"figures\">");
-    for (title, (saved, change)) in [
-        ("Input bill, with caching", (share(total.bill_saved, total.bill), bill)),
-        ("Tool results, each counted once", tokens(total.result_tokens, total.result_tokens_saved)),
-        ("All requests, with resends", tokens(total.sent_tokens, total.sent_tokens_saved)),
-    ] {
-        write!(page, "<div><h2>{title}</h2><p><b>{saved}</b> saved</p><p class=\"note\">{change}</p></div>")?;
-    }
-    writeln!(page, "</div>")
 }

@@ -5,7 +5,7 @@ use tokenwring::tokens::count;
 
 use crate::harness::{Home, failing_pytest};
 
-fn jsonl(lines: &[Value]) -> String {
+pub fn jsonl(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
@@ -24,12 +24,12 @@ fn codex_counts(lines: &[Value]) -> [usize; 3] {
     counts(Home::new().write(".codex/sessions/2026/01/02/rollout.jsonl", jsonl(lines)))
 }
 
-fn user(uuid: &str, parent: Option<&str>, content: impl Into<Value>) -> Value {
+pub fn user(uuid: &str, parent: Option<&str>, content: impl Into<Value>) -> Value {
     let message = json!({ "role": "user", "content": content.into() });
     json!({ "parentUuid": parent, "isSidechain": false, "type": "user", "uuid": uuid, "message": message })
 }
 
-fn assistant(uuid: &str, parent: &str, id: &str, block: Value) -> Value {
+pub fn assistant(uuid: &str, parent: &str, id: &str, block: Value) -> Value {
     let message = json!({ "id": id, "role": "assistant", "model": "claude", "content": [block] });
     json!({ "parentUuid": parent, "isSidechain": false, "type": "assistant", "uuid": uuid, "message": message })
 }
@@ -42,7 +42,7 @@ fn calls(uuid: &str, parent: &str, id: &str) -> Value {
     assistant(uuid, parent, id, json!({ "type": "tool_use", "id": format!("t{uuid}"), "name": "Bash", "input": {} }))
 }
 
-fn result(uuid: &str, call: &str, output: &str) -> Value {
+pub fn result(uuid: &str, call: &str, output: &str) -> Value {
     user(uuid, Some(call), json!([{ "type": "tool_result", "tool_use_id": format!("t{call}"), "content": output }]))
 }
 
@@ -133,7 +133,7 @@ fn a_log_with_a_bom_crlf_and_a_torn_last_line_is_read() {
     assert!(report["pipelines"][0]["total"]["resultTokensSaved"].as_u64().unwrap() > 1000);
 }
 
-fn line(kind: &str, payload: Value) -> Value {
+pub fn line(kind: &str, payload: Value) -> Value {
     json!({ "timestamp": "2026-01-02T03:04:05.000Z", "type": kind, "payload": payload })
 }
 
@@ -142,7 +142,7 @@ fn message(role: &str, text: &str) -> Value {
 }
 
 /// The user asks, and the model calls a tool and answers.
-fn codex_turn(id: &str, output: &str) -> Vec<Value> {
+pub fn codex_turn(id: &str, output: &str) -> Vec<Value> {
     vec![
         line("response_item", message("user", id)),
         line("event_msg", json!({ "type": "user_message", "message": id })),

@@ -1,5 +1,6 @@
 //! `wring replay`: its prices, its report and its page.
 
+mod bill;
 mod logs;
 
 use serde_json::{Value, json};
@@ -135,7 +136,8 @@ fn a_very_long_conversation_is_still_priced_for_every_turn() {
 fn it_says_what_it_assumes_and_leaves_no_state() {
     let home = Home::new();
     let report = home.write("chat.json", conversation().body().to_string()).stdout(&["replay", "chat.json"], "");
-    for words in ["6 requests from 1 file", "list_users", "headroom", "at least 10,000 tokens", "retrieves nothing"] {
+    for words in ["6 requests from 1 file", "list_users", "headroom", "at least 10,000 tokens", "estimated input bill"]
+    {
         assert!(report.contains(words), "{words} is not in:\n{report}");
     }
     assert!(!home.state_dir().exists());

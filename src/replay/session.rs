@@ -1,0 +1,80 @@
+//! A conversation's priced requests, across its compactions.
+
+use std::sync::Arc;
+
+use crate::bill::{Price, Tariff, Tokens};
+
+#[derive(Debug, Default)]
+pub struct Session {
+    pub file: String,
+    pub steps: Vec<Step>,
+}
+
+/// One priced request.
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// `None` when the request came with no usage, and is estimated.
+    pub model: Option<Arc<str>>,
+    pub tariff: Tariff,
+    /// As it was billed, and as it would have been with the pipeline.
+    pub logged: Billed,
+    pub shortened: Billed,
+    /// The dollars that retrievals would have cost.
+    pub retrievals: f64,
+    /// Since the request before it.
+    pub idle_seconds: f64,
+    pub has_hour_cache: bool,
+    pub follows_compaction: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Billed {
+    pub tokens: Tokens,
+    /// The context of the request before it in its thread, or 0.
+    pub previous_context: f64,
+}
+
+impl Billed {
+    /// The tokens that the request before had sent too, and that were not read from the cache.
+    pub fn rewritten(&self) -> f64 {
+        (self.previous_context.min(self.tokens.context()) - self.tokens.cache_read).max(0.0)
+    }
+}
+
+impl Step {
+    pub fn price(&self) -> Price {
+        self.tariff.price(self.logged.tokens.context())
+    }
+
+    pub fn bill(&self) -> f64 {
+        self.price().of(self.logged.tokens)
+    }
+
+    pub fn saved(&self) -> f64 {
+        self.price().of(self.logged.tokens - self.shortened.tokens) - self.retrievals
+    }
+
+    /// The least time for which a provider keeps its cache.
+    pub fn cache_seconds(&self) -> f64 {
+        if self.has_hour_cache { 3600.0 } else { 300.0 }
+    }
+
+    pub fn follows_expiry(&self) -> bool {
+        self.idle_seconds > self.cache_seconds()
+    }
+
+    /// Most of its history was not read from the cache.
+    pub fn is_cold(&self) -> bool {
+        self.logged.rewritten() > self.logged.previous_context / 2.0
+    }
+
+    pub fn is_claude(&self) -> bool {
+        self.model.as_ref().is_some_and(|model| model.contains("claude"))
+    }
+}
+
+impl Session {
+    pub fn bill(&self) -> f64 {
+        self.steps.iter().map(Step::bill).sum()
+    }
+}
