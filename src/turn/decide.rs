@@ -12,7 +12,7 @@ use super::{Caller, Run, retire};
 use crate::ccr::store::{Batch, today};
 use crate::ccr::{Hash, Record, Row, Saving, Target};
 use crate::graph::{Draft, Place, Plan, Step, Stopped, Work};
-use crate::request::Part;
+use crate::request::{Access, Part};
 use crate::{json, tokens};
 
 /// Settles every item that is left, and adds what must be stored to `batch`. Gives the time that each stage worked.
@@ -26,7 +26,8 @@ pub(super) async fn decide(
         let slot = &history.slots[index];
         let (None, Some(unknown)) = (&slot.settled, &slot.unknown) else { continue };
         let went_raw = run.options.caller != Caller::Api && history.is_answered(index) && !slot.was_shortened;
-        if went_raw || !run.graph.picks(&run.settings, &unknown.block) {
+        if went_raw || !run.may_change(&history.request.items[index]) || !run.graph.picks(&run.settings, &unknown.block)
+        {
             let record = unknown.unchanged(tokens::count(&unknown.text));
             settle(history, index, record, None, batch);
         } else {
@@ -100,6 +101,7 @@ fn places(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (V
     for (index, item) in history.request.items.iter().enumerate() {
         let call = match &item.part {
             Part::Text { .. } => continue,
+            _ if item.access == Access::Hidden => continue,
             Part::Call { .. } => None,
             Part::Result { to, .. } => to.call.and_then(|call| items.binary_search(&call).ok()),
         };
@@ -108,7 +110,8 @@ fn places(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (V
             None => new.binary_search(&index).ok().map(Work::New),
         };
         let Some(work) = work else { continue };
-        let stable = index >= history.request.first_stable && !unstable.contains(&index);
+        let stable =
+            index >= history.request.first_stable && item.access != Access::Exact && !unstable.contains(&index);
         items.push(index);
         places.push(Place { work, call, stable });
     }

@@ -130,7 +130,8 @@ impl<'a> History<'a> {
 
     /// The strings to change, and the literals that take their places.
     pub fn replacements(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
-        self.request.items.iter().zip(&self.slots).filter_map(|(item, slot)| match item.part {
+        let own = self.request.items.iter().zip(&self.slots).filter(|(item, _)| !item.is_remote);
+        own.filter_map(|(item, slot)| match item.part {
             Part::Text { text, .. } | Part::Result { text, .. } => {
                 Some((text.span(), slot.record()?.literal.as_deref()?))
             }

@@ -31,7 +31,7 @@ use crate::engines::Registry;
 use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
 use crate::json::{self, Document};
 use crate::ledger::Ledger;
-use crate::request::{self, Request, UnknownFormat};
+use crate::request::{self, Item, Request, UnknownFormat};
 use crate::{telemetry, tokens};
 
 /// The most texts, calls and results in one request. Anthropic takes 100,000 messages.
@@ -150,20 +150,39 @@ impl Compressor {
         Ok(compressed)
     }
 
-    /// The reply's body is `opening` and then the request.
+    /// [`compress`](Self::compress), for a caller that has already read `request` from `body`.
+    pub async fn compress_request(
+        &self,
+        body: json::Value<'_>,
+        request: &Request<'_>,
+        options: &Options,
+    ) -> Result<Compressed, Error> {
+        self.compress_after(String::new(), body, request, options).await
+    }
+
     async fn compress_value(
         &self,
         body: json::Value<'_>,
         options: &Options,
         opening: String,
     ) -> Result<Compressed, Error> {
+        self.compress_after(opening, body, &Request::read(body)?, options).await
+    }
+
+    /// The reply's body is `opening` and then the request.
+    async fn compress_after(
+        &self,
+        opening: String,
+        body: json::Value<'_>,
+        request: &Request<'_>,
+        options: &Options,
+    ) -> Result<Compressed, Error> {
         let mut run = self.begin(options)?;
-        let request = Request::read(body)?;
         if request.items.len() > MAX_BLOCKS {
             return Err(Error::TooManyBlocks(request.items.len()));
         }
         run.may_cut = request.offers_retrieval || options.caller == Caller::Api;
-        let (mut history, mut durations) = self.settle(&request, &run).await?;
+        let (mut history, mut durations) = self.settle(request, &run).await?;
         let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await?;
 
         let replacements: Vec<_> = history.replacements().collect();
@@ -232,6 +251,10 @@ impl Compressor {
 }
 
 impl Run<'_> {
+    fn may_change(&self, item: &Item<'_>) -> bool {
+        !item.is_remote && item.access.may_change(self.options.caller == Caller::Api)
+    }
+
     fn job(&self, blocks: Vec<Arc<Block>>, places: Vec<Place>) -> Job {
         let principal = self.options.principal.clone();
         Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, places }

@@ -87,7 +87,13 @@ async fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> Result<(Vec
             .copied()
             .collect();
         places.entry(settled.identity).or_default().push(sent.len());
-        sent.push(Sent { shown, turn: item.turn, tokens: settled.record.tokens_sent(), open: true, targets });
+        sent.push(Sent {
+            shown,
+            turn: item.turn,
+            tokens: settled.record.tokens_sent(),
+            open: run.may_change(item),
+            targets,
+        });
     }
     let targets = sent.iter().map(|sent| sent.targets.clone()).collect();
     if !run.may_cut {

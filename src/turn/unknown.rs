@@ -10,6 +10,7 @@ use crate::ccr::{Hash, Key, Record, Row};
 use crate::engines::Shown;
 use crate::graph::Draft;
 use crate::json::Value;
+use crate::request::text_of;
 use crate::text::{fingerprint, shared};
 
 /// Where a text stands.
@@ -39,7 +40,7 @@ pub(super) struct Unknown {
 
 impl Unknown {
     pub fn new(place: Place, origin: Arc<Origin>, outcome: Outcome, literal: Value<'_>) -> Box<Self> {
-        let (text, block) = match literal.as_str() {
+        let (text, block) = match text_of(literal) {
             Some(text) => {
                 let text = shared(text);
                 (text.clone(), Block::sharing(origin, outcome, &text))

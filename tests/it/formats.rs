@@ -33,7 +33,8 @@ fn anthropic_messages() {
           {"type":"mcp_tool_result","tool_use_id":"s","content":$KEPT}]},
         {"role":"user","content":[
           {"content":$CUT,"type":"tool_result","tool_use_id":"a","status":"running","cache_control":{"type":"ephemeral"}},
-          {"type":"tool_result","tool_use_id":"no-call","content":[{"type":"text","text":$CUT},{"type":"image","source":{"data":$KEPT}},
+          {"type":"tool_result","tool_use_id":"no-call","content":$KEPT},
+          {"type":"tool_result","tool_use_id":"a","content":[{"type":"text","text":$CUT},{"type":"image","source":{"data":$KEPT}},
             {"type":"text","text":$KEPT,"citations":[{"start_char_index":0}]},{"type":"search_result","content":[{"type":"text","text":$KEPT}]}]},
           {"type":"tool_result","tool_use_id":"empty"}, {"type":"future_block","content":$KEPT}]},
         {"role":"system","content":[{"type":"text","text":$KEPT}]},
@@ -63,11 +64,11 @@ fn openai_responses() {
         {"type":"custom_tool_call","call_id":"b","name":"query","input":"users"},
         {"type":"custom_tool_call_output","call_id":"b","output":[{"type":"input_text","text":$CUT},{"type":"input_image","image_url":$KEPT}]},
         {"type":"local_shell_call","call_id":"c","action":{"command":["bash","-lc","./users"]}},
-        {"type":"local_shell_call_output","id":"c","output":$CUT},
+        {"type":"local_shell_call_output","id":"c","output":$KEPT},
         {"type":"shell_call","call_id":"d","action":{"commands":["./users"]}},
         {"type":"shell_call_output","call_id":"d","output":[{"stdout":$CUT,"stderr":$CUT,"outcome":{"type":"exit","exit_code":3}}]},
         {"type":"mcp_call","name":"list","output":$KEPT}, {"type":"computer_call_output","output":$KEPT},
-        {"type":"function_call_output","output":$CUT}]}"#;
+        {"type":"function_call_output","output":$KEPT}]}"#;
     check(body, &rows(300));
 }
 
@@ -75,7 +76,8 @@ fn openai_responses() {
 fn gemini_in_both_spellings_and_wrapped() {
     let body = r#"{"systemInstruction":{"parts":[{"text":$KEPT}]},"contents":[{"role":"user","parts":[{"text":$KEPT}]},
         {"role":"model","parts":[{"functionCall":{"name":"list","args":{}},"thoughtSignature":"c2ln"},
-          {"functionCall":{"name":"run_shell_command","args":{"command":"cat package.json"}}},{"function_call":{"name":"run_shell_command","args":{"command":"./users"}}}]},
+          {"functionCall":{"name":"run_shell_command","args":{"command":"cat package.json"}}},{"function_call":{"name":"run_shell_command","args":{"command":"./users"}}},
+          {"functionCall":{"id":"x","name":"list"}}]},
         {"role":"user","parts":[{"functionResponse":{"name":"list","response":{"count":1,"pages":[{"body":$CUT}]}}},
           {"functionResponse":{"name":"run_shell_command","response":{"output":"{}"}}},
           {"function_response":{"name":"run_shell_command","response":{"output":$CUT}}},

@@ -37,11 +37,14 @@ fn every_api_is_compressed_and_so_are_its_counting_routes() {
     let sidecar = proxy_to(&upstream);
     let (output, tools) = (rows(1000), json!([{ "name": "mcp__any__ccrRetrieve" }]));
     let result = json!({ "type": "tool_result", "tool_use_id": "1", "content": output });
-    let messages = json!({ "tools": tools, "messages": [{ "role": "user", "content": [result] }] });
-    let responses =
-        json!({ "tools": tools, "input": [{ "type": "function_call_output", "call_id": "1", "output": output }] });
+    let call = json!({ "role": "assistant", "content": [{ "type": "tool_use", "id": "1", "name": "users" }] });
+    let messages = json!({ "tools": tools, "messages": [call, { "role": "user", "content": [result] }] });
+    let call = json!({ "type": "function_call", "call_id": "1", "name": "users" });
+    let result = json!({ "type": "function_call_output", "call_id": "1", "output": output });
+    let responses = json!({ "tools": tools, "input": [call, result] });
+    let call = json!({ "role": "model", "parts": [{ "functionCall": { "name": "users" } }] });
     let part = json!({ "functionResponse": { "name": "users", "response": { "output": output } } });
-    let gemini = json!({ "tools": [{ "functionDeclarations": tools }], "contents": [{ "parts": [part] }] });
+    let gemini = json!({ "tools": [{ "functionDeclarations": tools }], "contents": [call, { "parts": [part] }] });
     for (route, body) in [
         ("/v1/messages?beta=true", &messages),
         ("/v1/messages/count_tokens", &messages),

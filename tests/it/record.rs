@@ -220,3 +220,10 @@ fn conversations_whose_call_ids_collide_do_not_share_markers() {
     answered.messages[2]["content"] = json!("[cleared]");
     assert_eq!(send(&answered, "B", "bash")[1], lossless);
 }
+
+#[test]
+fn a_result_whose_call_is_missing_from_a_conversation_stays_as_it_is() {
+    let mut chat = Chat::new().shell("date", "Monday").call("list_users", json!({}), &rows(500));
+    chat.messages.remove(3);
+    assert_eq!(Sidecar::start().results(&chat)[1], rows(500));
+}
