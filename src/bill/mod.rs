@@ -12,7 +12,6 @@ mod usage;
 pub use self::prices::{Basis, Price, Prices, Quote, Tariff};
 pub use self::table::DATE as PRICES_DATE;
 pub use self::tokens::{Tokens, tokenizer_scale};
-pub(crate) use self::usage::Meter;
 pub use self::usage::Usage;
 
 /// The output tokens that a model spends on a call to `ccrRetrieve`.

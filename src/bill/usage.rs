@@ -1,13 +1,6 @@
-//! What a provider says that a call used, read from its reply as that passes.
+//! What a provider says that a call used, read from its reply.
 
-use std::io::{self, Write};
-
-use memchr::memmem;
-
-use crate::json::{Document, Value};
-
-/// The most that is held of one event, or of a reply that is not streamed. The usage of a longer one is not read.
-const LONGEST: usize = 8 << 20;
+use crate::json::Value;
 
 /// The tokens of one call, as its provider counts them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -85,119 +78,47 @@ fn number(value: Option<Value<'_>>) -> Option<u64> {
     value?.raw().parse().ok()
 }
 
-/// Takes a decoded reply, and reports its usage when it is dropped: a client may hang up before the end.
-pub(crate) struct Meter<F: FnMut(Usage)> {
-    /// Server-sent events, each on a line. Otherwise the reply is one JSON value.
-    has_events: bool,
-    pending: Vec<u8>,
-    usage: Option<Usage>,
-    report: F,
-}
-
-impl<F: FnMut(Usage)> Meter<F> {
-    pub fn new(report: F) -> Self {
-        Self { has_events: false, pending: Vec::new(), usage: None, report }
-    }
-
-    fn hold(&mut self, bytes: &[u8]) {
-        self.pending.extend_from_slice(&bytes[..bytes.len().min(LONGEST - self.pending.len())]);
-    }
-
-    fn read_pending(&mut self) {
-        let json = self.pending.strip_prefix(b"data:").unwrap_or(&self.pending);
-        if memmem::find(json, b"\"usage").is_some()
-            && let Some(document) = str::from_utf8(json).ok().and_then(|json| Document::parse(json).ok())
-        {
-            // Gemini streams an array when it is not asked for events.
-            for event in document.root().elements().chain([document.root()]) {
-                let mut usage = self.usage.unwrap_or_default();
-                if usage.update(event) {
-                    self.usage = Some(usage);
-                }
-            }
-        }
-        self.pending.clear();
-    }
-}
-
-impl<F: FnMut(Usage)> Write for Meter<F> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut rest = bytes;
-        if !self.has_events && self.pending.is_empty() {
-            // Not every upstream labels its events with a content type.
-            rest = rest.trim_ascii_start();
-            self.has_events = rest.first().is_some_and(|first| !b"{[".contains(first));
-        }
-        while self.has_events
-            && let Some(end) = memchr::memchr(b'\n', rest)
-        {
-            self.hold(&rest[..end]);
-            self.read_pending();
-            rest = &rest[end + 1..];
-        }
-        self.hold(rest);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl<F: FnMut(Usage)> Drop for Meter<F> {
-    fn drop(&mut self) {
-        self.read_pending();
-        self.usage.into_iter().for_each(&mut self.report);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::json::Document;
 
-    /// Input, cache read, cache write and output, however the reply is split.
-    #[track_caller]
-    fn usage_of(reply: &str) -> Option<[u64; 4]> {
-        let [whole, split] = [reply.len(), 1].map(|size| {
-            let mut found = None;
-            let mut meter = Meter::new(|it| found = Some([it.input, it.cache_read, it.cache_write, it.output]));
-            reply.as_bytes().chunks(size).for_each(|chunk| meter.write_all(chunk).unwrap());
-            drop(meter);
-            found
-        });
-        assert_eq!(whole, split);
-        whole
+    /// Input, cache read, cache write and output, after these events.
+    fn usage_of(events: &[&str]) -> Option<[u64; 4]> {
+        let mut it = Usage::default();
+        let read = events.iter().filter(|event| it.update(Document::parse(event).unwrap().root())).count();
+        (read > 0).then_some([it.input, it.cache_read, it.cache_write, it.output])
     }
 
     #[test]
     fn anthropics_later_counts_replace_the_earlier() {
-        let reply = "event: message_start\ndata: {\"message\":{\"usage\":{\"input_tokens\":5,\"output_tokens\":1,\
-                     \"cache_read_input_tokens\":70,\"cache_creation_input_tokens\":20}}}\n\n\
-                     data: {\"usage\":{\"input_tokens\":5,\"cache_read_input_tokens\":null,\"output_tokens\":9}}\n\n";
-        assert_eq!(usage_of(reply), Some([5, 70, 20, 9]));
+        let start = r#"{"message":{"usage":{"input_tokens":5,"output_tokens":1,
+            "cache_read_input_tokens":70,"cache_creation_input_tokens":20}}}"#;
+        let delta = r#"{"usage":{"input_tokens":5,"cache_read_input_tokens":null,"output_tokens":9}}"#;
+        assert_eq!(usage_of(&[start, delta]), Some([5, 70, 20, 9]));
     }
 
     #[test]
     fn a_compaction_is_added() {
         let reply = r#"{"usage":{"input_tokens":5,"output_tokens":2,"iterations":[
             {"type":"compaction","input_tokens":100,"output_tokens":30},{"type":"message","input_tokens":5}]}}"#;
-        assert_eq!(usage_of(reply), Some([105, 0, 0, 32]));
+        assert_eq!(usage_of(&[reply]), Some([105, 0, 0, 32]));
     }
 
     #[test]
     fn cached_tokens_are_taken_out_of_openais_input() {
-        let chat = "data: {\"usage\":null}\r\n\r\ndata: {\"usage\":{\"prompt_tokens\":100,\"completion_tokens\":7,\
-                    \"prompt_tokens_details\":{\"cached_tokens\":60,\"cache_write_tokens\":30}}}\r\n\r\ndata: [DONE]";
-        assert_eq!(usage_of(chat), Some([10, 60, 30, 7]));
-        let responses = r#"data: {"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60},"output_tokens":7}}}"#;
-        assert_eq!(usage_of(responses), Some([40, 60, 0, 7]));
+        let chat = r#"{"usage":{"prompt_tokens":100,"completion_tokens":7,
+            "prompt_tokens_details":{"cached_tokens":60,"cache_write_tokens":30}}}"#;
+        assert_eq!(usage_of(&[r#"{"usage":null}"#, chat]), Some([10, 60, 30, 7]));
+        let responses = r#"{"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60},"output_tokens":7}}}"#;
+        assert_eq!(usage_of(&[responses]), Some([40, 60, 0, 7]));
     }
 
     #[test]
     fn geminis_last_chunk_wins_and_thoughts_are_output() {
-        let reply = r#"[{"usageMetadata":{"promptTokenCount":100}},
-            {"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":60,"candidatesTokenCount":7,"thoughtsTokenCount":3}}]"#;
-        assert_eq!(usage_of(reply), Some([40, 60, 0, 10]));
+        let reply = r#"{"usageMetadata":{"promptTokenCount":100}}"#;
+        let last = r#"{"usageMetadata":{"promptTokenCount":100,"cachedContentTokenCount":60,"candidatesTokenCount":7,"thoughtsTokenCount":3}}"#;
+        assert_eq!(usage_of(&[reply, last]), Some([40, 60, 0, 10]));
     }
 
     #[test]
@@ -214,6 +135,6 @@ mod tests {
 
     #[test]
     fn what_the_model_writes_about_usage_is_not_usage() {
-        assert_eq!(usage_of(r#"{"content":[{"type":"tool_use","input":{"usage":{"input_tokens":5}}}]}"#), None);
+        assert_eq!(usage_of(&[r#"{"content":[{"type":"tool_use","input":{"usage":{"input_tokens":5}}}]}"#]), None);
     }
 }

@@ -25,7 +25,20 @@ impl AsRef<[u8]> for Buffer {
     }
 }
 
+impl From<Buffer> for Bytes {
+    fn from(buffer: Buffer) -> Self {
+        Self::from_owner(buffer)
+    }
+}
+
 impl Buffer {
+    /// Counts bytes that are already here among those in flight.
+    pub async fn holding(bytes: Vec<u8>) -> Result<Self, ApiError> {
+        let mut buffer = Self { bytes, ..Self::default() };
+        buffer.hold.cover(buffer.bytes.len()).await?;
+        Ok(buffer)
+    }
+
     pub async fn extend(&mut self, data: &[u8]) -> Result<(), ApiError> {
         self.hold.cover(self.bytes.len() + data.len()).await?;
         self.started.get_or_insert_with(Instant::now);
@@ -50,9 +63,9 @@ impl Buffer {
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
-    /// A reply in the place of its request, so that one that nobody reads still counts.
-    pub fn replace(self, reply: String) -> Bytes {
-        Bytes::from_owner(Self { bytes: reply.into_bytes(), ..self })
+    /// Passes this buffer's share of the budget on to what was made of it, which so counts until it has been sent.
+    pub fn replace(self, text: String) -> Bytes {
+        Self { bytes: text.into_bytes(), ..self }.into()
     }
 }
 
@@ -69,14 +82,7 @@ pub(super) async fn buffer(mut body: Body) -> Result<Buffer, ApiError> {
 }
 
 pub(super) async fn read(body: Body) -> Result<Bytes, ApiError> {
-    buffer(body).await.map(Bytes::from_owner)
-}
-
-/// Counts bytes that are already here among those in flight.
-pub(super) async fn hold(bytes: Vec<u8>) -> Result<Bytes, ApiError> {
-    let mut buffer = Buffer { bytes, ..Buffer::default() };
-    buffer.hold.cover(buffer.bytes.len()).await?;
-    Ok(Bytes::from_owner(buffer))
+    buffer(body).await.map(Bytes::from)
 }
 
 /// A body as text, without the byte-order mark of a file saved on Windows.

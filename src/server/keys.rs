@@ -24,13 +24,16 @@ pub struct Keys {
 impl Keys {
     /// Reads a file with `ID KEY` on each line.
     pub fn read(file: &Path) -> anyhow::Result<Self> {
-        Ok(Self { table: RwLock::new(load(file)?), file: Some(file.to_owned()) })
+        let table = load(file)?;
+        ensure!(!table.is_empty(), "{} has no keys: add a line with an id, a space and a key", file.display());
+        Ok(Self { table: RwLock::new(table), file: Some(file.to_owned()) })
     }
 
     pub fn one(key: &str, principal: Principal) -> Self {
         Self { table: RwLock::new(Table::from_iter([(digest(key.as_bytes()), principal)])), file: None }
     }
 
+    /// A file with no keys left revokes them all.
     fn reload(&self) -> anyhow::Result<()> {
         if let Some(table) = self.file.as_deref().map(load).transpose()? {
             *self.table.write().unwrap_or_else(PoisonError::into_inner) = table;
@@ -66,7 +69,6 @@ fn load(file: &Path) -> anyhow::Result<Table> {
     for (number, line) in (1..).zip(without_bom(&text).lines()) {
         add(&mut table, line).with_context(|| format!("{}:{number}", file.display()))?;
     }
-    ensure!(!table.is_empty(), "{} has no keys: add a line with an id, a space and a key", file.display());
     Ok(table)
 }
 

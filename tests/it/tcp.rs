@@ -90,6 +90,15 @@ fn sighup_revokes_a_key_and_a_broken_file_changes_nothing() {
 }
 
 #[test]
+fn emptying_the_file_revokes_the_last_key() {
+    let port = Port::open();
+    port.sidecar.home.write("keys", "");
+    port.sidecar.signal(Signal::HUP);
+    port.sidecar.logged("reloaded the keys");
+    assert_eq!(port.get("/healthz", &[("X-Wring-Key", DEV)]).status, 401);
+}
+
+#[test]
 fn a_port_is_not_opened_without_sound_keys() {
     let home = Home::new();
     assert!(home.failure(&["serve", "--listen", "0"]).contains("--listen needs --keys-file"));

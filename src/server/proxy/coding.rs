@@ -1,12 +1,14 @@
 //! Undoing a `Content-Encoding`.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use axum::body::Bytes;
 use axum::http::{HeaderMap, header};
 use tokio::sync::Semaphore;
 
-use crate::server::{ApiError, MAX_BODY_BYTES, body};
+use crate::server::body::Buffer;
+use crate::server::{ApiError, MAX_BODY_BYTES};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Coding {
@@ -31,53 +33,80 @@ impl Coding {
         }
     }
 
-    /// What is written to the result reaches `sink` decoded, at the latest on a flush.
-    pub fn decoder<'a>(self, sink: impl Write + Send + 'a) -> io::Result<Box<dyn Write + Send + 'a>> {
-        Ok(match self {
-            Self::Identity => Box::new(sink),
+    pub fn decoder(self) -> io::Result<Decoder> {
+        let output = Output::default();
+        let sink = output.clone();
+        let writer: Box<dyn Write + Send> = match self {
+            Self::Identity => return Ok(Decoder { writer: None, output }),
             Self::Gzip => Box::new(flate2::write::MultiGzDecoder::new(sink)),
             Self::Deflate => Box::new(flate2::write::ZlibDecoder::new(sink)),
             Self::Brotli => Box::new(brotli_decompressor::DecompressorWriter::new(sink, 16 << 10)),
             Self::Zstd => Box::new(zstd::stream::write::Decoder::new(sink)?),
-        })
-    }
-
-    fn decode(self, bytes: &[u8]) -> io::Result<Vec<u8>> {
-        let mut sink = Bounded(Vec::new());
-        self.decoder(&mut sink).and_then(|mut decoder| decoder.write_all(bytes).and_then(|()| decoder.flush()))?;
-        Ok(sink.0)
+        };
+        Ok(Decoder { writer: Some(writer), output })
     }
 }
 
-/// A request's body without its coding. `None` when it cannot be decoded.
-pub(super) async fn decoded(headers: &HeaderMap, bytes: &Bytes) -> Result<Option<Bytes>, ApiError> {
-    // A few bytes may stand for the largest body, and they are not among those in flight until they are decoded.
-    static TURNS: Semaphore = Semaphore::const_new(2);
-    let (coding, bytes) = match Coding::of(headers) {
-        None => return Ok(None),
-        Some(Coding::Identity) => return Ok(Some(bytes.clone())),
-        Some(coding) => (coding, bytes.clone()),
-    };
-    let turn = TURNS.acquire().await;
-    match crate::aside(MAX_BODY_BYTES, async move { (coding.decode(&bytes), turn) }).await {
-        (Ok(decoded), _turn) => body::hold(decoded).await.map(Some),
-        (Err(error), _) if error.kind() == io::ErrorKind::FileTooLarge => Err(ApiError::too_large()),
-        (Err(_), _) => Ok(None),
+/// Decodes a body chunk by chunk.
+pub(super) struct Decoder {
+    /// `None` when there is no coding.
+    writer: Option<Box<dyn Write + Send>>,
+    output: Output,
+}
+
+impl Decoder {
+    /// What `chunk` adds to the body.
+    pub fn decode<'a>(&mut self, chunk: &'a [u8]) -> io::Result<Cow<'a, [u8]>> {
+        let Some(writer) = &mut self.writer else { return Ok(chunk.into()) };
+        writer.write_all(chunk).and_then(|()| writer.flush())?;
+        Ok(std::mem::take(&mut *self.output.0.lock().unwrap_or_else(PoisonError::into_inner)).into())
     }
 }
 
-/// Fails as soon as it is given more than the largest body.
-struct Bounded(Vec<u8>);
+/// Where a decoder writes. It fails as soon as it holds more than the largest body.
+#[derive(Clone, Default)]
+struct Output(Arc<Mutex<Vec<u8>>>);
 
-impl Write for Bounded {
+impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.0.len() + bytes.len() > MAX_BODY_BYTES {
+        let mut held = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if held.len() + bytes.len() > MAX_BODY_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        self.0.write(bytes)
+        held.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// A request's body without its coding.
+pub(super) enum Decoded {
+    /// It had none.
+    Plain(Buffer),
+    From {
+        encoded: Buffer,
+        plain: Buffer,
+    },
+    Failed(Buffer),
+}
+
+pub(super) async fn decode_body(headers: &HeaderMap, body: Buffer) -> Result<Decoded, ApiError> {
+    // A few bytes may stand for the largest body, and they are not among those in flight until they are decoded.
+    static DECODING: Semaphore = Semaphore::const_new(2);
+    let coding = match Coding::of(headers) {
+        None => return Ok(Decoded::Failed(body)),
+        Some(Coding::Identity) => return Ok(Decoded::Plain(body)),
+        Some(coding) => coding,
+    };
+    let permit = DECODING.acquire().await;
+    let work = crate::aside(MAX_BODY_BYTES, async move {
+        (coding.decoder().and_then(|mut it| it.decode(&body.bytes).map(Cow::into_owned)), body, permit)
+    });
+    match work.await {
+        (Ok(plain), encoded, _permit) => Ok(Decoded::From { encoded, plain: Buffer::holding(plain).await? }),
+        (Err(error), ..) if error.kind() == io::ErrorKind::FileTooLarge => Err(ApiError::too_large()),
+        (Err(_), encoded, _) => Ok(Decoded::Failed(encoded)),
     }
 }

@@ -59,6 +59,20 @@ impl Provider {
         listed.or((is_gemini_method || path.starts_with("/v1internal")).then_some(Self::Gemini))
     }
 
+    /// The version that belongs before `path`, if that is one of its routes written without one.
+    fn missing_version(self, path: &str) -> Option<&'static str> {
+        let (version, routes): (_, &[_]) = match self {
+            Self::Anthropic => ("/v1", &["/messages", "/models", "/files", "/skills"]),
+            Self::OpenAi => ("/v1", &["/chat", "/responses", "/conversations", "/embeddings", "/models", "/files"]),
+            Self::Gemini => ("/v1beta", &["/models", "/interactions", "/cachedContents", "/files"]),
+        };
+        routes.iter().any(|route| rest_after(path, route).is_some()).then_some(version)
+    }
+
+    fn is_own_host(self, base: &BaseUrl) -> bool {
+        self.usual("", &HeaderMap::new()).0.parse().is_ok_and(|own: BaseUrl| own == *base)
+    }
+
     /// The provider's own host for a route, and the path there. Subscriptions are served apart from API keys.
     fn usual<'a>(self, path: &'a str, headers: &HeaderMap) -> (&'static str, &'a str) {
         match self {
@@ -122,12 +136,22 @@ pub struct Upstream {
     pub provider: Provider,
     /// `None` is the provider's own host.
     pub base: Option<BaseUrl>,
+    /// It stands for the provider's own host. Some SDKs add the API's version to their paths only for that host, and
+    /// cannot tell behind the proxy, so the proxy adds it.
+    adds_version: bool,
 }
 
 impl Upstream {
     /// An upstream under its provider's name, which also takes the provider's routes that have no prefix.
     pub fn of(provider: Provider, base: Option<BaseUrl>) -> Self {
-        Self { name: provider.name().into(), provider, base }
+        let adds_version = base.as_ref().is_none_or(|base| provider.is_own_host(base));
+        Self { name: provider.name().into(), provider, base, adds_version }
+    }
+
+    /// For a wrapped program: `chosen` if the user gave us an upstream, or else the base URL that the program had.
+    pub fn for_program(provider: Provider, chosen: Option<BaseUrl>, own: Option<BaseUrl>) -> Self {
+        let own = Self::of(provider, own);
+        Self { base: chosen.or(own.base), ..own }
     }
 }
 
@@ -154,6 +178,9 @@ impl Target {
         };
         // opencode's `ANTHROPIC_BASE_URL` ends in `/v1`, and an SDK in a command that it runs adds another.
         let path = rest_after(path, "/v1").filter(|rest| rest.starts_with("/v1/")).unwrap_or(path);
+        let has_version = upstream.base.as_ref().is_some_and(|base| base.path().ends_with("/v1beta"));
+        let version = upstream.provider.missing_version(path).filter(|_| upstream.adds_version && !has_version);
+        let path = &[version.unwrap_or_default(), path].concat();
         let url = match &upstream.base {
             Some(base) => base.join(path, uri.query()),
             None => {
@@ -218,6 +245,8 @@ mod tests {
             ("/v1/messages?beta=true", "https://api.anthropic.com/v1/messages?beta=true"),
             ("/anthropic/v1/models", "https://api.anthropic.com/v1/models"),
             ("/anthropic/v1/v1/messages", "https://api.anthropic.com/v1/messages"),
+            ("/anthropic/messages", "https://api.anthropic.com/v1/messages"),
+            ("/gemini/models/m:countTokens", "https://generativelanguage.googleapis.com/v1beta/models/m:countTokens"),
             ("/v1/responses/compact", "https://api.openai.com/v1/responses/compact"),
             ("/v1/completions", "https://api.openai.com/v1/completions"),
             ("/v1beta/models", "https://generativelanguage.googleapis.com/v1beta/models"),
@@ -234,6 +263,21 @@ mod tests {
         let url = |base| resolve(base, "/openai/v1/responses", &headers).unwrap();
         assert_eq!(url(None), "https://chatgpt.com/backend-api/codex/responses");
         assert_eq!(url(Some("https://example.com")), "https://example.com/v1/responses");
+    }
+
+    #[test]
+    fn a_version_is_added_only_where_the_programs_sdk_would_have_added_it() {
+        let gateway = Some("https://example.com");
+        for (chosen, own, url) in [
+            (gateway, None, "https://example.com/v1/messages"),
+            (None, Some("https://api.anthropic.com/"), "https://api.anthropic.com/v1/messages"),
+            (None, gateway, "https://example.com/messages"),
+        ] {
+            let [chosen, own] = [chosen, own].map(|url| url.map(|url| url.parse().unwrap()));
+            let upstreams = [Upstream::for_program(Provider::Anthropic, chosen, own)];
+            let target = Target::of(&upstreams, &"/anthropic/messages".parse().unwrap(), &HeaderMap::new());
+            assert_eq!(target.unwrap().url.as_str(), url);
+        }
     }
 
     #[test]

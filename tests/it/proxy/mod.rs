@@ -1,5 +1,8 @@
 //! The proxy, against a mock upstream.
 
+mod access;
+mod remote;
+
 use std::io::Write;
 use std::sync::mpsc;
 
@@ -191,7 +194,7 @@ fn a_body_that_decodes_to_more_than_the_limit_is_refused() {
 }
 
 #[test]
-fn a_body_that_is_not_understood_or_is_signed_goes_as_it_is() {
+fn a_body_that_is_not_understood_or_is_signed_goes_as_it_is_and_the_log_says_why() {
     let upstream = Upstream::start();
     let sidecar = proxy_to(&upstream);
     let request = query().offering_retrieval().to_string().into_bytes();
@@ -199,7 +202,7 @@ fn a_body_that_is_not_understood_or_is_signed_goes_as_it_is() {
         (("x-case", "cut off"), &request[..100]),
         (("x-case", "not UTF-8"), b"\xff\xfe"),
         (("x-case", "no known format"), b"{ \"prompt\": 1 }"),
-        (("content-encoding", "gzip"), b"not gzip"),
+        (("content-encoding", "gzip"), b"this is not gzip at all"),
         (("content-encoding", "lz4"), &request),
         (("authorization", "AWS4-HMAC-SHA256 Signature=1"), &request),
     ] {
@@ -207,6 +210,57 @@ fn a_body_that_is_not_understood_or_is_signed_goes_as_it_is() {
         let seen = upstream.last().message;
         assert_eq!((seen.header(header.0), &*seen.body), (Some(header.1), body));
     }
+    let log = sidecar.log();
+    assert_eq!(log.matches("went upstream unshortened").count(), 5, "{log}");
+    assert!(["not JSON", "not UTF-8", "Content-Encoding", "signature"].iter().all(|cause| log.contains(cause)));
+}
+
+#[test]
+fn a_history_with_too_many_blocks_is_refused_and_does_not_go_raw() {
+    let upstream = Upstream::start();
+    let messages = [r#"{"content":"a"}"#; tokenwring::turn::MAX_BLOCKS + 1].join(",");
+    proxy_to(&upstream).post(CHAT, format!(r#"{{"messages":[{messages}]}}"#)).refusal(413);
+    assert_eq!(upstream.count(), 0);
+}
+
+#[test]
+fn a_request_that_waits_for_its_reply_holds_none_of_the_budget() {
+    let mut unanswered = Vec::new();
+    let upstream = Upstream::scripted(move |stream| unanswered.push(stream.try_clone().unwrap()));
+    let sidecar = proxy_to(&upstream);
+    // Three of them are more than the budget for large bodies.
+    let body = vec![0xff; 44 << 20];
+    let mut waiting = Vec::new();
+    for _ in 0..3 {
+        let mut client = sidecar.connect();
+        client.send_head("POST", CHAT, &[("Content-Length", &body.len().to_string())]).unwrap();
+        client.writer.write_all(&body).unwrap();
+        eventually("the request is upstream", || (upstream.count() == 1).then(|| upstream.last()));
+        waiting.push(client);
+    }
+}
+
+#[test]
+fn codex_and_gemini_cli_are_told_the_size_of_the_history_that_they_hold() {
+    let reply = |total: usize, prompt: usize| {
+        let codex = json!({ "response": { "usage": { "input_tokens": 90, "total_tokens": total } } });
+        let gemini = json!({ "usageMetadata": { "promptTokenCount": prompt, "totalTokenCount": prompt + 10 } });
+        format!("data: {{\"delta\": \"usage\"}}\n\nevent: done\r\ndata: {gemini}\r\n\r\ndata: {codex} \n\n")
+    };
+    let encoded = gzip(reply(100, 90).as_bytes());
+    let upstream = Upstream::replying("200 OK", "Content-Encoding: gzip\r\n", &encoded);
+    let sidecar = proxy_to(&upstream);
+    let body = query().offering_retrieval().to_string();
+    let ask = |header| sidecar.connect().request("POST", CHAT, &[header], body.as_bytes()).unwrap();
+    assert_eq!(ask(("User-Agent", "OpenAI/Python")).body, encoded);
+    let result = &Chat::results(&upstream.last().message.json())[0];
+    let saved = tokenwring::tokens::count(&rows(1000)) - tokenwring::tokens::count(result);
+
+    let codex = ask(("originator", "codex_exec"));
+    assert_eq!((codex.text(), codex.header("content-encoding")), (&*reply(100 + saved, 90), None));
+    assert_eq!(ask(("User-Agent", "GeminiCLI/0.72.0")).text(), reply(100, 90 + saved));
+    let input = r#"wring_provider_tokens_total{provider="openai",kind="input"}"#;
+    eventually("the true usage is counted", || (sidecar.metric(input) == 270.0).then_some(()));
 }
 
 #[test]

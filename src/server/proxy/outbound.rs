@@ -1,0 +1,95 @@
+//! A conversation's body on its way upstream: read, shortened, and counted among the bytes in flight.
+
+use std::sync::Arc;
+
+use axum::body::{Body, Bytes};
+use axum::http::{HeaderMap, header};
+
+use super::remote::Learner;
+use super::route::Route;
+use super::{Proxy, coding, headers};
+use crate::ccr::Principal;
+use crate::json::{Cause, Document};
+use crate::request::{Links, Request};
+use crate::server::{ApiError, body};
+use crate::{Caller, Error, Options};
+
+/// What was made of a request.
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// The body to send in place of the client's.
+    body: Option<String>,
+    /// Over the whole history.
+    pub tokens_saved: usize,
+    pub learner: Option<Learner>,
+}
+
+impl Outcome {
+    /// The provider may still accept a body that we cannot read. If we shortened its history before, that now changes.
+    fn unread(cause: impl std::fmt::Display) -> Self {
+        tracing::warn!("a request went upstream unshortened, which loses the cache of a shortened history: {cause}");
+        Self::default()
+    }
+}
+
+impl Proxy {
+    /// Gives the body to send, and makes `headers` describe it.
+    pub(super) async fn prepare(
+        self: Arc<Self>,
+        body: Body,
+        headers: &mut HeaderMap,
+        principal: Principal,
+        route: Route,
+    ) -> Result<(Bytes, Outcome), ApiError> {
+        let received = body::buffer(body).await?;
+        if headers::seals_body(headers) {
+            return Ok((received.into(), Outcome::unread("a signature or a digest covers its body")));
+        }
+        let (encoded, plain) = match coding::decode_body(headers, received).await? {
+            coding::Decoded::Plain(plain) => (None, plain),
+            coding::Decoded::From { encoded, plain } => (Some(encoded), plain),
+            coding::Decoded::Failed(encoded) => {
+                return Ok((encoded.into(), Outcome::unread("its Content-Encoding cannot be decoded")));
+            }
+        };
+        let work = crate::aside(plain.bytes.len(), async move {
+            let outcome = self.shorten(&plain.bytes, principal, route).await;
+            (plain, outcome)
+        });
+        let (plain, outcome) = work.await;
+        let mut outcome = outcome?;
+        let Some(shorter) = outcome.body.take() else { return Ok((encoded.unwrap_or(plain).into(), outcome)) };
+        headers.remove(header::CONTENT_ENCODING);
+        headers.insert(header::CONTENT_LENGTH, shorter.len().into());
+        Ok((plain.replace(shorter), outcome))
+    }
+
+    async fn shorten(&self, bytes: &[u8], principal: Principal, route: Route) -> Result<Outcome, ApiError> {
+        let Ok(text) = body::text(bytes) else { return Ok(Outcome::unread("it is not UTF-8")) };
+        let document = match Document::parse_any_depth(text) {
+            Ok(document) => document,
+            Err(error) if error.cause == Cause::TooLarge => return Err(Error::from(error).into()),
+            Err(_) if text.is_empty() => return Ok(Outcome::default()),
+            Err(error) => return Ok(Outcome::unread(format_args!("it is not JSON: {error}"))),
+        };
+        let body = document.root();
+        let links = Links::of(body);
+        let found = self.histories.find(&principal, &links).await.map_err(Error::from)?;
+        let parsed = found.parse();
+        // Other APIs have routes that end the same way.
+        let Ok(mut request) = Request::read_with(body, &parsed.remote()) else { return Ok(Outcome::default()) };
+        request.offers_retrieval &= route != Route::Compact;
+
+        let is_count = route == Route::Count;
+        let options = Options { principal, caller: Caller::Proxy, is_count, ..Options::default() };
+        let shorter = self.compressor.compress_request(body, &request, &options).await?;
+        if !is_count {
+            self.totals.add(&shorter.stats.total);
+        }
+        let learner = (route == Route::Generate && links.keeps_reply).then(|| {
+            Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)
+        });
+        let tokens_saved = shorter.stats.total.original_tokens - shorter.stats.total.compressed_tokens;
+        Ok(Outcome { body: shorter.compressed.then_some(shorter.body), tokens_saved, learner })
+    }
+}
