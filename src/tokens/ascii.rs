@@ -8,10 +8,18 @@ use wide::i8x16;
 /// How many bytes are split at once.
 pub const WIDTH: usize = 64;
 
-/// The ends of the first few pieces of `window`, which starts a piece: bit `n` is set if one ends before byte `n`.
-/// It stops short of anything that it cannot be sure of, so there may be none.
+/// The first few pieces of a window.
+#[derive(Default)]
+pub struct Split {
+    /// Bit `n` is set if a piece ends before byte `n`.
+    pub ends: u64,
+    /// The bytes that are digits.
+    pub digits: u64,
+}
+
+/// Splits `window`, which starts a piece. It stops short of anything that it cannot be sure of, so it may find none.
 #[inline]
-pub fn piece_ends(window: &[u8; WIDTH]) -> u64 {
+pub fn split(window: &[u8; WIDTH]) -> Split {
     let Classes { upper, lower, digit, newline, white, space, slash, apostrophe, non_ascii } = Classes::of(window);
     let letter = upper | lower;
     let blank = white & !newline;
@@ -33,7 +41,7 @@ pub fn piece_ends(window: &[u8; WIDTH]) -> u64 {
     let unsure = non_ascii | apostrophe & letter << 1 & maybe_before_letter;
     let sure = unsure.wrapping_sub(1) & !unsure;
     let settled = u64::MAX.unbounded_shr((sure & !white).leading_zeros());
-    (symbol_starts | word_starts | white_starts | number_starts(digit)) & settled & !1
+    Split { ends: (symbol_starts | word_starts | white_starts | number_starts(digit)) & settled & !1, digits: digit }
 }
 
 #[inline(always)]

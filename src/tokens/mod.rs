@@ -15,11 +15,16 @@ mod vocabulary;
 use std::sync::{Mutex, PoisonError};
 
 use counter::Counter;
-pub(crate) use vocabulary::prepare;
 
 /// Counters belong to no thread: there are only as many as have been busy at once, and what one stage's thread has
 /// learnt serves the next.
 static IDLE: Mutex<Vec<Counter>> = Mutex::new(Vec::new());
+
+/// Does now what the first counts would otherwise wait for.
+pub(crate) fn prepare() {
+    vocabulary::prepare();
+    counter::prepare();
+}
 
 /// How many tokens `text` is. Special tokens count as ordinary text.
 pub fn count(text: &str) -> usize {

@@ -16,19 +16,40 @@ use crate::ccr::{Key, Row, StoreError};
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 /// The same for a batch with no new text, which the next turn can bring again.
 const NOTES_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
-const RETRY_EVERY: Duration = Duration::from_millis(1);
+/// How long a commit waits before it is tried again, or for others to join it.
+const DELAY: Duration = Duration::from_millis(1);
+/// With at least this many turns still in the graph, waiting for them saves more than it costs. PostgreSQL's
+/// `commit_siblings` is the same rule.
+const SIBLINGS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Commits {
     /// Each has a caller that waits for it, so the limits on requests bound this.
-    pub queue: Vec<Commit>,
+    queue: Vec<Commit>,
     /// Since when every attempt has found the store locked.
     locked_since: Option<Instant>,
-    has_retry_timer: bool,
+    has_timer: bool,
+    /// About how many turns have looked their rows up, and have yet to commit.
+    pub expected: usize,
+}
+
+impl Commits {
+    pub fn push(&mut self, commit: Commit) {
+        self.expected = self.expected.saturating_sub(1);
+        self.queue.push(commit);
+    }
 }
 
 impl CcrActor {
     pub(super) fn commit_queued(&mut self, context: &mut Context<Self>) {
+        // The timer does not fire while messages keep coming, so the queue's length ends the wait too.
+        match self.commits.expected >= SIBLINGS && self.commits.queue.len() < self.commits.expected {
+            true => self.commit_later(context),
+            false => self.commit_now(context),
+        }
+    }
+
+    fn commit_now(&mut self, context: &mut Context<Self>) {
         let commits = std::mem::take(&mut self.commits.queue);
         if commits.is_empty() {
             return;
@@ -53,10 +74,14 @@ impl CcrActor {
         }
         self.answer_lost(lost);
         self.answer_full(full);
-        if !self.commits.queue.is_empty() && !std::mem::replace(&mut self.commits.has_retry_timer, true) {
-            context.run_later(RETRY_EVERY, |actor, context| {
-                actor.commits.has_retry_timer = false;
-                actor.supervised(|actor| actor.commit_queued(context));
+        self.commit_later(context);
+    }
+
+    fn commit_later(&mut self, context: &mut Context<Self>) {
+        if !self.commits.queue.is_empty() && !std::mem::replace(&mut self.commits.has_timer, true) {
+            context.run_later(DELAY, |actor, context| {
+                actor.commits.has_timer = false;
+                actor.supervised(|actor| actor.commit_now(context));
             });
         }
     }
@@ -65,7 +90,7 @@ impl CcrActor {
     pub(super) fn check_lock(&mut self, context: &mut Context<Self>) {
         if self.commits.locked_since.is_some() && self.commits.queue.is_empty() {
             self.commits.queue.push(Commit { batch: Batch::default(), reply: oneshot::channel().0 });
-            self.commit_queued(context);
+            self.commit_now(context);
         }
     }
 

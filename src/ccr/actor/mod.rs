@@ -78,7 +78,7 @@ impl CcrActor {
                 Message::FindRows(lookup) => rows.push(lookup),
                 Message::FindOriginal(lookup) => originals.push(lookup),
                 Message::Usage(reply) => usages.push(reply),
-                Message::Commit(commit) => self.commits.queue.push(commit),
+                Message::Commit(commit) => self.commits.push(commit),
             }
         }
         // The timer does not fire while messages keep coming.
@@ -88,6 +88,7 @@ impl CcrActor {
         }
         evictions.into_iter().for_each(|reply| _ = reply.send(self.health.check()));
         self.find_originals(originals);
+        self.commits.expected += rows.len();
         self.find_rows(rows);
         self.commit_queued(context);
         if !usages.is_empty() {
@@ -97,6 +98,8 @@ impl CcrActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
+        // A turn that finds all its rows may never commit.
+        self.commits.expected = 0;
         if self.health.reachable().is_err() {
             return self.reconnect(context);
         }
