@@ -1,8 +1,8 @@
 //! tokenwring makes an LLM agent's requests smaller, and keeps what it cuts.
 //!
 //! A [`Compressor`] is the whole job. It reads a provider's [`request`], makes a [`block`] of each new text, and runs
-//! the blocks through a [`graph`] of actors, each of which applies one of the [`engines`]. What was cut and what was
-//! sent go to the store in [`ccr`]. [`server`] and [`cli`] put that behind a socket and a command. The [`ledger`]
+//! the blocks through a [`graph`] of actors, each of which applies one of the [`engines`]. What was cut goes to the
+//! store in [`ccr`], and so does the [`record`] of what was sent. [`server`] and [`cli`] put that behind a socket and a command. The [`ledger`]
 //! counts what was saved, and [`replay`] works out what would have been.
 //!
 //! ```
@@ -34,6 +34,7 @@ pub mod engines;
 pub mod graph;
 pub mod json;
 pub mod ledger;
+pub mod record;
 pub mod replay;
 pub mod request;
 mod rows;

@@ -1,73 +1,72 @@
-//! What a call is called in a reference or a stub, and which calls would be called the same.
+//! What a call is called in a reference or a stub.
 
-use foldhash::HashMap;
+use std::borrow::Cow;
 
 use super::Origin;
-use crate::text::fingerprint;
+use crate::json::{Document, Value};
+use crate::text::{file_name, fingerprint};
 
-/// A command or a call's arguments are quoted up to this many bytes.
-const LONGEST_QUOTE: usize = 44;
+/// A command or an argument is quoted up to this many bytes.
+const LONGEST_QUOTE: usize = 56;
 
 #[derive(Debug, Clone)]
 pub struct Label {
-    /// In words that the model can find the call by.
+    /// Words by which the model can find the call: "`go test ./...`", "Read of src/a.py" or "search `tax rates`".
     pub name: String,
-    /// Equal for calls with the same name, which is abridged.
-    pub namesake: u64,
-    /// Equal for runs of one command, and for one tool's work on one file.
-    pub subject: u64,
+    /// Equal for all calls that a reader could take for each other by their names: those that run one program, or use
+    /// one tool on files of one name.
+    pub family: u64,
 }
 
 impl Label {
     pub(super) fn of(origin: &Origin) -> Self {
-        let name = name(origin);
-        Self { namesake: fingerprint([&name]), subject: fingerprint([origin.tool.as_str(), origin.subject()]), name }
+        let tool = origin.tool.as_str();
+        let (name, family) = match (&origin.command, &origin.path, origin.patched_files().next()) {
+            (Some(command), ..) => {
+                let (_, line) = split_cd(&command.line);
+                (quote(line), fingerprint([file_name(line.split_whitespace().next().unwrap_or_default())]))
+            }
+            (None, Some(path), _) => (Self::of_file(tool, path), fingerprint([tool, file_name(path)])),
+            (None, None, Some(path)) => (Self::of_file(tool, path), fingerprint([tool, ""])),
+            (None, None, None) => (format!("{tool} {}", quote(&main_argument(origin))), fingerprint([tool, ""])),
+        };
+        Self { name, family }
+    }
+
+    /// The name of a tool's work on a file.
+    pub fn of_file(tool: &str, path: &str) -> String {
+        format!("{tool} of {}", short_path(path))
     }
 }
 
-/// Counts a conversation's calls, in order. References number calls by it, as in "2nd run of this command", and the
-/// record checks by it that they still hold.
-#[derive(Default)]
-pub struct Census(HashMap<u64, usize>);
-
-impl Census {
-    /// Adds a call, and gives its place, from 1, among its namesakes and among those on its subject.
-    pub fn add(&mut self, label: &Label) -> [usize; 2] {
-        [label.namesake, label.subject].map(|key| *self.0.entry(key).and_modify(|total| *total += 1).or_insert(1))
-    }
-
-    /// How many calls so far have this namesake or subject.
-    pub fn total(&self, key: u64) -> usize {
-        self.0.get(&key).copied().unwrap_or(0)
-    }
-}
-
-fn name(origin: &Origin) -> String {
-    match (&origin.command, origin.path.as_deref().or_else(|| origin.patched_files().next())) {
-        (Some(command), _) => quote(without_cd(&command.line)),
-        (None, Some(path)) => format!("{} of {}", origin.tool, last_parts(path)),
-        (None, None) => format!("{} {}", origin.tool, quote(&origin.arguments)),
-    }
-}
-
-fn without_cd(line: &str) -> &str {
-    let after = line.strip_prefix("cd ").and_then(|rest| rest.split_once(['&', '\n', ';']));
-    after.map_or(line, |(_, rest)| rest.trim_start_matches(['&', ' ', '\n']))
+/// The `cd` that a command line starts with, if any, and the rest.
+pub fn split_cd(line: &str) -> (&str, &str) {
+    let parts = line.strip_prefix("cd ").and_then(|rest| rest.split_once(['&', '\n', ';']));
+    parts.map_or(("", line.trim()), |(folder, rest)| (folder, rest.trim_start_matches('&').trim()))
 }
 
 /// A file's name and its folder's.
-fn last_parts(path: &str) -> &str {
+pub fn short_path(path: &str) -> &str {
     path.rmatch_indices(['/', '\\']).nth(1).map_or(path, |(at, _)| &path[at + 1..])
 }
 
-/// The start of `text`, on one line, with long paths cut to their ends.
+/// The longest string among a call's arguments. Clients reorder them, so the first would not do.
+fn main_argument(origin: &Origin) -> Cow<'_, str> {
+    let Ok(document) = Document::parse(&origin.arguments) else { return origin.arguments.as_str().into() };
+    let strings = document.root().members().filter_map(|(_, value)| Value::as_str(value));
+    let longest = strings.max_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    longest.map_or(origin.arguments.as_str().into(), |text| text.into_owned().into())
+}
+
+/// The start of `text`, on one line, with long paths cut to their file names. `…` stands for what is left out.
 fn quote(text: &str) -> String {
     let text = text.trim();
     let line = text.lines().next().unwrap_or_default();
     let mut quoted = String::new();
     for word in line[..line.floor_char_boundary(8 * LONGEST_QUOTE)].split_inclusive(' ') {
-        let name = last_parts(word);
-        quoted.extend([if name.len() + 8 < word.len() { "…/" } else { &word[..word.len() - name.len()] }, name]);
+        let name = word.rsplit('/').next().unwrap_or(word);
+        let is_long_path = name.trim().len() > 3 && name.len() + 8 < word.len();
+        quoted.extend(if is_long_path { ["…/", name] } else { ["", word] });
     }
     let start = &quoted[..quoted.floor_char_boundary(LONGEST_QUOTE)];
     format!("`{start}{}`", if start.len() < quoted.len() || line.len() < text.len() { "…" } else { "" })

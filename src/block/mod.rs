@@ -23,7 +23,7 @@ use bytestring::ByteString;
 
 pub use command::{Command, Invocation};
 pub use kind::Kind;
-pub use label::{Census, Label};
+pub use label::{Label, short_path, split_cd};
 pub use origin::{Origin, Outcome, Role, SHELL};
 pub(crate) use tool::RETRIEVAL_NAMES;
 pub use wrapper::Wrapper;

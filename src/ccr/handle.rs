@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::actor::CcrActor;
 use super::message::{Commit, FindOriginal, FindRows, Message, Reply, Status};
 use super::store::{Batch, Fault, Race, Usage};
-use super::{Hash, Key, Principal, RecordCache, Row, Store, StoreError};
+use super::{Hash, Key, Principal, Records, Store, StoreError};
 use crate::telemetry;
 
 /// How many messages may wait for the actor before their senders must. It takes all that wait at once.
@@ -26,7 +26,7 @@ pub struct Ccr {
 
 impl Ccr {
     /// `records` is emptied whenever something may have left the store.
-    pub fn start(store: Box<dyn Store>, records: Arc<dyn RecordCache>) -> Self {
+    pub fn start(store: Box<dyn Store>, records: Arc<dyn Records>) -> Self {
         let status = Arc::new(Status::new());
         let actor = CcrActor::new(store, records, status.clone());
         let channel = crate::actor::spawn("store", CAPACITY, actor, |messages| messages.ready_chunks(CAPACITY));
@@ -59,7 +59,7 @@ impl Ccr {
     }
 
     /// The row under each key, and where that is an alias, the row that it names.
-    pub async fn rows(&self, keys: Vec<Key>) -> Result<HashMap<Key, Row>, StoreError> {
+    pub async fn rows(&self, keys: Vec<Key>) -> Result<HashMap<Key, Vec<u8>>, StoreError> {
         counted("read", self.ask(|reply| Message::FindRows(FindRows { keys, reply })).await)
     }
 

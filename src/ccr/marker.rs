@@ -7,6 +7,8 @@ use bytestring::ByteString;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+const CLOSING: &str = "[shortened, source intact; full text: ccrRetrieve ";
+
 /// The first 24 hex digits of SHA-256 over a principal and an original.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Hash(pub [u8; 12]);
@@ -60,12 +62,7 @@ impl Original {
 
     /// The line that closes a block with cuts in it.
     pub fn marker(&self) -> String {
-        format!("[shortened, source intact; full text: ccrRetrieve {}]", self.locator())
-    }
-
-    /// The line that closes a block with references in it and no cut. They explain themselves, so it says less.
-    pub fn pointer(&self) -> String {
-        format!("[full text: ccrRetrieve {}]", self.locator())
+        format!("{CLOSING}{}]", self.locator())
     }
 
     /// The marker of an array of which some rows were kept.
@@ -81,4 +78,12 @@ impl Original {
     fn locator(&self) -> String {
         format!("hash={} chars={}", self.hash, self.text.chars().count())
     }
+}
+
+/// A body without its closing [marker](Original::marker), if it ends with one.
+pub(crate) fn without_closing_marker(body: &str) -> &str {
+    let lines = body.strip_suffix('\n').unwrap_or(body);
+    let last = crate::text::split_at_last(lines, b'\n').filter(|(_, last)| last.starts_with(CLOSING));
+    // The marker has a line feed after it only if the body had one at its end.
+    last.map_or(body, |(before, _)| &body[..before.len() + body.len() - lines.len()])
 }

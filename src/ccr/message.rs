@@ -8,9 +8,9 @@ use bytestring::ByteString;
 use foldhash::HashMap;
 use tokio::sync::oneshot;
 
+use super::Key;
 use super::marker::Hash;
 use super::principal::Principal;
-use super::record::{Key, Row};
 use super::store::{Batch, Race, StoreError, Usage};
 
 /// While a process can reach the store, it does not answer from memory without having asked the store about deletions
@@ -35,7 +35,7 @@ pub(super) struct Commit {
 
 pub(super) struct FindRows {
     pub keys: Vec<Key>,
-    pub reply: Reply<HashMap<Key, Row>>,
+    pub reply: Reply<HashMap<Key, Vec<u8>>>,
 }
 
 pub(super) struct FindOriginal {

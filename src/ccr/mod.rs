@@ -1,7 +1,7 @@
-//! Compress, cache, retrieve: what was cut, and what was sent.
+//! Compress, cache, retrieve: what was cut, and the store that keeps it.
 //!
-//! An [`Original`] is a text that was cut, and a [`Record`] is how a block was sent. Both are written through the
-//! [`Ccr`] actor to a [`Store`] before a reply leaves.
+//! An [`Original`] is a text that was cut. It is written through the [`Ccr`] actor to a [`Store`] before a reply leaves,
+//! together with the rows of the [record](crate::record), which are only bytes here.
 
 mod actor;
 mod fifo;
@@ -10,16 +10,15 @@ mod marker;
 mod message;
 mod principal;
 mod query;
-mod record;
 mod restore;
 pub mod store;
 
 pub(crate) use fifo::Fifo;
 pub use handle::Ccr;
+pub(crate) use marker::without_closing_marker;
 pub use marker::{Hash, NotAHash, Original};
 pub use message::LEASE;
 pub use principal::{NotAPrincipal, Principal};
 pub use query::{Query, QueryError};
-pub use record::{Key, Record, Row, Saving, Segment, Target};
-pub use restore::{Cached, RecordCache};
-pub use store::{Store, StoreError};
+pub use restore::{CachedRow, Records};
+pub use store::{Key, Store, StoreError};

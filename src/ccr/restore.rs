@@ -7,45 +7,39 @@ use bytestring::ByteString;
 use foldhash::{HashMap, HashSet};
 
 use super::store::Batch;
-use super::{Hash, Key, Original, Principal, Record, Row, Store, StoreError};
+use super::{Hash, Key, Original, Principal, Store, StoreError};
 
 /// How much goes in one commit, so that it does not hold up the server.
 const ORIGINALS_AT_ONCE: usize = 16;
 const RECORDS_AT_ONCE: usize = 256;
 
-/// A cache of records outside the CCR actor, which must follow the store.
-pub trait RecordCache: Send + Sync {
-    /// Empties it, and gives what it held, oldest first.
-    fn drain(&self) -> Vec<Cached>;
+/// What the actor needs from the [record](crate::record), whose rows it stores.
+pub trait Records: Send + Sync {
+    /// Checks that a row can be read. If it only stands for another row, gives that one's key.
+    fn alias_in(&self, row: &[u8]) -> Result<Option<Key>, StoreError>;
+
+    /// Empties the record's memory, which must follow the store. Gives the rows that it held and that need no other
+    /// originals than these, oldest first.
+    fn drain(&self, originals: &HashSet<Hash>) -> Vec<CachedRow>;
 }
 
-pub struct Cached {
+pub struct CachedRow {
     pub principal: Principal,
     pub key: Key,
-    /// What other records' `targets` call it.
-    pub identity: Key,
-    pub record: Record,
+    pub row: Vec<u8>,
 }
 
 pub(super) fn restore(
     store: &mut dyn Store,
     originals: &[((Principal, Hash), ByteString)],
-    records: Vec<Cached>,
+    rows: Vec<CachedRow>,
 ) -> Result<(), StoreError> {
     let mut batches = HashMap::<Principal, Batch>::default();
     for ((principal, hash), text) in originals {
         batches.entry(principal.clone()).or_default().originals.push(Original { hash: *hash, text: text.clone() });
     }
-    let hashes: HashSet<_> = originals.iter().map(|((_, hash), _)| hash).collect();
-    let mut identities = HashSet::default();
-    for Cached { principal, key, identity, record } in records {
-        // A record must not come back without what its markers and references lead to.
-        if record.originals.iter().all(|it| hashes.contains(it))
-            && record.targets.iter().all(|it| identities.contains(&it.identity))
-        {
-            identities.insert(identity);
-            batches.entry(principal).or_default().extras.push((key, Row::Sent(record).encode()));
-        }
+    for CachedRow { principal, key, row } in rows {
+        batches.entry(principal).or_default().extras.push((key, row));
     }
     for (principal, Batch { originals, extras, .. }) in batches {
         let empty = || Batch { principal: principal.clone(), ..Batch::default() };

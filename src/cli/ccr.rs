@@ -52,7 +52,7 @@ impl Ccr {
         match self.action {
             Action::List => list(store.as_mut(), owner, &place),
             Action::Delete { hashes } => {
-                let removal = report(store::delete(store.as_mut(), owner, &hashes), &place)?;
+                let removal = report(crate::record::delete(store.as_mut(), owner, &hashes), &place)?;
                 let unknown = hashes.iter().filter(|hash| !removal.originals.contains(hash));
                 let unknown: Vec<_> = unknown.map(Hash::to_string).collect();
                 ensure!(

@@ -1,10 +1,10 @@
 //! A request as the model will see it, for the engines that need all of it.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
 
-use super::{age, dedup};
 use crate::block::{Block, Kind, Origin, Outcome};
 
 /// A request's tool calls and results, in order.
@@ -44,37 +44,37 @@ pub struct Shown {
     pub tokens: usize,
     /// For a new result: an earlier stage has kept only a sample of its rows.
     pub is_sampled: bool,
-    pub lines: OnceLock<dedup::Lines>,
-    pub profile: OnceLock<age::Profile>,
+    derived: Derived,
 }
+
+/// A list of what engines have worked out, with one value of each type.
+#[derive(Debug, Default)]
+struct Derived(OnceLock<(Box<dyn Any + Send + Sync>, Box<Derived>)>);
 
 impl Shown {
     pub fn call(origin: Arc<Origin>, tokens: usize) -> Self {
-        let (lines, profile) = Default::default();
-        Self {
-            origin,
-            outcome: Outcome::default(),
-            kind: None,
-            text: "".into(),
-            tokens,
-            is_sampled: false,
-            lines,
-            profile,
-        }
+        let (outcome, text, derived) = Default::default();
+        Self { origin, outcome, kind: None, text, tokens, is_sampled: false, derived }
     }
 
     /// A block, shown as `text`.
     pub fn result(block: &Block, text: ByteString, tokens: usize) -> Self {
-        let (lines, profile) = Default::default();
-        Self {
-            origin: block.origin.clone(),
-            outcome: block.outcome,
-            kind: Some(block.kind),
-            text,
-            tokens,
-            is_sampled: false,
-            lines,
-            profile,
+        Self { outcome: block.outcome, kind: Some(block.kind), text, ..Self::call(block.origin.clone(), tokens) }
+    }
+
+    pub fn is_call(&self) -> bool {
+        self.kind.is_none()
+    }
+
+    /// What an engine works out from this alone, such as an index of its lines. `make` is called once for each type.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl Fn() -> T) -> &T {
+        let mut list = &self.derived;
+        loop {
+            let (value, rest) = list.0.get_or_init(|| (Box::new(make()), Box::default()));
+            match value.downcast_ref() {
+                Some(value) => return value,
+                None => list = rest,
+            }
         }
     }
 }

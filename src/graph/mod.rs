@@ -9,5 +9,5 @@ mod run;
 mod spec;
 
 pub use pipelines::Pipelines;
-pub use run::{BULK_BYTES, Draft, Graph, Job, Place, Refusal, Review, Step, Stopped, Verdict, Work};
+pub use run::{BULK_BYTES, Content, Draft, Graph, Job, JobEntry, Refusal, Review, Step, Stopped, Verdict};
 pub use spec::{Config, Invalid, Plan, Selection, Settings, Source, Spec, Stage, StageSpec, When, schema};

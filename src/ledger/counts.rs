@@ -5,7 +5,8 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ccr::{Hash, Record};
+use crate::ccr::Hash;
+use crate::record::Record;
 
 /// The most tools, engines or filters that a day tells apart. Later ones are counted under [`OTHER`].
 const MAX_NAMES: usize = 200;

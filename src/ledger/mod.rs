@@ -19,8 +19,9 @@ use self::counts::Counts;
 pub use self::counts::Usage;
 pub use self::files::{KEPT_DAYS, directory};
 pub use self::summary::{Line, Summary};
+use crate::ccr::Hash;
 use crate::ccr::store::today;
-use crate::ccr::{Hash, Record};
+use crate::record::Record;
 
 /// How long counts gather before they are written. It is also the most that `kill -9` loses.
 const GATHERING: Duration = Duration::from_millis(100);

@@ -2,7 +2,7 @@ use std::fs;
 use std::io::Write;
 
 use super::*;
-use crate::ccr::Saving;
+use crate::record::Saving;
 
 const DAY: u32 = 20_000;
 

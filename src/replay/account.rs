@@ -10,7 +10,7 @@ use super::session::{Billed, Step};
 use super::trial::Conversation;
 use super::turns::Turn;
 use crate::bill::{RETRIEVAL_OUTPUT_TOKENS, Tokens, Usage, tokenizer_scale};
-use crate::ccr::Record;
+use crate::record::Record;
 use crate::request::Request;
 
 const REWRITES: &str = "(cache rewrites)";

@@ -1,56 +1,26 @@
 //! The JSON that `/v1/compress`, `/v1/stream` and the CLI exchange.
 
-use std::sync::Arc;
-
-use bytestring::ByteString;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::{Caller, Compressed, Compressor, Error, Options};
-use crate::block::{Block, Origin, Outcome};
+use super::{Compressed, Compressor, Error, Options};
 use crate::ccr::Principal;
 use crate::graph::Invalid;
 use crate::json::{self, Type, Value};
+use crate::request::Request;
 
 const TEXT_KEYS: [&str; 5] = ["text", "command", "tool", "arguments", "exitCode"];
-
-/// One tool's output, by itself.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct TextRequest {
-    pub text: String,
-    /// The shell command that printed it.
-    pub command: Option<String>,
-    /// For other tools than a shell: the name and the arguments of the call.
-    pub tool: Option<String>,
-    pub arguments: Option<serde_json::Value>,
-    pub exit_code: Option<i32>,
-}
-
-impl TextRequest {
-    /// Its block, and its text as it came.
-    pub(super) fn block(&self) -> (Arc<Block>, ByteString) {
-        let origin = match (&self.tool, &self.command) {
-            (Some(tool), _) => {
-                Origin::call(tool, &self.arguments.as_ref().map(ToString::to_string).unwrap_or_default())
-            }
-            (None, command) => Origin::shell(command.as_deref().unwrap_or_default()),
-        };
-        let outcome = Outcome { exit_code: self.exit_code, failed: self.exit_code.is_some_and(|code| code != 0) };
-        let text = self.text.as_str().into();
-        (Arc::new(Block::sharing(Arc::new(origin), outcome, &text)), text)
-    }
-}
 
 impl Compressor {
     /// Answers `{body | text, id?, pipeline?, config?}` with `{id?, body | text, compressed, stats}`.
     pub async fn answer(&self, envelope: Value<'_>, principal: Principal) -> Result<String, Error> {
         let is_text = check_keys(envelope)?;
         let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
-        let options = Options { principal, pipeline, config, caller: Caller::Api, is_count: false };
+        let options = Options { principal, pipeline, config, ..Options::default() };
         let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
         let reply = match envelope.get("body").filter(|_| !is_text) {
-            Some(body) => self.compress_value(body, &options, format!(r#"{{{id}"body":"#)).await?,
+            Some(body) => {
+                self.compress_after(format!(r#"{{{id}"body":"#), body, &Request::read(body)?, &options).await?
+            }
             None => {
                 let reply = self.compress_text(&parse(envelope).map_err(Invalid)?, &options).await?;
                 Compressed { body: format!(r#"{{{id}"text":{}"#, json::quote(&reply.body)), ..reply }

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use bytestring::ByteString;
+use foldhash::HashMap;
 
-use super::history::History;
-use super::{Compressor, Error, Options, TextRequest, retire};
+use super::options::Turn;
+use super::run::Work;
+use super::{Compressor, Error, Options, TextRequest, text};
 use crate::block::Block;
-use crate::ccr::Record;
 use crate::graph::{Draft, Step};
+use crate::record::{History, Record};
 use crate::request::Request;
 
 /// A request whose every item has the form in which it is sent.
 pub struct Inspection<'a> {
     history: History<'a>,
+    drafts: HashMap<usize, Draft>,
     /// The stage that puts stubs in place of old results.
     history_stage: Option<usize>,
     /// Why an engine did less than it was asked to.
@@ -33,16 +36,15 @@ pub struct Trace {
 impl Compressor {
     /// Does the work of [`compress`](Self::compress) and stores the same, but builds no body and counts nothing.
     pub async fn inspect<'a>(&self, request: &'a Request<'a>, options: &Options) -> Result<Inspection<'a>, Error> {
-        let run = self.begin(options)?;
-        let (mut history, mut durations) = self.settle(request, &run).await?;
-        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await?;
-        Ok(Inspection { history, history_stage: run.settings.history_stage(), notes })
+        let turn = Turn::new(&self.pipelines, options)?;
+        let (history, Work { drafts, notes, .. }) = self.decide(request, &turn).await?;
+        Ok(Inspection { history, drafts, history_stage: turn.settings.history_stage(), notes })
     }
 
     /// Sends one text through the graph, and stores nothing.
     pub async fn trace(&self, request: &TextRequest, options: &Options) -> Result<Trace, Error> {
         let (block, text) = request.block();
-        let (draft, _) = self.draft(&self.begin(options)?, block.clone(), text.clone()).await?;
+        let (draft, _) = text::run_alone(&Turn::new(&self.pipelines, options)?, block.clone(), text.clone()).await?;
         Ok(Trace { block, text, draft, is_sent_whole: false })
     }
 }
@@ -53,12 +55,13 @@ impl Inspection<'_> {
         self.history.records()
     }
 
-    /// `None` for a call, and for a text that an earlier request had settled.
+    /// `None` for a call, and for a text that an earlier request had decided.
     pub fn trace(&self, index: usize) -> Option<Trace> {
         let slot = self.history.slots.get(index)?;
-        let (unknown, settled) = (slot.unknown.as_ref().filter(|_| slot.is_new)?, slot.settled.as_ref()?);
-        let mut draft = unknown.draft.clone().unwrap_or_else(|| Draft::new(&unknown.block, unknown.text.clone()));
-        let is_sent_whole = !draft.steps.is_empty() && settled.record.literal.is_none();
+        let (text, recorded) = (slot.text.as_ref().filter(|_| slot.is_new)?, slot.recorded.as_ref()?);
+        let mut draft =
+            self.drafts.get(&index).cloned().unwrap_or_else(|| Draft::new(&text.block, text.original.clone()));
+        let is_sent_whole = !draft.steps.is_empty() && recorded.record.literal.is_none();
         if let (Some(stub), Some(stage)) = (&slot.stub, self.history_stage) {
             let saving = stub.record.savings.last()?;
             draft.steps.retain(|_| !is_sent_whole);
@@ -67,6 +70,6 @@ impl Inspection<'_> {
             draft.steps.push(Step { stage, saved, techniques, text: draft.text.clone() });
         }
         let is_sent_whole = is_sent_whole && slot.stub.is_none();
-        Some(Trace { block: unknown.block.clone(), text: unknown.text.clone(), draft, is_sent_whole })
+        Some(Trace { block: text.block.clone(), text: text.original.clone(), draft, is_sent_whole })
     }
 }

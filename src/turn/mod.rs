@@ -1,39 +1,42 @@
 //! The main job: a request goes in, and the same request with shorter tool results comes out.
 //!
-//! A turn walks the request and finds most of it in memory (`history`), looks the rest up in the record (`recall`),
-//! sends what is new through the graph (`decide`), commits once (`settle`), and splices.
+//! A turn has five steps:
+//!
+//! 1. **Find** the texts, calls and results in the request's bytes ([`Request::read`]).
+//! 2. **Recall** how they were sent before ([`Recorder::recall`]).
+//! 3. **Run** the new ones through the graph (`run`), and ask its `age` stage, if it has one, about the old ones (`age`).
+//! 4. **Commit** the decisions and the originals ([`Recorder::commit`]).
+//! 5. **Splice** the changed strings into the request ([`request::splice`]).
 
-mod decide;
+mod age;
 mod envelope;
-mod history;
 mod inspect;
-mod memo;
-mod recall;
-mod retire;
-mod settle;
+mod options;
+mod run;
 mod stats;
-mod unknown;
+mod text;
 
 use std::path::Path;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use bytestring::ByteString;
-pub use envelope::TextRequest;
-pub use inspect::{Inspection, Trace};
-pub use stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
-
-use self::memo::Memo;
-use crate::block::{Block, SHELL};
-use crate::ccr::store::{Batch, Sqlite};
-use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Record, Store, StoreError};
+pub use self::inspect::{Inspection, Trace};
+use self::options::Turn;
+pub use self::options::{Caller, Options};
+use self::run::Work;
+pub use self::stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
+pub use self::text::TextRequest;
+use crate::ccr::store::{Fault, Race, Sqlite};
+use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
-use crate::graph::{Config, Draft, Graph, Invalid, Job, Pipelines, Place, Selection, Settings, Source, Stopped, Work};
+use crate::graph::{Invalid, Pipelines, Source, Stopped};
 use crate::json::{self, Document};
 use crate::ledger::Ledger;
-use crate::request::{self, Item, Request, UnknownFormat};
+use crate::record::{History, Record, Recorder};
+use crate::request::{self, Request, UnknownFormat};
 use crate::{telemetry, tokens};
 
+/// How often a turn is tried while other writers commit first. Each lost race decides at least one more text, and a
+/// second in a row is already rare.
+const ATTEMPTS: usize = 16;
 /// The most texts, calls and results in one request. Anthropic takes 100,000 messages.
 pub const MAX_BLOCKS: usize = 200_000;
 
@@ -58,28 +61,6 @@ pub enum Error {
     Stopped(#[from] Stopped),
 }
 
-/// What a caller chooses for one request.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    pub principal: Principal,
-    /// `None` is the compressor's own pipeline.
-    pub pipeline: Option<Selection>,
-    pub config: Config,
-    pub caller: Caller,
-    /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
-    pub is_count: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Caller {
-    /// It can retrieve, and may bring a whole transcript, of which every result is compressed.
-    #[default]
-    Api,
-    /// A model's client. A result that the model has answered and that has no record went upstream raw, and stays raw.
-    /// Text is cut only if the request offers `ccrRetrieve`.
-    Proxy,
-}
-
 #[derive(Debug, Clone)]
 pub struct Compressed {
     /// The request's JSON, or the text.
@@ -95,23 +76,13 @@ pub struct Compressor {
     pub ccr: Ccr,
     pub totals: Totals,
     pub ledger: Ledger,
-    memo: Arc<Memo>,
-}
-
-/// A request's choices, resolved.
-struct Run<'a> {
-    options: &'a Options,
-    graph: Arc<Graph>,
-    settings: Arc<Settings>,
-    may_cut: bool,
-    started: Instant,
+    recorder: Recorder,
 }
 
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
-        let memo = Arc::new(Memo::new());
-        let ccr = Ccr::start(store, memo.clone());
-        Self { pipelines, ccr, totals: Totals::default(), ledger: Ledger::default(), memo }
+        let recorder = Recorder::start(store);
+        Self { pipelines, ccr: recorder.ccr().clone(), totals: Totals::default(), ledger: Ledger::default(), recorder }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -145,7 +116,8 @@ impl Compressor {
     pub async fn compress(&self, body: &str, options: &Options) -> Result<Compressed, Error> {
         let document = Document::parse(body)?;
         let span = document.root().span();
-        let mut compressed = self.compress_value(document.root(), options, body[..span.start].into()).await?;
+        let request = Request::read(document.root())?;
+        let mut compressed = self.compress_after(body[..span.start].into(), document.root(), &request, options).await?;
         compressed.body.push_str(&body[span.end..]);
         Ok(compressed)
     }
@@ -160,15 +132,6 @@ impl Compressor {
         self.compress_after(String::new(), body, request, options).await
     }
 
-    async fn compress_value(
-        &self,
-        body: json::Value<'_>,
-        options: &Options,
-        opening: String,
-    ) -> Result<Compressed, Error> {
-        self.compress_after(opening, body, &Request::read(body)?, options).await
-    }
-
     /// The reply's body is `opening` and then the request.
     async fn compress_after(
         &self,
@@ -177,43 +140,29 @@ impl Compressor {
         request: &Request<'_>,
         options: &Options,
     ) -> Result<Compressed, Error> {
-        let mut run = self.begin(options)?;
-        if request.items.len() > MAX_BLOCKS {
-            return Err(Error::TooManyBlocks(request.items.len()));
-        }
-        run.may_cut = request.offers_retrieval || options.caller == Caller::Api;
-        let (mut history, mut durations) = self.settle(request, &run).await?;
-        let notes = retire::apply(&mut history, &run, &self.ccr, &mut durations).await?;
-
+        let turn = Turn::new(&self.pipelines, options)?.for_request(request);
+        let (history, work) = self.decide(request, &turn).await?;
         let replacements: Vec<_> = history.replacements().collect();
-        let mut stats = Stats { notes, ..Stats::of(history.records(), &run.graph.plan, &durations) };
         let (compressed, body) = (!replacements.is_empty(), request::splice(opening, body, replacements));
-        self.finish(&run, &mut stats, history.new_results());
+        let mut stats = Stats { notes: work.notes, ..Stats::of(history.records(), &turn.graph.plan, &work.durations) };
+        self.finish(&turn, &mut stats, history.new_results());
         Ok(Compressed { body, compressed, stats })
     }
 
-    /// Compresses one text that is not part of a request. What it cuts is stored, but nothing is recorded.
-    pub async fn compress_text(&self, request: &TextRequest, options: &Options) -> Result<Compressed, Error> {
-        let run = self.begin(options)?;
-        let (block, text) = request.block();
-        let (mut draft, durations) = self.draft(&run, block.clone(), text.clone()).await?;
-        let originals = draft.originals().cloned().collect();
-        let batch = Batch { principal: options.principal.clone(), originals, ..Batch::default() };
-        if !batch.is_empty() && self.ccr.commit(batch).await.is_err() {
-            draft = Draft::new(&block, text);
+    /// Recalls, runs and commits: gives every item the form in which it is sent, once the store agrees.
+    async fn decide<'a>(&self, request: &'a Request<'a>, turn: &Turn<'_>) -> Result<(History<'a>, Work), Error> {
+        if request.items.len() > MAX_BLOCKS {
+            return Err(Error::TooManyBlocks(request.items.len()));
         }
-        let record = decide::record(&draft, &run.graph.plan);
-        let mut stats = Stats::of([&record], &run.graph.plan, &durations);
-        self.finish(&run, &mut stats, [(request.tool.as_deref().unwrap_or(SHELL), &record)].into_iter());
-        Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats })
-    }
-
-    /// Sends one block through the graph, by itself.
-    async fn draft(&self, run: &Run<'_>, block: Arc<Block>, text: ByteString) -> Result<(Draft, Vec<Duration>), Error> {
-        let draft = Draft::new(&block, text);
-        let job = run.job(vec![block], vec![Place { work: Work::New(0), call: None, stable: true }]);
-        let (mut drafts, durations) = run.graph.run(job, vec![draft]).await?;
-        Ok((drafts.remove(0), durations))
+        let mut history = self.recorder.recall(request, turn.scope()).await?;
+        for _ in 0..ATTEMPTS {
+            let mut work = run::run(&mut history, turn).await?;
+            if self.recorder.commit(&mut history).await? == Race::Won {
+                work.notes = age::apply(&mut history, turn, &self.ccr, &mut work.durations).await?;
+                return Ok((history, work));
+            }
+        }
+        Err(Fault::Unwritable.because("other writers keep deciding this conversation first").into())
     }
 
     /// An original, or the part of it that a query asks for.
@@ -229,34 +178,16 @@ impl Compressor {
         Ok(text)
     }
 
-    fn begin<'a>(&self, options: &'a Options) -> Result<Run<'a>, Invalid> {
-        let started = Instant::now();
-        let graph = self.pipelines.get(options.pipeline.as_ref())?;
-        let settings = graph.settings(&options.config, &self.pipelines.registry)?;
-        Ok(Run { options, graph, settings, may_cut: true, started })
-    }
-
-    fn finish<'a>(&self, run: &Run<'_>, stats: &mut Stats, new: impl Iterator<Item = (&'a str, &'a Record)>) {
-        let time = run.started.elapsed();
+    fn finish<'a>(&self, turn: &Turn<'_>, stats: &mut Stats, new: impl Iterator<Item = (&'a str, &'a Record)>) {
+        let time = turn.started.elapsed();
         stats.total.took(time);
         self.ledger.results(new);
-        if run.options.is_count {
+        if turn.options.is_count {
             return;
         }
         let Figures { original_tokens, compressed_tokens, .. } = stats.total;
         self.ledger.request(original_tokens, original_tokens - compressed_tokens);
         self.totals.add(&stats.total);
         telemetry::compressed(original_tokens, compressed_tokens, time);
-    }
-}
-
-impl Run<'_> {
-    fn may_change(&self, item: &Item<'_>) -> bool {
-        !item.is_remote && item.access.may_change(self.options.caller == Caller::Api)
-    }
-
-    fn job(&self, blocks: Vec<Arc<Block>>, places: Vec<Place>) -> Job {
-        let principal = self.options.principal.clone();
-        Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, places }
     }
 }

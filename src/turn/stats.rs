@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ccr::Record;
 use crate::graph::Plan;
+use crate::record::Record;
 
 /// One request's saving, over all its texts and calls: the history's recorded savings count, and so does what no
 /// engine may touch.

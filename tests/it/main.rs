@@ -18,6 +18,7 @@ mod mcp;
 mod pipelines;
 mod proxy;
 mod record;
+mod references;
 mod replay;
 mod replicas;
 mod schema;

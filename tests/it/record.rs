@@ -227,3 +227,51 @@ fn a_result_whose_call_is_missing_from_a_conversation_stays_as_it_is() {
     chat.messages.remove(3);
     assert_eq!(Sidecar::start().results(&chat)[1], rows(500));
 }
+
+#[test]
+fn a_history_holds_when_a_client_stores_arguments_in_another_order() {
+    let chat = |arguments: fn(usize) -> Value| {
+        let run = |chat: Chat, n| chat.call("bash", arguments(n), &failing_pytest(200 + n));
+        (0..3).fold(Chat::new(), run)
+    };
+    let made =
+        chat(|n| json!({ "timeout": 60, "command": format!("pytest -v -k t{n}"), "env": { "B": "1", "A": "2" } }));
+    let stored =
+        chat(|n| json!({ "command": format!("pytest -v -k t{n}"), "env": { "A": "2", "B": "1" }, "timeout": 60 }));
+    let other =
+        chat(|n| json!({ "command": format!("pytest -v -k t{n}"), "env": { "A": "1", "B": "2" }, "timeout": 60 }));
+    let home = Home::new();
+    let before = home.serve(&[]).results(&made);
+    // With `off`, only the record can shorten anything.
+    let sidecar = home.serve(&["--pipeline", "off"]);
+    assert!(before.iter().all(|result| result.contains("hash=")));
+    assert_eq!(sidecar.results(&stored.shell("date", "Monday"))[..3], before);
+    assert_eq!(sidecar.results(&made), before);
+    assert_eq!(sidecar.results(&other)[0], failing_pytest(200));
+}
+
+#[test]
+fn a_caller_that_trims_the_shortened_history_gets_the_lines_written_out_again() {
+    for pipeline in ["default", "lossless"] {
+        let home = Home::new();
+        let shortened =
+            home.serve(&["--pipeline", pipeline]).compress(json!({ "body": session().body() }))["body"].take();
+        let mut chat = Chat { messages: shortened["messages"].as_array().unwrap().clone() };
+        assert!(Chat::results(&shortened)[3].contains("same as"));
+        chat.messages.drain(3..5);
+        assert_eq!(home.serve(&["--pipeline", pipeline]).results(&chat)[2], source_file(41));
+    }
+}
+
+#[test]
+fn a_trimmed_history_never_gets_another_conversations_lines() {
+    let sidecar = Sidecar::start();
+    // The calls, their ids and the reference would all be the same for both files.
+    for file in ["first", "second"].map(source_version) {
+        let chat = Chat::new().read("a.py", &file).shell("date", "Monday").read("a.py", &file);
+        let shortened = sidecar.compress(json!({ "body": chat.body() }))["body"].take();
+        let mut chat = Chat { messages: shortened["messages"].as_array().unwrap().clone() };
+        chat.messages.drain(1..3);
+        assert_eq!(sidecar.results(&chat)[1], file);
+    }
+}

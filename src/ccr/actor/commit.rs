@@ -6,10 +6,10 @@ use actix::{AsyncContext, Context};
 use tokio::sync::oneshot;
 
 use super::CcrActor;
-use super::lookup::Found;
+use super::lookup::{Found, FoundRow};
 use crate::ccr::message::Commit;
 use crate::ccr::store::{Batch, Fault, Race};
-use crate::ccr::{Key, Row, StoreError};
+use crate::ccr::{Key, StoreError};
 
 /// When another process has kept the store locked for this long, all the commits that wait fail together, and later ones
 /// fail at once until the lock is released.
@@ -147,7 +147,7 @@ impl CcrActor {
 /// The aliases in the way of a batch whose records were swept or deleted.
 fn dangling(batch: &Batch, found: &Found) -> Vec<(Key, Vec<u8>)> {
     let alias = |key: &Key| match found.get(key)? {
-        Ok(row @ Row::Alias(record)) if !found.contains_key(record) => Some((*key, row.encode())),
+        Ok(FoundRow { bytes, alias: Some(record) }) if !found.contains_key(record) => Some((*key, bytes.clone())),
         _ => None,
     };
     batch.decisions.iter().filter_map(|(key, _)| alias(key)).collect()

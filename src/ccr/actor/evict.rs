@@ -10,7 +10,7 @@ use bytestring::ByteString;
 use super::CcrActor;
 use crate::ccr::restore::restore;
 use crate::ccr::store::Fault;
-use crate::ccr::{Cached, Hash, Principal, StoreError};
+use crate::ccr::{CachedRow, Hash, Principal, StoreError};
 
 /// Asking well within the [lease](crate::ccr::LEASE) keeps it off the path of requests, and empties an idle process too.
 pub(super) const POLL_EVERY: Duration = Duration::from_millis(250);
@@ -46,10 +46,12 @@ impl CcrActor {
     }
 
     /// Empties memory, and gives what it held.
-    pub(super) fn evict_all(&mut self) -> (Originals, Vec<Cached>) {
+    pub(super) fn evict_all(&mut self) -> (Originals, Vec<CachedRow>) {
         // The count goes up first: a request that fills a cache after it was emptied then sees that it must not.
         self.status.epoch.fetch_add(1, Ordering::SeqCst);
-        (self.originals.drain(), self.records.drain())
+        let originals = self.originals.drain();
+        let rows = self.records.drain(&originals.iter().map(|((_, hash), _)| *hash).collect());
+        (originals, rows)
     }
 
     /// Tries an unreachable store. That can take seconds, so it is done on another thread, while the actor serves what

@@ -6,11 +6,18 @@ use foldhash::HashMap;
 use super::CcrActor;
 use crate::ccr::message::{FindOriginal, FindRows};
 use crate::ccr::store::Fault;
-use crate::ccr::{Hash, Key, Principal, Row, StoreError};
+use crate::ccr::{Hash, Key, Principal, StoreError};
 use crate::telemetry;
 
 /// The rows that were found. A damaged one fails only the callers that need it.
-pub(super) type Found = HashMap<Key, Result<Row, StoreError>>;
+pub(super) type Found = HashMap<Key, Result<FoundRow, StoreError>>;
+
+#[derive(Clone)]
+pub(super) struct FoundRow {
+    pub bytes: Vec<u8>,
+    /// The key of the row that it stands for.
+    pub alias: Option<Key>,
+}
 
 impl CcrActor {
     pub(super) fn find_originals(&mut self, lookups: Vec<FindOriginal>) {
@@ -58,10 +65,9 @@ impl CcrActor {
         while !wanted.is_empty() {
             let mut named = Vec::new();
             for (key, bytes) in wanted.iter().zip(self.call(|store| store.rows(&wanted))?) {
-                let Some(row) = bytes.as_deref().map(Row::decode) else { continue };
-                if let Ok(Row::Alias(other)) = row {
-                    named.push(other);
-                }
+                let Some(bytes) = bytes else { continue };
+                let row = self.records.alias_in(&bytes).map(|alias| FoundRow { bytes, alias });
+                named.extend(row.as_ref().ok().and_then(|row| row.alias));
                 found.insert(*key, row.map_err(|error| self.failed(error)));
             }
             named.retain(|key| !found.contains_key(key));
@@ -72,14 +78,12 @@ impl CcrActor {
 }
 
 /// One caller's part of what was found.
-fn select(found: &Found, mut keys: Vec<Key>) -> Result<HashMap<Key, Row>, StoreError> {
+fn select(found: &Found, mut keys: Vec<Key>) -> Result<HashMap<Key, Vec<u8>>, StoreError> {
     let mut rows = HashMap::default();
     while let Some(key) = keys.pop() {
         let Some(row) = found.get(&key).filter(|_| !rows.contains_key(&key)).cloned().transpose()? else { continue };
-        if let Row::Alias(other) = row {
-            keys.push(other);
-        }
-        rows.insert(key, row);
+        keys.extend(row.alias);
+        rows.insert(key, row.bytes);
     }
     Ok(rows)
 }

@@ -21,7 +21,7 @@ use self::evict::POLL_EVERY;
 use self::health::Health;
 use super::message::{Message, Status};
 use super::store::{Fault, Generation};
-use super::{Fifo, Hash, Principal, RecordCache, Store, StoreError};
+use super::{Fifo, Hash, Principal, Records, Store, StoreError};
 
 const MEMORY_ENTRIES: usize = 5_000;
 const MEMORY_BYTES: usize = 64 << 20;
@@ -31,7 +31,7 @@ pub(super) struct CcrActor {
     store: Option<Box<dyn Store>>,
     store_name: String,
     originals: Fifo<(Principal, Hash), ByteString>,
-    records: Arc<dyn RecordCache>,
+    records: Arc<dyn Records>,
     status: Arc<Status>,
     health: Health,
     /// The store's generation when it was last asked, and when it is to be asked again.
@@ -56,7 +56,7 @@ impl StreamHandler<Vec<Message>> for CcrActor {
 }
 
 impl CcrActor {
-    pub fn new(store: Box<dyn Store>, records: Arc<dyn RecordCache>, status: Arc<Status>) -> Self {
+    pub fn new(store: Box<dyn Store>, records: Arc<dyn Records>, status: Arc<Status>) -> Self {
         Self {
             store_name: store.name(),
             store: Some(store),

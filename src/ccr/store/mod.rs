@@ -1,6 +1,7 @@
 //! Where originals and the record last.
 
 mod error;
+mod key;
 mod redis;
 mod removal;
 mod sqlite;
@@ -8,10 +9,11 @@ mod sqlite;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use self::error::{Fault, StoreError};
+pub use self::key::Key;
 pub use self::redis::{Redis, RedisUrl};
-pub use self::removal::{Removal, delete, purge};
+pub use self::removal::{Removal, purge};
 pub use self::sqlite::Sqlite;
-use super::{Hash, Key, Original, Principal};
+use super::{Hash, Original, Principal};
 
 /// The version of what both stores hold.
 const FORMAT: u32 = 1;
@@ -31,7 +33,7 @@ pub trait Store: Send {
     /// Where it is, with no credentials.
     fn name(&self) -> String;
 
-    /// The encoded [`Row`](super::Row) under each key.
+    /// The encoded [`Row`](crate::record::Row) under each key.
     fn rows(&mut self, keys: &[Key]) -> Result<Vec<Option<Vec<u8>>>, StoreError>;
 
     /// Each original, if the principal beside its hash owns it.

@@ -11,7 +11,7 @@ mod relevance;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
-pub use profile::Profile;
+use self::profile::Profile;
 
 use self::batches::Timeline;
 use super::{HistoryEngine, Past, Retirement};

@@ -37,7 +37,7 @@ pub struct Profile {
 
 impl Profile {
     pub(super) fn of(shown: &Shown) -> &Self {
-        shown.profile.get_or_init(|| {
+        shown.derived(|| {
             let origin = &*shown.origin;
             let (edits, failed) = (shown.kind.is_none() && edits(origin), failed(shown));
             let words = if shown.kind.is_some() { describe(shown, failed) } else { String::new() };

@@ -2,20 +2,19 @@
 
 use crate::engines::Shown;
 
-const SNIPPET: &str = " Here's the result of running `cat -n` on a snippet of the edited file:";
+const START: &str = "The file ";
 
 /// The first line of a result, if it confirms an edit.
 pub fn line(shown: &Shown) -> Option<&str> {
-    let after = shown.text.strip_prefix("The file ")?.strip_prefix(shown.origin.path.as_deref()?)?;
-    let confirms = after.starts_with(" has been ") && !shown.outcome.failed && shown.origin.is_editor();
-    confirms.then(|| shown.text.lines().next())?
+    let confirms = after_path(&shown.text, shown)?.starts_with("has been ");
+    (confirms && !shown.outcome.failed && shown.origin.is_editor()).then(|| shown.text.lines().next())?
 }
 
-/// `text`, which starts with the confirmation `line`, without the path.
-pub fn shorten(text: &str, line: &str) -> Option<String> {
-    let (rest, said) = (text.strip_prefix(line)?, &line[line.rfind(" has been ")?..]);
-    Some(match said.strip_suffix(SNIPPET) {
-        Some(said) => format!("The file{said} Snippet:{rest}"),
-        None => format!("The file{said}{rest}"),
-    })
+/// `text`, which starts with the confirmation of `shown`, without the path. The call's own path undoes that.
+pub fn shorten(text: &str, shown: &Shown) -> Option<String> {
+    Some([START, after_path(text, shown)?].concat())
+}
+
+fn after_path<'a>(text: &'a str, shown: &Shown) -> Option<&'a str> {
+    text.strip_prefix(START)?.strip_prefix(shown.origin.path.as_deref()?)?.strip_prefix(' ')
 }

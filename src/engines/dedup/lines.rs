@@ -1,9 +1,12 @@
 //! A text's lines, each split into what stands before it (a number, a patch's sign) and its content.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
+use super::reference::{self, Numbers, Omitted};
 use crate::block::{Command, Kind};
 use crate::engines::Shown;
 use crate::json::Document;
@@ -16,13 +19,27 @@ const SHORTEST_TEXT: usize = 100;
 const SHORTEST_SEED: usize = 16;
 
 /// The fingerprints of a text's lines.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Lines {
     /// The texts in a call's arguments, unescaped. A result's text is its [`Shown::text`].
     written: Option<String>,
+    /// Those of a call's texts that have lines here.
+    arguments: Vec<Argument>,
+    /// The line numbers that the text's own references stand for.
+    omitted: Vec<Range<u32>>,
     lines: Vec<Line>,
     /// Where a match may start: a fingerprint, and the index of its line.
     pub(super) seeds: Vec<(u32, u32)>,
+}
+
+/// One text in a call's arguments.
+#[derive(Debug)]
+struct Argument {
+    lines: Range<usize>,
+    /// Its key, where the call has other texts that a reader could take for it, as an edit has.
+    key: Option<String>,
+    /// The key tells it from all the call's other texts, or there are none. Then it has a start and an end to point at.
+    is_distinct: bool,
 }
 
 /// What stands before a line's content, besides its number.
@@ -37,6 +54,8 @@ pub enum Mark {
     Kept,
     Added,
     Removed,
+    /// The line is itself a reference.
+    Reference,
     /// Not a line: the end of one of a call's texts.
     Break,
 }
@@ -71,7 +90,7 @@ pub struct View<'a> {
 impl Lines {
     /// The lines of `shown`, whose text is now `text`.
     pub(super) fn of(shown: &Shown, text: &str) -> Self {
-        let mut this = Self { written: None, lines: Vec::new(), seeds: Vec::new() };
+        let mut this = Self::default();
         let layout = match shown.kind {
             None => return this.with_arguments(&shown.origin.arguments),
             Some(Kind::Diff) => Layout::Patch,
@@ -84,23 +103,37 @@ impl Lines {
     }
 
     fn with_arguments(mut self, arguments: &str) -> Self {
-        let mut written = String::new();
-        let mut add = |text: &str| {
-            if text.len() >= SHORTEST_TEXT {
-                let is_patch = text.contains("*** Begin Patch") || text.contains("\n@@ ");
-                self.add(text, written.len(), if is_patch { Layout::Patch } else { Layout::Plain });
-                written.push_str(text);
-            }
-        };
-        match Document::parse(arguments) {
+        let document = Document::parse(arguments);
+        let mut texts: Vec<(Cow<'_, str>, Cow<'_, str>)> = Vec::new();
+        match &document {
             Ok(document) => {
-                let members = document.root().descendants().flat_map(|v| v.members());
-                // What an edit replaced is gone from the file, and would be a confusing thing to point at.
-                let current = members.filter(|(key, _)| !key.raw().starts_with("\"old"));
-                let values = current.flat_map(|(_, value)| [value].into_iter().chain(value.elements()));
-                values.filter_map(|value| value.as_str()).for_each(|text| add(&text));
+                for (key, value) in document.root().descendants().flat_map(|value| value.members()) {
+                    let strings = [value].into_iter().chain(value.elements()).filter_map(|value| value.as_str());
+                    texts.extend(strings.map(|text| (key.as_str().unwrap_or_default(), text)));
+                }
             }
-            Err(_) => add(arguments),
+            Err(_) => texts.push(("".into(), arguments.into())),
+        }
+        let is_long = |text: &str| text.len() >= SHORTEST_TEXT;
+        // What an edit replaced is gone from the file, and would be a confusing thing to point at.
+        let is_replaced = |key: &str| key.starts_with("old");
+        let needs_keys = texts.iter().any(|(key, _)| is_replaced(key))
+            || texts.iter().filter(|(_, text)| is_long(text) || text.contains('\n')).count() > 1;
+        let mut uses: HashMap<&str, usize> = HashMap::default();
+        texts.iter().for_each(|(key, _)| *uses.entry(key).or_default() += 1);
+        let mut written = String::new();
+        for (key, text) in texts.iter().filter(|(key, _)| !is_replaced(key)) {
+            if is_long(text) {
+                let (first, is_patch) = (self.lines.len(), text.contains("*** Begin Patch") || text.contains("\n@@ "));
+                self.add(text, written.len(), if is_patch { Layout::Patch } else { Layout::Plain });
+                self.arguments.push(Argument {
+                    lines: first..self.lines.len().saturating_sub(1),
+                    key: needs_keys.then(|| key.to_string()),
+                    is_distinct: uses[&**key] == 1,
+                });
+            }
+            // A short text is no target, but a quote must not fit it either.
+            written.extend([text, "\n"]);
         }
         Self { written: Some(written), ..self }
     }
@@ -111,7 +144,11 @@ impl Lines {
         let mut start = offset as u32;
         let mut previous: Option<(u64, usize)> = None;
         for line in crate::text::lines(text) {
-            let (prefix, number, mark) = prefix(line.as_bytes(), layout);
+            let (prefix, number, mut mark) = prefix(line.as_bytes(), layout);
+            if let Some(numbers) = line.starts_with('[').then(|| reference::read(line.trim_end())).flatten() {
+                self.omitted.push(numbers);
+                mark = Mark::Reference;
+            }
             let content = line[prefix..].strip_suffix('\n').unwrap_or(&line[prefix..]);
             let (hash, length) = (XxHash3_64::oneshot(content.as_bytes()), content.trim_ascii().len());
             let index = self.lines.len() as u32;
@@ -165,6 +202,20 @@ fn prefix(line: &[u8], layout: Layout) -> (usize, Option<u32>, Mark) {
 }
 
 impl<'a> View<'a> {
+    /// A call or a result as it is shown. Its lines are found once, and kept from turn to turn.
+    pub fn of(shown: &'a Shown) -> Self {
+        shown.derived(|| Lines::of(shown, &shown.text)).view(&shown.text)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.text
+    }
+
+    /// Whether it has enough text for a run to start in.
+    pub fn can_match(self) -> bool {
+        !self.lines.seeds.is_empty()
+    }
+
     /// How many lines there are, without the closing break.
     pub fn len(self) -> usize {
         self.lines.lines.len().saturating_sub(1)
@@ -190,10 +241,56 @@ impl<'a> View<'a> {
         &self.text[self.line(lines.start).start as usize..self.line(lines.end).start as usize]
     }
 
-    /// The first and last number of lines that are numbered one after another.
-    pub fn numbers(self, lines: Range<usize>) -> Option<(u32, u32)> {
+    /// The numbers of lines that are numbered one after another.
+    pub fn numbers(self, lines: Range<usize>) -> Option<Numbers> {
         let first = self.line(lines.start).number?;
         let last = first + (lines.len() - 1) as u32;
-        lines.zip(first..).all(|(index, number)| self.line(index).number == Some(number)).then_some((first, last))
+        lines.zip(first..).all(|(index, number)| self.line(index).number == Some(number)).then_some(first..=last)
+    }
+
+    /// How many of its lines have one of these numbers, counting those that its references stand for.
+    pub fn uses_of(self, numbers: &Numbers) -> usize {
+        let shown = self.lines.lines.iter().filter(|line| line.number.is_some_and(|it| numbers.contains(&it)));
+        let overlap = |it: &Range<u32>| (it.start.max(*numbers.start())..it.end.min(numbers.end() + 1)).len();
+        shown.count() + self.lines.omitted.iter().map(overlap).sum::<usize>()
+    }
+
+    /// How a reference describes these lines.
+    pub fn omitted(self, lines: Range<usize>) -> Omitted {
+        let (first, numbers) = (self.line(lines.start), self.numbers(lines.clone()));
+        let all = |test: &dyn Fn(Line) -> bool| lines.clone().all(|index| test(self.line(index)));
+        let is_regular = all(&|line| line.mark == first.mark && (numbers.is_some() || line.number.is_none()));
+        // Irregular lines have the very numbers and signs that they have in the target.
+        let adjective = match first.mark {
+            _ if !is_regular && all(&|line| line.number.is_none()) => "diff ",
+            _ if !is_regular => "numbered ",
+            Mark::Added => "added ",
+            Mark::Removed => "removed ",
+            Mark::Kept | Mark::NearHit => "context ",
+            Mark::Hit => "matching ",
+            Mark::None | Mark::Reference | Mark::Break => "",
+        };
+        Omitted { count: lines.len(), numbers: numbers.filter(|_| is_regular), adjective }
+    }
+
+    /// All the lines of the text that the line at `index` is in, if "its start" and "its end" can mean only that text's.
+    pub fn edges(self, index: usize) -> Option<Range<usize>> {
+        self.argument_at(index).map_or(Some(0..self.len()), |it| it.is_distinct.then(|| it.lines.clone()))
+    }
+
+    /// The key of the argument that a call's line is in, where a reader needs it.
+    pub fn argument(self, index: usize) -> Option<&'a str> {
+        self.argument_at(index)?.key.as_deref()
+    }
+
+    /// The file that a line of a call's patch belongs to.
+    pub fn patched_file(self, index: usize) -> Option<&'a str> {
+        let above = (self.argument_at(index)?.lines.start..=index).rev();
+        let mut headings = above.filter_map(|line| self.slice(line..line + 1).strip_prefix("*** "));
+        headings.find_map(|heading| Some(heading.split_once(" File: ")?.1.trim_end()))
+    }
+
+    fn argument_at(self, index: usize) -> Option<&'a Argument> {
+        self.lines.arguments.iter().find(|argument| argument.lines.contains(&index))
     }
 }

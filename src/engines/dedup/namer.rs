@@ -1,65 +1,190 @@
-//! Names an earlier call in terms that the model can find.
+//! Names an earlier call in words that fit no other: "the previous Read of this file", "your 2nd Edit of src/a.py".
 
-use crate::block::Census;
+use foldhash::HashMap;
+
+use crate::block::{Label, Origin, short_path, split_cd};
 use crate::engines::Entry;
+use crate::json::Document;
 
-/// Tells apart the calls so far that would be called the same. A result is counted by its call, since it may come in
-/// several parts, in none, or out of order.
+/// A call is not named by a number beyond this, nor from further back among its family. That bounds the work.
+const MOST_CALLS: usize = 400;
+const PREVIOUS: &str = "previous";
+
+/// The calls so far that the model sees, and the parts of their results.
 #[derive(Default)]
 pub struct Namer {
-    census: Census,
-    /// For each entry, what the census gave its call.
-    ranks: Vec<Option<[usize; 2]>>,
+    /// The entries of calls, in order, by [`Label::family`].
+    families: HashMap<u64, Vec<usize>>,
+    /// The entries of each call's result that hold any text.
+    parts: HashMap<usize, Vec<usize>>,
+}
+
+/// Whether a reader would take a call for one with a given name.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Yes,
+    /// Some readers would: `src/a.py` may be `/app/src/a.py`, and `make` may be `cd lib && make`.
+    Maybe,
+    No,
+}
+
+/// What a name picks calls by.
+enum Subject<'a> {
+    /// "this command"
+    OwnCommand(&'a str),
+    /// "this file"
+    OwnFile(&'a str),
+    /// A file, by its name and its folder's.
+    File(&'a str),
+    /// The quoted start of the command, or of the main argument, of this call.
+    Quoted(&'a Origin),
 }
 
 impl Namer {
-    pub fn push(&mut self, entry: &Entry) {
-        let ranks = match entry.shown.kind {
-            None => Some(self.census.add(entry.shown.origin.label())),
-            Some(_) => entry.call.and_then(|call| self.ranks[call]),
-        };
-        self.ranks.push(ranks);
-    }
-
-    /// What the result `from` calls `entry`, which is at `index`.
-    pub fn name(&self, index: usize, entry: &Entry, from: &Entry) -> String {
-        let (origin, is_call) = (&entry.shown.origin, entry.shown.kind.is_none());
-        let (label, own) = (origin.label(), from.shown.origin.label());
-        let Some([by_name, by_subject]) = self.ranks[index] else { return "an earlier result".to_owned() };
-        if entry.call.is_some() && entry.call == from.call {
-            return "an earlier part of this result".to_owned();
-        }
-        let which = |key: u64, own_key: u64, rank: usize| {
-            let others = self.census.total(key) - usize::from(from.call.is_some() && key == own_key);
-            if others == 1 { "earlier".to_owned() } else { ordinal(rank) }
-        };
-        let by_name = which(label.namesake, own.namesake, by_name);
-        let by_subject = which(label.subject, own.subject, by_subject);
-        let your = if is_call { "your " } else { "" };
-        match origin.command {
-            _ if from.call == Some(index) => "this call".to_owned(),
-            Some(_) if is_version_of(entry, from) => format!("{by_subject} run of this command"),
-            Some(_) if !is_call => format!("{by_name} output of {}", label.name),
-            None if origin.path.is_some() && origin.path == from.shown.origin.path => {
-                format!("{your}{by_subject} {} of this file", origin.tool)
+    /// Takes in the entry at `index`. A call that the provider has dropped is not counted.
+    pub fn push(&mut self, index: usize, entry: &Entry) {
+        match entry.call {
+            Some(call) if !entry.shown.text.is_empty() => self.parts.entry(call).or_default().push(index),
+            None if entry.shown.is_call() && entry.stable => {
+                self.families.entry(entry.shown.origin.label().family).or_default().push(index);
             }
-            _ => format!("{your}{by_name} {}", label.name),
+            _ => {}
+        }
+    }
+
+    /// The entries that the name of `entry` stands for as well: all the parts of its result.
+    pub fn parts_of(&self, entry: &Entry) -> &[usize] {
+        entry.call.and_then(|call| self.parts.get(&call)).map_or(&[], Vec::as_slice)
+    }
+
+    /// What the result `from` calls the entry at `target`. For a patch, `patched` is the file whose lines are meant.
+    /// `None` where every name would leave a doubt.
+    pub fn name(&self, entries: &[Entry], target: usize, patched: Option<&str>, from: &Entry) -> Option<String> {
+        let (origin, own) = (&*entries[target].shown.origin, &*from.shown.origin);
+        let is_call = entries[target].shown.is_call();
+        let call = if is_call { target } else { entries[target].call? };
+        if from.call == Some(call) {
+            return is_call.then(|| "this call".to_owned());
+        }
+        let subject = Subject::of(origin, patched, own);
+        let which = |fit: &dyn Fn(&Origin) -> Fit| self.which(entries, call, from.call, fit);
+        let by_subject = which(&|other| subject.fit(other));
+        // "The previous Read of this file with offset 640" is easier to find than "the 14th Read of this file".
+        let start = first_line_asked(origin).filter(|_| !matches!(by_subject.as_deref(), Some(PREVIOUS | "1st")));
+        let (which, detail) = match start {
+            None => (by_subject?, String::new()),
+            Some(start) => {
+                let has_start = |other: &Origin| first_line_asked(other).as_ref() == Some(&start);
+                (which(&|other| if has_start(other) { subject.fit(other) } else { Fit::No })?, format!(" with {start}"))
+            }
+        };
+        let (tool, name) = (&origin.tool, &origin.label().name);
+        let what = match subject {
+            Subject::OwnCommand(_) if is_call => return None,
+            Subject::OwnCommand(_) => "run of this command".to_owned(),
+            Subject::OwnFile(_) => format!("{tool} of this file"),
+            Subject::File(path) => Label::of_file(tool, path),
+            Subject::Quoted(_) if origin.command.is_some() && !is_call => format!("output of {name}"),
+            Subject::Quoted(_) => name.clone(),
+        };
+        let what = what + &detail;
+        Some(match is_call {
+            true => format!("your {which} {what}"),
+            false if origin.command.is_none() && (origin.is_editor() || origin.patched_files().next().is_some()) => {
+                format!("the result of your {which} {what}")
+            }
+            false => format!("the {which} {what}"),
+        })
+    }
+
+    /// "previous" if no later call could be meant, which needs no counting. Otherwise the call's number, if every
+    /// reader would count the same.
+    fn which(
+        &self,
+        entries: &[Entry],
+        call: usize,
+        own_call: Option<usize>,
+        fit: &dyn Fn(&Origin) -> Fit,
+    ) -> Option<String> {
+        let family = self.families.get(&entries[call].shown.origin.label().family)?;
+        let (before, after) = family.split_at(family.binary_search(&call).ok()?);
+        let fit = |other: usize| fit(&entries[other].shown.origin);
+        let mut later = after[1..].iter().filter(|&&other| Some(other) != own_call);
+        if after.len() <= MOST_CALLS
+            && own_call.is_none_or(|own| own > call)
+            && later.all(|&other| fit(other) == Fit::No)
+        {
+            return Some(PREVIOUS.to_owned());
+        }
+        let fits: Vec<_> = (before.len() <= MOST_CALLS).then(|| before.iter().map(|&other| fit(other)).collect())?;
+        let number = 1 + fits.iter().filter(|&&fit| fit == Fit::Yes).count();
+        (!fits.contains(&Fit::Maybe)).then(|| ordinal(number))
+    }
+}
+
+impl<'a> Subject<'a> {
+    fn of(origin: &'a Origin, patched: Option<&'a str>, own: &Origin) -> Self {
+        match (&origin.command, origin.path.as_deref().or(patched).or_else(|| origin.patched_files().next())) {
+            (Some(command), _) if is_version_of(origin, own) => Self::OwnCommand(&command.line),
+            (None, Some(path)) if origin.path.is_some() && origin.path == own.path => Self::OwnFile(path),
+            (None, Some(path)) => Self::File(path),
+            _ => Self::Quoted(origin),
+        }
+    }
+
+    /// How a call of the same family fits.
+    fn fit(&self, other: &Origin) -> Fit {
+        let files = || other.path.as_deref().into_iter().chain(other.patched_files());
+        let (fits, may_fit) = match *self {
+            Self::OwnCommand(line) => (other.subject() == line, split_cd(other.subject()).1 == split_cd(line).1),
+            Self::OwnFile(path) => (other.subject() == path, may_be_one_file(other.subject(), path)),
+            Self::File(path) => (files().any(|it| it == path), files().any(|it| may_be_one_file(it, short_path(path)))),
+            Self::Quoted(origin) => {
+                let ((folder, text), name) = (split_cd(other.subject()), &origin.label().name);
+                let quote = name.split_once('`').map_or("", |(_, quote)| quote.strip_suffix('`').unwrap_or(quote));
+                let has_name = other.label().name == *name;
+                (has_name && folder == split_cd(origin.subject()).0, has_name || has_in_order(text, quote.split('…')))
+            }
+        };
+        match (fits, may_fit) {
+            (true, _) => Fit::Yes,
+            (false, true) => Fit::Maybe,
+            (false, false) => Fit::No,
         }
     }
 }
 
-/// Whether `entry` is a result of the same command, or of the same tool on the same file, as the result `other`.
-pub fn is_version_of(entry: &Entry, other: &Entry) -> bool {
-    entry.shown.kind.is_some() && entry.shown.origin.label().subject == other.shown.origin.label().subject
+/// Whether two calls run the same command, or use the same tool on the same file.
+pub fn is_version_of(origin: &Origin, other: &Origin) -> bool {
+    origin.tool == other.tool && origin.subject() == other.subject()
 }
 
-fn ordinal(rank: usize) -> String {
-    let suffix = match (rank % 10, rank % 100) {
+/// Whether two paths may be spellings of one file: one ends with the other.
+pub fn may_be_one_file(path: &str, other: &str) -> bool {
+    let parts = |path| str::rsplit(path, ['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+    let known = |(a, b): &(&str, &str)| ![*a, *b].iter().any(|part| matches!(*part, ".." | "~"));
+    parts(path).zip(parts(other)).take_while(known).all(|(a, b)| a == b)
+}
+
+/// The argument by which a read of part of a file says where to start, such as "offset 640".
+fn first_line_asked(origin: &Origin) -> Option<String> {
+    let document = origin.path.as_ref().and_then(|_| Document::parse(&origin.arguments).ok())?;
+    let number = |key: &str| document.root().get(key)?.raw().trim_matches('"').parse::<u64>().ok();
+    ["offset", "start_line", "startLine"].iter().find_map(|key| Some(format!("{key} {}", number(key)?)))
+}
+
+fn has_in_order<'a>(text: &str, mut pieces: impl Iterator<Item = &'a str>) -> bool {
+    let start = &text[..text.floor_char_boundary(1_000)];
+    pieces.try_fold(start, |rest, piece| Some(rest.split_once(piece.trim_start_matches('/'))?.1)).is_some()
+}
+
+fn ordinal(number: usize) -> String {
+    let suffix = match (number % 10, number % 100) {
         (_, 11..=13) => "th",
         (1, _) => "st",
         (2, _) => "nd",
         (3, _) => "rd",
         _ => "th",
     };
-    format!("{rank}{suffix}")
+    format!("{number}{suffix}")
 }

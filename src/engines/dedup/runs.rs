@@ -15,21 +15,21 @@ const LOOK_BACK: usize = 16;
 
 /// A line of an entry.
 #[derive(Debug, Clone, Copy, Default)]
-struct Place {
+struct Sighting {
     entry: u32,
     line: u32,
 }
 
 #[derive(Default)]
-struct Places {
-    seen: [Place; PLACES],
+struct Sightings {
+    seen: [Sighting; PLACES],
     count: usize,
 }
 
 /// Where the lines of the new texts were seen. Only they are indexed: the history, which is far longer, is scanned.
 #[derive(Default)]
 pub struct Index {
-    places: HashMap<u32, Places>,
+    places: HashMap<u32, Sightings>,
 }
 
 /// Lines of a new text, and the same lines in an earlier entry.
@@ -54,35 +54,37 @@ impl Run {
 
 impl Index {
     pub fn look_for(&mut self, new: View<'_>) {
-        self.places.extend(new.lines.seeds.iter().map(|&(seed, _)| (seed, Places::default())));
+        self.places.extend(new.lines.seeds.iter().map(|&(seed, _)| (seed, Sightings::default())));
     }
 
     pub fn scan(&mut self, entry: usize, text: View<'_>) {
         for (seed, line) in &text.lines.seeds {
-            if let Some(Places { seen, count }) = self.places.get_mut(seed) {
+            if let Some(Sightings { seen, count }) = self.places.get_mut(seed) {
                 if *count == PLACES {
                     seen.copy_within(2.., 1);
                     *count -= 1;
                 }
-                seen[*count] = Place { entry: entry as u32, line: *line };
+                seen[*count] = Sighting { entry: entry as u32, line: *line };
                 *count += 1;
             }
         }
     }
 
-    /// The longest runs, in order and without overlap. Of two as long, the later target wins.
-    pub fn runs<'a>(&self, new: View<'_>, earlier: impl Fn(usize) -> View<'a>) -> Vec<Run> {
+    /// The longest runs, in order and without overlap. Of two as long, the later target wins. `earlier` gives an
+    /// entry's text, unless that may not be a target.
+    pub fn runs<'a>(&self, new: View<'_>, earlier: impl Fn(usize) -> Option<View<'a>>) -> Vec<Run> {
         let mut runs: Vec<Run> = Vec::new();
         for &(seed, line) in &new.lines.seeds {
             let (line, taken) = (line as usize, runs.last().map_or(0, |run| run.lines.end));
-            let Some(Places { seen, count }) = (line >= taken).then(|| self.places.get(&seed)).flatten() else {
+            let Some(Sightings { seen, count }) = (line >= taken).then(|| self.places.get(&seed)).flatten() else {
                 continue;
             };
             // A longer run may take the place of a short one before it.
             let floor = runs.last().map_or(0, |run| run.lines.start.max(taken.saturating_sub(LOOK_BACK)));
-            let candidates = seen[..*count].iter().flat_map(|place| {
-                let (target, there) = (place.entry as usize, place.line as usize);
-                let pair = Pair { new, old: earlier(target), line, there };
+            let places = seen[..*count].iter().map(|seen| (seen.entry as usize, seen.line as usize));
+            let pairs = places.filter_map(|(target, there)| Some((target, there, earlier(target)?)));
+            let candidates = pairs.flat_map(|(target, there, old)| {
+                let pair = Pair { new, old, line, there };
                 [Likeness::Content, Likeness::Literal].map(|likeness| {
                     let lines = pair.extent(likeness, floor);
                     Run { from: there + lines.start - line, lines, target }
@@ -143,6 +145,12 @@ impl Pair<'_> {
                     && follows(old, self.old.line(self.there))
             }
         };
-        Some(is_alike && self.new.content(here) == self.old.content(there))
+        // A reference means something else in another place, so it is never referred to.
+        Some(
+            is_alike
+                && new.mark != Mark::Reference
+                && old.mark != Mark::Reference
+                && self.new.content(here) == self.old.content(there),
+        )
     }
 }

@@ -70,11 +70,11 @@ fn a_file_read_again_shows_what_changed_and_where_the_rest_moved() {
     let changed = code(1..=20) + "check();\n" + &code(21..=40);
     let chat = Chat::default().read("a.rs", &numbered(1, &code(1..=40))).read("a.rs", &numbered(1, &changed));
     insta::assert_snapshot!(chat.last(), @r"
-    [lines 1-19 same as in earlier Read of this file]
+    [lines 1-19 same as in the previous Read of this file]
         20→let total_20 = add(total, 20);
         21→check();
         22→let total_21 = add(total, 21);
-    [lines 23-41 same as lines 22-40 there]
+    [lines 23-41 same as lines 22-40 in the previous Read of this file]
     ");
     let [(3, Rewrite { targets, loss: Loss::None, .. })] = &chat.rewrites()[..] else { panic!("one rewrite") };
     assert_eq!(targets, &[1]);
@@ -84,16 +84,74 @@ fn a_file_read_again_shows_what_changed_and_where_the_rest_moved() {
 fn lines_match_across_gutters() {
     let colons: String = code(10..=30).lines().zip(10..).map(|(line, n)| format!("{n}: {line}\n")).collect();
     let chat = || Chat::default().run("cd app && nl -ba a.rs", &numbered(1, &code(1..=40)).replace('→', "\t"));
-    assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in earlier output of `nl -ba a.rs`]\n");
+    assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in the previous output of `nl -ba a.rs`]\n");
     assert!(chat().run("awk '{print NR\": \"$0}' a.rs", &colons).last().starts_with("[lines 10-30 same as"));
     let printed = chat().run("sed -n 10,30p a.rs", &code(10..=30));
-    assert_eq!(printed.last(), "[21 lines same as lines 10-30 in earlier output of `nl -ba a.rs`]\n");
+    assert_eq!(printed.last(), "[21 lines same as lines 10-30 in the previous output of `nl -ba a.rs`]\n");
 }
 
 #[test]
-fn a_place_without_line_numbers_is_found_by_a_line_that_stays() {
-    let chat = Chat::default().run("cat a.rs", &code(1..=40)).run("tail -n 21 a.rs", &code(20..=40));
-    assert_eq!(chat.last(), code(20..=20) + "[20 lines same as in earlier output of `cat a.rs`]\n");
+fn a_place_without_line_numbers_is_quoted() {
+    let chat = Chat::default().run("cat a.rs", &code(1..=40)).run("sed -n 20,30p a.rs", &code(20..=30));
+    insta::assert_snapshot!(chat.last(), @r#"[11 lines same as in the previous output of `cat a.rs`, from "let total_20 = add…" to "let total_30 = add…"]"#);
+}
+
+#[test]
+fn a_line_that_the_target_has_twice_is_not_quoted() {
+    let test = |steps| format!("let client = connect();\n{}client.close();\n", code(steps));
+    let chat = Chat::default().run("cat t.rs", &format!("// tests\n{}{}// end\n", test(1..=9), test(11..=19)));
+    insta::assert_snapshot!(chat.run("cat u.rs", &test(11..=19)).last(), @r#"
+    let client = connect();
+    [9 lines same as in the previous output of `cat t.rs`, from "let total_11 = add…" to "let total_19 = add…"]
+    client.close();
+    "#);
+}
+
+#[test]
+fn numbers_that_the_target_has_twice_do_not_locate() {
+    let (a, b) = (numbered(1, &code(1..=20)), numbered(1, &code(21..=40)));
+    let shown = Chat::default().run("nl a.rs; nl b.rs", &(a + &b)).run("nl c.rs", &b).last();
+    assert!(shown.ends_with("`nl a.rs; nl b.rs`, from \"let total_21 = add…\" to its end]\n"), "{shown}");
+}
+
+#[test]
+fn calls_are_not_counted_where_readers_could_count_differently() {
+    let version = |first: usize| numbered(1, &code(first..=first + 19));
+    let last_after = |paths: [&str; 3]| {
+        let reads = paths.iter().zip([100, 200, 300]);
+        reads
+            .fold(Chat::default(), |chat, (path, first)| chat.read(path, &version(first)))
+            .read("src/a.rs", &version(200))
+            .last()
+    };
+    assert_eq!(last_after(["src/a.rs"; 3]), "[lines 1-20 same as in the 2nd Read of this file]\n");
+    assert_eq!(last_after(["/app/src/a.rs", "src/a.rs", "src/a.rs"]), version(200));
+}
+
+#[test]
+fn a_read_of_part_of_a_file_is_named_by_its_offset() {
+    let part = |first: usize| numbered(first, &code(first..=first + 19));
+    let read = |chat: Chat, first| chat.call("Read", json!({"file_path": "a.rs", "offset": first}), &part(first));
+    let shown = [100, 200, 300, 200].into_iter().fold(Chat::default(), read).last();
+    assert_eq!(shown, "[lines 200-219 same as in the previous Read of this file with offset 200]\n");
+}
+
+#[test]
+fn a_file_that_would_be_a_jigsaw_is_sent_whole_and_later_reads_refer_to_that_copy() {
+    let version = |changes: usize| {
+        let part = |n: usize| code(n * 20..=n * 20 + 19) + if n < changes { "check();\n" } else { "" };
+        numbered(1, &(0..20).map(part).collect::<String>())
+    };
+    let chat = Chat::default().read("a.rs", &version(0)).read("a.rs", &version(19));
+    assert_eq!(chat.last(), version(19));
+    assert!(chat.read("a.rs", &version(20)).last().starts_with("[lines 1-419 same as in the previous Read"));
+}
+
+#[test]
+fn a_repeat_note_keeps_the_lines_that_it_counts() {
+    let output = |times: usize| format!("{}retrying\n[line above: {times} times in a row]\nend\n", code(1..=20));
+    let shown = Chat::default().run("./a", &output(5)).run("./a", &output(9)).last();
+    assert!(shown.ends_with("]\nretrying\n[line above: 9 times in a row]\nend\n"), "{shown}");
 }
 
 #[test]
@@ -101,16 +159,19 @@ fn the_agents_own_writing_is_a_target() {
     let (text, listing) = (code(1..=20), numbered(1, &code(1..=20)));
     let patch = format!("*** Begin Patch\n*** Add File: src/a.rs\n{}*** End Patch", prefixed("+", &text));
     for (tool, arguments, name) in [
-        ("Write", json!({"file_path": "src/a.rs", "content": text}), "your earlier Write of this file"),
-        ("apply_patch", json!({"input": patch}), "your earlier apply_patch of src/a.rs"),
-        ("Bash", json!({"command": format!("cat > a.rs <<E\n{text}E")}), "your earlier `cat > a.rs <<E…`"),
+        ("Write", json!({"file_path": "src/a.rs", "content": text}), "all of your previous Write of this file]"),
+        ("apply_patch", json!({"input": patch}), "in your previous apply_patch of src/a.rs, from"),
+        ("Bash", json!({"command": format!("cat > a.rs <<E\n{text}E")}), "in your previous `cat > a.rs <<E…`, from"),
     ] {
         let shown = Chat::default().call(tool, arguments, "Done.").read("src/a.rs", &listing).last();
-        assert!(shown.ends_with(&format!("-20 same as in {name}]\n")), "{shown}");
+        assert!(shown.starts_with(&format!("[lines 1-20 same as {name}")), "{shown}");
     }
     let edit = json!({"file_path": "a.rs", "old_string": "", "new_string": text});
     let shown = Chat::default().call("Edit", edit, &format!("Updated a.rs:\n{listing}")).last();
-    assert!(shown.starts_with("Updated a.rs:\n") && shown.ends_with("-20 same as in this call]\n"), "{shown}");
+    assert!(
+        shown.starts_with("Updated a.rs:\n") && shown.ends_with("-20 same as all of new_string of this call]\n"),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -118,19 +179,19 @@ fn removed_lines_are_never_taken_for_the_files() {
     let patch = format!("diff --git a/a.rs b/a.rs\n@@ -1,20 +0,0 @@\n{}", prefixed("-", &code(1..=20)));
     assert_eq!(Chat::default().run("git diff", &patch).read("b.rs", &code(1..=20)).last(), code(1..=20));
     let shown = Chat::default().read("a.rs", &numbered(1, &code(1..=20))).run("git diff", &patch).last();
-    assert!(shown.ends_with("[20 removed lines same as lines 1-20 in earlier Read of a.rs]\n"), "{shown}");
+    assert!(shown.ends_with("[20 removed lines same as lines 1-20 in the previous Read of a.rs]\n"), "{shown}");
 }
 
 #[test]
 fn a_failing_run_still_shows_that_it_fails() {
     let steps = |name: &str| (0..20).map(|n| format!("{name} step {n} of the suite\n")).collect::<String>();
     let output = steps("set-up") + "FAILED test_total: 3 != 4\n" + &steps("clean-up") + "20 passed, 1 not\n";
-    insta::assert_snapshot!(Chat::default().run("./check", &output).run("./check", &output).last(), @r"
-    [20 lines same as start of earlier run of this command]
+    insta::assert_snapshot!(Chat::default().run("./check", &output).run("./check", &output).last(), @r#"
+    [20 lines same as in the previous run of this command, from its start to "set-up step 19 of…"]
     FAILED test_total: 3 != 4
-    [20 lines same as there]
+    [20 lines same as in the previous run of this command, from "clean-up step 0 of…" to "clean-up step 19…"]
     20 passed, 1 not
-    ");
+    "#);
 }
 
 #[test]
@@ -147,7 +208,7 @@ fn new_hits_stay_under_their_own_file() {
         |path: &str| format!("{path}\n{}", (1..20).map(|n| format!("{n}0\tcall({n}, {path})\n")).collect::<String>());
     let before = hits("a.rs") + &hits("b.rs");
     let shown = Chat::default().run("rg -n call", &before).run("rg -n cal", &format!("{before}900\tcalm()\n")).last();
-    assert!(shown.contains("]\nb.rs\n[19 lines") && shown.ends_with("900\tcalm()\n"), "{shown}");
+    assert!(shown.contains("]\nb.rs\n[19 numbered lines") && shown.ends_with("900\tcalm()\n"), "{shown}");
 }
 
 #[test]
@@ -162,7 +223,8 @@ fn a_merged_hit_is_not_taken_for_a_files_name() {
 fn only_lines_that_are_still_visible_are_targets() {
     let (old, new) = (numbered(1, &code(1..=40)), numbered(1, &code(1..=80)));
     let mut chat = Chat::default().read("a.rs", &old).read("a.rs", &new).read("a.rs", &new);
-    let expected = "[lines 1-40 same as in 1st Read of this file]\n[lines 41-80 same as in 2nd Read of this file]\n";
+    let expected =
+        "[lines 1-40 same as in the 1st Read of this file]\n[lines 41-80 same as in the previous Read of this file]\n";
     assert_eq!(chat.last(), expected);
 
     chat.entries.iter_mut().for_each(|entry| entry.stable = false);
@@ -173,23 +235,26 @@ fn only_lines_that_are_still_visible_are_targets() {
 fn runs_are_counted_by_their_whole_command() {
     let script = |name: &str| format!("python - <<E\n{name}()\nE");
     let chat = Chat::default().run(&script("other"), "ok").run(&script("show"), &code(1..=40));
-    assert_eq!(chat.run(&script("show"), &code(1..=40)).last(), "[40 lines same as in earlier run of this command]\n");
+    assert_eq!(
+        chat.run(&script("show"), &code(1..=40)).last(),
+        "[40 lines same as all of the previous run of this command]\n"
+    );
 }
 
 #[test]
-fn a_legend_stays_above_the_new_rows_that_it_explains() {
+fn a_heading_stays_above_the_new_rows_under_it() {
     let rows = |count: usize| (0..count).map(|n| format!("package/number/{n} 0.{n}s\n")).collect::<String>();
-    let output = |count: usize| format!("[each row: a package and its time]\n{}", rows(count));
+    let output = |count: usize| format!("packages:\n{}", prefixed("  ", &rows(count)));
     let shown = Chat::default().run("./a", &output(20)).run("./b", &output(22)).last();
-    assert!(shown.starts_with("[each row: a package and its time]\n[20 lines same as"), "{shown}");
+    assert!(shown.starts_with("packages:\n[20 lines same as"), "{shown}");
 }
 
 #[test]
 fn a_short_passage_that_another_file_shares_stays() {
     let chat = || Chat::default().read("a.rs", &code(1..=40));
     assert_eq!(chat().read("b.rs", &code(1..=5)).last(), code(1..=5));
-    assert_eq!(chat().read("a.rs", &code(1..=5)).last(), "[5 lines same as start of earlier Read of this file]\n");
-    assert_eq!(chat().read("b.rs", &code(1..=40)).last(), "[40 lines same as in earlier Read of a.rs]\n");
+    assert!(chat().read("a.rs", &code(1..=5)).last().starts_with("[5 lines same as in the previous Read of this file"));
+    assert_eq!(chat().read("b.rs", &code(1..=40)).last(), "[40 lines same as all of the previous Read of a.rs]\n");
 }
 
 #[test]
@@ -212,7 +277,7 @@ fn other_line_ends_or_indentation_are_other_lines() {
 fn one_line_many_times_over_is_one_reference() {
     let text = "the same line again\n".repeat(100_000);
     let chat = Chat::default().read("a.txt", &text).read("a.txt", &text);
-    assert_eq!(chat.last(), "[100000 lines same as in earlier Read of this file]\n");
+    assert_eq!(chat.last(), "[100000 lines same as all of the previous Read of this file]\n");
 }
 
 #[test]
@@ -221,7 +286,7 @@ fn a_lone_brace_is_no_context() {
     let shown = Chat::default().read("a.rs", &file("old();")).read("a.rs", &file("new();")).last();
     assert_eq!(
         shown,
-        "[lines 1-21 same as in earlier Read of this file]\n    22→new();\n[lines 23-43 same as there]\n"
+        "[lines 1-21 same as in the previous Read of this file]\n    22→new();\n[lines 23-43 same as in the previous Read of this file]\n"
     );
 }
 
@@ -234,28 +299,8 @@ fn a_confirmation_spells_out_its_path_once() {
         call(call(Chat::default())).last()
     };
     assert_eq!(twice("Edit"), "The file has been updated successfully.");
+    assert_eq!(twice("Edit").replacen("The file ", "The file /home/dev/shop/a.rs ", 1), said);
     assert_eq!(twice("Read"), said);
-}
-
-/// What a reader gets by following the references of `shown` into `old`.
-fn follow(shown: &str, old: &str) -> String {
-    let old: Vec<_> = old.split_inclusive('\n').collect();
-    let mut whole = String::new();
-    for line in shown.split_inclusive('\n') {
-        let Some(reference) = line.strip_prefix("[line") else {
-            whole.push_str(line);
-            continue;
-        };
-        let numbers: Vec<usize> = reference.split([' ', '-']).filter_map(|word| word.parse().ok()).collect();
-        let (first, last, there) = match numbers[..] {
-            _ if reference.starts_with(' ') => (numbers[0], numbers[0], numbers[numbers.len() - 1]),
-            [first, last] => (first, last, first),
-            [first, last, there, _] => (first, last, there),
-            _ => panic!("{line}"),
-        };
-        whole += &numbered(first, &old[there - 1..=there - 1 + last - first].concat());
-    }
-    whole
 }
 
 fn file() -> impl Strategy<Value = String> {
@@ -269,12 +314,6 @@ fn file() -> impl Strategy<Value = String> {
 
 proptest! {
     #![proptest_config(crate::testing::seeded(256))]
-
-    #[test]
-    fn following_the_references_gives_the_file_back(old in file(), new in file()) {
-        let chat = Chat::default().read("a.rs", &numbered(1, &old)).read("a.rs", &numbered(1, &new));
-        prop_assert_eq!(follow(&chat.last(), &old), numbered(1, &new));
-    }
 
     #[test]
     fn a_result_does_not_depend_on_later_ones(texts in proptest::collection::vec(file(), 3..6)) {

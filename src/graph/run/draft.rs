@@ -19,9 +19,8 @@ pub struct Draft {
     /// The block as it came, and its tokens. Counting takes about as long as an engine, so the request's own thread does
     /// it while the stages work, and only a stage that is done first waits for it.
     first: Arc<(ByteString, OnceLock<usize>)>,
-    /// The block's whole body, once it has a cut or a reference in it.
+    /// The block's whole body, once it has a cut in it.
     whole: Option<Original>,
-    is_cut: bool,
     parts: Vec<Original>,
     /// The places in the request that it refers to.
     pub targets: Vec<usize>,
@@ -56,7 +55,7 @@ impl Draft {
     pub fn new(block: &Block, text: ByteString) -> Self {
         let (body, first) = (block.body.clone(), Arc::new((text.clone(), OnceLock::new())));
         let (parts, targets, steps, refusals) = Default::default();
-        Self { body, text, first, whole: None, is_cut: false, parts, targets, steps, refusals }
+        Self { body, text, first, whole: None, parts, targets, steps, refusals }
     }
 
     /// The tokens of the block as it came.
@@ -87,13 +86,11 @@ impl Draft {
     /// Takes a rewrite if it saves tokens, markers included. An engine that cuts where it may not has failed.
     pub(super) fn revise(&mut self, stage: usize, rewrite: Rewrite, context: &Context<'_>) -> anyhow::Result<()> {
         anyhow::ensure!(context.may_cut || rewrite.loss == Loss::None, "it cut text that could not be retrieved");
-        let is_cut = self.is_cut || rewrite.loss == Loss::Cut;
-        let needs_marker = is_cut || (context.may_cut && !rewrite.targets.is_empty());
         let mut whole = self.whole.clone();
-        if needs_marker && whole.is_none() {
+        if rewrite.loss == Loss::Cut && whole.is_none() {
             whole = Some(Original::new(context.principal, context.block.original()));
         }
-        let marker = whole.as_ref().map(if is_cut { Original::marker } else { Original::pointer });
+        let marker = whole.as_ref().map(Original::marker);
         let text = context.block.wrapper.wrap(&closed(&rewrite.text, marker));
         // Providers refuse a blank text.
         if text.trim().is_empty() {
@@ -117,7 +114,7 @@ impl Draft {
             techniques: rewrite.techniques,
             text: self.text.clone(),
         });
-        (self.body, self.whole, self.is_cut) = (rewrite.text.into(), whole, is_cut);
+        (self.body, self.whole) = (rewrite.text.into(), whole);
         self.targets.extend(rewrite.targets);
         if let Loss::Parts(parts) = rewrite.loss {
             self.parts.extend(parts);

@@ -17,21 +17,21 @@ pub struct Job {
     pub settings: Arc<Settings>,
     pub blocks: Vec<Arc<Block>>,
     /// The request's calls and results, in order.
-    pub places: Vec<Place>,
+    pub entries: Vec<JobEntry>,
 }
 
 /// A call or a result.
-pub struct Place {
-    pub work: Work,
-    /// For a result, the place of its call.
+pub struct JobEntry {
+    pub content: Content,
+    /// For a result, the entry of its call.
     pub call: Option<usize>,
     /// Whether later text may refer to it.
     pub stable: bool,
 }
 
-pub enum Work {
+pub enum Content {
     /// It was sent before, or is a call.
-    Settled(Arc<Shown>),
+    Sent(Arc<Shown>),
     /// It is this one of the job's blocks.
     New(usize),
 }

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 pub use self::draft::{Draft, Refusal, Step};
-pub use self::job::{Job, Place, Work};
+pub use self::job::{Content, Job, JobEntry};
 use self::lane::Lane;
 pub use self::message::{Review, Stopped};
 pub use self::verdict::Verdict;

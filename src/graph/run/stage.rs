@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use actix::{Actor, AsyncContext, Context, StreamHandler, WrapFuture};
 
 use super::channel::Outlets;
-use super::job::{Place, Run, Work};
+use super::job::{Content, JobEntry, Run};
 use super::join::Pending;
 use super::message::{BlockMessage, HistoryMessage, Message, Review};
 use crate::engines::{Conversation, Engine, Entry, RequestEngine, Retirement, Shown};
@@ -90,7 +90,7 @@ impl StageActor {
         let entries = self.entries(run, blocks);
         let conversation = Conversation { entries: &entries, may_cut: run.may_cut(self.stage) };
         for (index, rewrite) in engine.rewrite(&conversation)? {
-            let (Work::New(slot), true) = (&run.job.places[index].work, entries[index].open) else {
+            let (Content::New(slot), true) = (&run.job.entries[index].content, entries[index].open) else {
                 anyhow::bail!("it rewrote a text that was not open to it");
             };
             let is_sound =
@@ -104,20 +104,20 @@ impl StageActor {
     /// The request as the model would see it, with the new blocks as they have reached this stage.
     fn entries(&self, run: &Run, blocks: &[BlockMessage]) -> Vec<Entry> {
         let is_final = run.job.settings.of(self.stage).is_final;
-        let entry = |place: &Place| {
-            let (shown, printed, open, stable) = match place.work {
-                Work::Settled(ref shown) => (shown.clone(), None, false, place.stable),
-                Work::New(slot) => {
+        let entry = |entry: &JobEntry| {
+            let (shown, printed, open, stable) = match entry.content {
+                Content::Sent(ref shown) => (shown.clone(), None, false, entry.stable),
+                Content::New(slot) => {
                     let (block, draft) = (&run.job.blocks[slot], &blocks[slot].draft);
-                    let shown = Shown::result(block, draft.body.clone(), draft.tokens());
-                    let shown = Shown { is_sampled: draft.is_sampled(), ..shown };
+                    let mut shown = Shown::result(block, draft.body.clone(), draft.tokens());
+                    shown.is_sampled = draft.is_sampled();
                     let open = run.picks(&self.plan, self.stage, slot);
-                    (Arc::new(shown), Some(block.original()), open, place.stable && is_final)
+                    (Arc::new(shown), Some(block.original()), open, entry.stable && is_final)
                 }
             };
-            Entry { shown, printed, call: place.call, open, stable, is_target: false }
+            Entry { shown, printed, call: entry.call, open, stable, is_target: false }
         };
-        let mut entries: Vec<Entry> = run.job.places.iter().map(entry).collect();
+        let mut entries: Vec<Entry> = run.job.entries.iter().map(entry).collect();
         for &target in blocks.iter().flat_map(|block| &block.draft.targets) {
             entries[target].is_target = true;
         }

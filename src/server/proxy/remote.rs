@@ -6,11 +6,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use foldhash::HashMap;
-
 use crate::ccr::store::{Batch, Race, today};
-use crate::ccr::{Ccr, Fifo, Hash, Key, Principal, Row, Segment, StoreError};
+use crate::ccr::{Ccr, Fifo, Hash, Key, Principal, StoreError};
 use crate::json::Document;
+use crate::record::{Row, Segment, read_rows};
 use crate::request::{Links, Previous, Remote, ReplyCalls, Request};
 
 /// A longer history, which is more than any model's context, is started afresh.
@@ -136,7 +135,7 @@ impl Lookup<'_> {
         let keys: Vec<_> = wanted.iter().map(|(slot, id)| slot.key(&renewal.principal, id)).collect();
         let mut found: Vec<_> = keys.iter().map(|key| histories.memory.get(&(*epoch, today(), *key))).collect();
         let missing: Vec<_> = keys.iter().zip(&found).filter(|(_, it)| it.is_none()).map(|(key, _)| *key).collect();
-        let rows = if missing.is_empty() { HashMap::default() } else { histories.ccr.rows(missing).await? };
+        let rows = read_rows(&histories.ccr, missing).await?;
         for (key, found) in keys.into_iter().zip(&mut found) {
             if let Some(Row::Remote(segment)) = rows.get(&key) {
                 histories.remember(*epoch, key, found.insert(Arc::new(segment.clone())).clone());

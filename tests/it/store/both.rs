@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use tokenwring::ccr::store::{Batch, Race, Removal};
-use tokenwring::ccr::{Key, Original, Principal, Row};
+use tokenwring::ccr::{Key, Original, Principal};
+use tokenwring::record::Row;
 
 use super::{Backend, array, chat, readiness, retrieve};
 use crate::harness::{Chat, eventually, hash_in, rows};

@@ -9,31 +9,23 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Run;
-use super::history::History;
+use super::options::Turn;
 use crate::block::Block;
 use crate::ccr::store::{Batch, today};
-use crate::ccr::{Ccr, Original, Record, Saving};
+use crate::ccr::{Ccr, Original};
 use crate::engines::{Past, Retirement, Sent};
 use crate::graph::{Review, Stopped};
+use crate::record::{History, Record, Saving, Stub};
 use crate::request::Part;
 use crate::{json, tokens};
 
-#[derive(Debug)]
-pub(super) struct Stub {
-    words: Arc<str>,
-    pub record: Record,
-    /// The day on which its original was last stored. 0 until it is.
-    stored_on: AtomicU32,
-}
-
 /// The items that were retired before the first turn with a new block. New text must not refer to them.
-pub(super) async fn earlier(history: &History<'_>, run: &Run<'_>) -> Result<HashSet<usize>, Stopped> {
+pub(super) async fn earlier(history: &History<'_>, run: &Turn<'_>) -> Result<HashSet<usize>, Stopped> {
     if run.settings.history_stage().is_none() {
         return Ok(HashSet::default());
     }
     let items = &history.request.items;
-    let unsettled = history.slots.iter().position(|slot| slot.settled.is_none());
+    let unsettled = history.slots.iter().position(|slot| slot.recorded.is_none());
     let end = unsettled.map_or(items.len(), |first| items.partition_point(|item| item.turn < items[first].turn));
     Ok(decide(history, run, end).await?.1.retirement.stubs.into_iter().map(|(index, _)| index).collect())
 }
@@ -41,7 +33,7 @@ pub(super) async fn earlier(history: &History<'_>, run: &Run<'_>) -> Result<Hash
 /// Puts the stubs in place, once their originals are stored. Gives the engine's notes.
 pub(super) async fn apply(
     history: &mut History<'_>,
-    run: &Run<'_>,
+    run: &Turn<'_>,
     ccr: &Ccr,
     durations: &mut Vec<Duration>,
 ) -> Result<Vec<String>, Stopped> {
@@ -70,11 +62,11 @@ pub(super) async fn apply(
 }
 
 /// Asks the stage about the first `end` items. Also gives what each of them refers to.
-async fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> Result<(Vec<Vec<usize>>, Review), Stopped> {
+async fn decide(history: &History<'_>, run: &Turn<'_>, end: usize) -> Result<(Vec<Vec<usize>>, Review), Stopped> {
     let mut places: HashMap<_, Vec<usize>> = HashMap::default();
     let mut sent = Vec::with_capacity(end);
     for (item, settled) in
-        history.request.items.iter().zip(history.slots[..end].iter().map_while(|it| it.settled.as_ref()))
+        history.request.items.iter().zip(history.slots[..end].iter().map_while(|it| it.recorded.as_ref()))
     {
         let shown = settled.shown.clone();
         // Of equal texts, there is no telling which one a reference names.
@@ -106,7 +98,7 @@ async fn decide(history: &History<'_>, run: &Run<'_>, end: usize) -> Result<(Vec
 
 /// The stub for a result, if it is smaller. Its original is added to `batch` unless it was stored today.
 fn stub(history: &History<'_>, index: usize, words: Arc<str>, engine: &str, batch: &mut Batch) -> Option<Arc<Stub>> {
-    let settled = history.slots[index].settled.as_ref()?;
+    let settled = history.slots[index].recorded.as_ref()?;
     let mut last = settled.stub.lock().unwrap_or_else(PoisonError::into_inner);
     let last_stored =
         last.as_ref().filter(|stub| stub.words == words).map_or(0, |stub| stub.stored_on.load(Ordering::Relaxed));

@@ -1,0 +1,168 @@
+//! Chooses the references of one new result.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::earlier::Earlier;
+use super::lines::View;
+use super::namer::{is_version_of, may_be_one_file};
+use super::reference::{self, Span};
+use super::runs::Run;
+use super::{Dedup, confirmation, keep};
+use crate::block::Kind;
+use crate::engines::{Entry, Loss};
+use crate::tokens;
+
+/// A passage from another file is harder to put back in place, so it must save this many times more.
+const OTHER_FILE_FACTOR: usize = 6;
+/// Only the longest runs of a result are tried, since each takes a search through its target.
+const MOST_RUNS: usize = 128;
+/// About as much text as a closing marker costs in tokens.
+const MARKER_BYTES: usize = 120;
+/// A view of a file refers to at most this many earlier texts.
+const MOST_TARGETS: usize = 3;
+/// And it has at most this many references.
+const MOST_REFERENCES: usize = 7;
+/// If those stand for less than this percentage of its repeated text, it is sent whole, for later views to refer to.
+const LEAST_COVERAGE: usize = 60;
+
+/// Lines of the new text, and the line that takes their place.
+pub struct Reference {
+    pub lines: Range<usize>,
+    pub target: usize,
+    pub text: String,
+}
+
+struct Planner<'a> {
+    options: &'a Dedup,
+    earlier: &'a Earlier<'a>,
+    entry: &'a Entry,
+    new: View<'a>,
+    kind: Kind,
+    /// The lines as the tool printed them, where only those may give way.
+    printed: Option<HashSet<&'a str>>,
+}
+
+/// The references of the new result `entry`, in order, and whether it needs the hash of its original.
+///
+/// Lines that the target shows just as the tool printed them need none. Lines from another layout, such as a diff's
+/// from a read, give way only where the model can retrieve, and where that saves more than the hash costs.
+pub fn plan(options: &Dedup, earlier: &Earlier<'_>, entry: &Entry, may_cut: bool) -> Option<(Vec<Reference>, Loss)> {
+    let mut planner =
+        Planner { options, earlier, entry, new: View::of(&entry.shown), kind: entry.shown.kind?, printed: None };
+    let loose = Some(planner.plan()).filter(|references| !references.is_empty())?;
+    planner.printed = entry.printed.as_deref().map(keep::printed_lines);
+    let exact = planner.plan();
+    let saved = |references: &[Reference]| {
+        planner.bytes(references).saturating_sub(references.iter().map(|it| it.text.len()).sum())
+    };
+    if may_cut && saved(&loose) > saved(&exact) + MARKER_BYTES {
+        return Some((loose, Loss::Cut));
+    }
+    (!exact.is_empty()).then_some((exact, Loss::None))
+}
+
+impl Planner<'_> {
+    fn plan(&self) -> Vec<Reference> {
+        let all = self.references(|_| true);
+        if self.kind != Kind::Source {
+            return all;
+        }
+        // Each step of a compound command may show another file.
+        let views = self.entry.shown.origin.invocations().filter(|step| step.program != "cd").count().max(1);
+        let repeated = self.bytes(&all);
+        let mut targets: Vec<_> = all.iter().map(|it| it.target).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        let mut few = all;
+        if targets.len() > MOST_TARGETS * views {
+            targets.sort_by_cached_key(|&target| Reverse(self.bytes(few.iter().filter(|it| it.target == target))));
+            targets.truncate(MOST_TARGETS * views);
+            few = self.references(|target| targets.contains(&target));
+        }
+        keep_longest(&mut few, MOST_REFERENCES * views, self.new, |it| it.lines.clone());
+        if self.bytes(&few) * 100 < repeated * LEAST_COVERAGE { Vec::new() } else { few }
+    }
+
+    fn bytes<'r>(&self, references: impl IntoIterator<Item = &'r Reference>) -> usize {
+        references.into_iter().map(|it| self.new.slice(it.lines.clone()).len()).sum()
+    }
+
+    /// Every reference that pays, to the targets that are allowed.
+    fn references(&self, is_allowed: impl Fn(usize) -> bool) -> Vec<Reference> {
+        let mut runs = self.earlier.runs(self.new, is_allowed);
+        if runs.is_empty() {
+            return Vec::new();
+        }
+        keep_longest(&mut runs, MOST_RUNS, self.new, |run| run.lines.clone());
+        let essentials = keep::essentials(self.new, self.kind);
+        let mut parts = Vec::new();
+        for (at, run) in runs.iter().enumerate() {
+            let Some(run) = self.without_context(run, at, &runs) else { continue };
+            let mut staying = keep::needed_below(&run, self.new, self.kind);
+            staying.extend(essentials.iter().filter(|line| run.lines.contains(line)));
+            if let Some(printed) = &self.printed {
+                staying.extend(keep::inexact(&run, self.new, self.earlier.view(run.target), printed));
+            }
+            parts.extend(keep::around(&run, staying));
+        }
+        keep_longest(&mut parts, MOST_RUNS, self.new, |run| run.lines.clone());
+        parts.iter().filter_map(|run| self.reference(run)).collect()
+    }
+
+    fn reference(&self, run: &Run) -> Option<Reference> {
+        let target = self.earlier.target(run.target);
+        let (run, span) = match target.numbers(run) {
+            Some(numbers) => (run.clone(), Span::Numbered(numbers)),
+            None => target.quoted(run)?,
+        };
+        let name = self.earlier.name(&run, self.entry)?;
+        let text = reference::write(&self.new.omitted(run.lines.clone()), &span, &name);
+        let needed = tokens::count(&text).saturating_add(self.least_saving(run.target));
+        // A long run is not counted to its end.
+        let omitted = self.new.slice(run.lines.clone());
+        let pays = tokens::count(&omitted[..omitted.floor_char_boundary(needed.saturating_mul(16))]) >= needed;
+        pays.then_some(Reference { lines: run.lines, target: run.target, text })
+    }
+
+    /// The run at `at` without the lines that stay beside a change from its target. None stay where a text merely has a
+    /// passage in common with the target, nor in an edit's confirmation: the agent knows what it has just changed.
+    fn without_context(&self, run: &Run, at: usize, runs: &[Run]) -> Option<Run> {
+        let (new, here, there) = (self.new, &run.lines, run.lines_there());
+        let (target, old) = (&self.earlier.entry(run.target).shown, self.earlier.view(run.target));
+        // A reference that quotes its first and last line shows one line of context itself.
+        let wanted = self.options.context_lines.saturating_sub(usize::from(old.numbers(there.clone()).is_none()));
+        let wanted = if confirmation::line(&self.entry.shown).is_some() { 0 } else { wanted.min(here.len()) };
+        let is_version = !target.is_call() && is_version_of(&target.origin, &self.entry.shown.origin);
+        let (previous, next) = (at.checked_sub(1).map(|before| &runs[before]), runs.get(at + 1));
+        let beside = |differs: bool, neighbour: Option<&Run>| {
+            let is_revision = is_version || neighbour.is_some_and(|it| it.target == run.target);
+            if differs && is_revision { wanted } else { 0 }
+        };
+        let before = beside(previous.map_or(0, |it| it.lines.end) < here.start && there.start > 0, previous);
+        let after =
+            beside(here.end < next.map_or(new.len(), |it| it.lines.start) && old.get(there.end).is_some(), next);
+        // A blank line or a lone brace, at the far end of the context, tells the reader nothing.
+        let says_something =
+            |line: usize| new.content(line).bytes().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+        let before = (1..=before).rfind(|count| says_something(here.start + count - 1)).unwrap_or(0);
+        let after = (1..=after).rfind(|count| says_something(here.end - count)).unwrap_or(0);
+        let lines = here.start + before..here.end - after;
+        (!lines.is_empty()).then(|| run.part(lines))
+    }
+
+    fn least_saving(&self, target: usize) -> usize {
+        let paths = self.entry.shown.origin.path.as_ref().zip(self.earlier.entry(target).shown.origin.path.as_ref());
+        let is_other_file = paths.is_some_and(|(here, there)| !may_be_one_file(here, there));
+        self.options.min_tokens.saturating_mul(if is_other_file { OTHER_FILE_FACTOR } else { 1 })
+    }
+}
+
+/// Keeps the `most` items whose lines of `text` are longest, in the order of the text.
+fn keep_longest<T>(items: &mut Vec<T>, most: usize, text: View<'_>, lines: impl Fn(&T) -> Range<usize>) {
+    items.sort_by_key(|item| Reverse(text.slice(lines(item)).len()));
+    items.truncate(most);
+    items.sort_by_key(|item| lines(item).start);
+}

@@ -1,0 +1,199 @@
+//! A request's items, each with what the record knows of it.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex};
+
+use foldhash::{HashMap, HashSet};
+
+use super::keys::{self, Prefix};
+use super::memory::{Address, Memory};
+use super::{Record, Recorded, Row, Scope, Text};
+use crate::block::{Origin, Outcome, Role};
+use crate::ccr::Key;
+use crate::ccr::store::Batch;
+use crate::engines::Shown;
+use crate::json::Value;
+use crate::request::{Item, Part, Request};
+use crate::tokens;
+
+pub struct History<'a> {
+    pub request: &'a Request<'a>,
+    /// One for each of the request's items.
+    pub slots: Vec<Slot>,
+    pub(super) scope: Scope,
+    /// What must be stored before the request leaves.
+    pub(super) batch: Batch,
+    pub(super) corrections: Corrections,
+    /// The [epoch](crate::ccr::Ccr::epoch) in which memory was read.
+    pub(super) epoch: u64,
+}
+
+#[derive(Default)]
+pub struct Slot {
+    /// `None` for a text until it is recalled or decided.
+    pub recorded: Option<Arc<Recorded>>,
+    /// A text that was not in memory.
+    pub text: Option<Box<Text>>,
+    /// It had no record before this request.
+    pub is_new: bool,
+    /// It was sent with references that no longer hold, since the client has edited its history.
+    pub lost_a_target: bool,
+    /// What is sent in its place, once it has aged out.
+    pub stub: Option<Arc<Stub>>,
+    /// Where it is to be remembered. `None` when it was found there.
+    pub(super) address: Option<Address>,
+}
+
+#[derive(Debug)]
+pub struct Stub {
+    pub words: Arc<str>,
+    pub record: Record,
+    /// The day on which its original was last stored. 0 until it is.
+    pub stored_on: AtomicU32,
+}
+
+/// What one reading of a request has found out from the store, for the next reading of the same request.
+#[derive(Default)]
+pub(super) struct Corrections {
+    /// The first identities of calls whose arguments have changed order, by their unordered keys.
+    pub identities: HashMap<Key, Key>,
+    /// A compaction has come between a reference and its target, though the calls and results are the same.
+    pub forks_at_compaction: bool,
+    /// The results that must be sent as they came. See [`History::must_stay_whole`].
+    pub whole: HashSet<usize>,
+}
+
+impl<'a> History<'a> {
+    /// Finds each item in memory, or else works out its keys.
+    pub(super) fn read(request: &'a Request<'a>, scope: Scope, memory: &Memory, corrections: Corrections) -> Self {
+        let batch = Batch { principal: scope.principal.clone(), ..Batch::default() };
+        let slots = Vec::with_capacity(request.items.len());
+        let mut prefix = Prefix::new(&scope);
+        // The prefix's chain, as an address.
+        let mut after = memory.address(Address::default(), &[&scope.key.0]);
+        let mut history = Self { request, slots, scope, batch, corrections, epoch: 0 };
+        for (index, item) in request.items.iter().enumerate() {
+            if index == request.first_stable && history.corrections.forks_at_compaction {
+                prefix.fork();
+                after = memory.address(after, &[b"fork"]);
+            }
+            let address = address_of(&item.part, after, &prefix, memory);
+            let slot = match memory.get(address) {
+                Some(recorded) => Slot { recorded: Some(recorded), ..Slot::default() },
+                None => Slot { address: Some(address), ..history.read_item(&item.part, &prefix) },
+            };
+            let key = slot.recorded.as_ref().map(|it| it.chain).or(slot.text.as_ref().map(|it| it.keys.chain));
+            match (&item.part, key) {
+                (Part::Text { role: Role::User, .. }, Some(key)) if item.turn == 0 => prefix.open_with(key),
+                (Part::Text { .. }, _) | (_, None) => {}
+                (_, Some(key)) => (prefix.chain, after) = (key, address),
+            }
+            prefix.last_call = slot.recorded.as_ref().and_then(|it| it.unordered).unwrap_or(prefix.last_call);
+            history.slots.push(slot);
+        }
+        history
+    }
+
+    fn read_item(&self, part: &Part<'_>, prefix: &Prefix) -> Slot {
+        let text = match *part {
+            Part::Call { ref id, ref tool, arguments } => {
+                return Slot { recorded: Some(Arc::new(self.call(prefix, id, tool, arguments))), ..Slot::default() };
+            }
+            Part::Result { ref to, outcome, text } => {
+                let call = to.call.and_then(|call| self.slots[call].recorded.as_deref());
+                let origin = call.and_then(|call| Some(call.shown.as_ref()?.origin.clone()));
+                let origin = origin.unwrap_or_else(|| Arc::new(Origin::call(&to.tool, "")));
+                Text::new(text, origin, outcome, |text| prefix.result(to, call.map(|call| call.identity), text))
+            }
+            Part::Text { role, text } => {
+                Text::new(text, Arc::new(Origin::speaker(role)), Outcome::default(), |text| prefix.speech(role, text))
+            }
+        };
+        Slot { text: Some(Box::new(text)), ..Slot::default() }
+    }
+
+    /// A call is never changed, so its record holds only its tokens.
+    fn call(&self, prefix: &Prefix, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Recorded {
+        let keys = prefix.call(id, tool, arguments);
+        let identity = self.corrections.identities.get(&keys.unordered).copied().unwrap_or(keys.identity);
+        let text = arguments.map(|arguments| arguments.as_str().unwrap_or(arguments.raw().into())).unwrap_or_default();
+        let tokens = tokens::count(&text);
+        let chain = prefix.with(identity);
+        Recorded {
+            chain,
+            record_key: chain,
+            identity,
+            record: Record { tokens, ..Record::default() },
+            shown: Some(Arc::new(Shown::call(Arc::new(Origin::call(tool, &text)), tokens))),
+            output: 0,
+            unordered: Some(keys.unordered),
+            rows: vec![keys.unordered],
+            renewed_on: AtomicU32::default(),
+            unsaved: Mutex::new(vec![(keys.unordered, Row::Call(identity).encode())]),
+            stub: Mutex::default(),
+        }
+    }
+
+    /// Whether the model has already answered an item.
+    pub fn is_answered(&self, index: usize) -> bool {
+        self.request.items[index].turn < self.request.turns
+    }
+
+    /// Whether a result's shortened form was also sent for another output of an equal call. Ids such as `call_0` repeat,
+    /// and a caller that keeps that form could then be given back the wrong output.
+    pub fn must_stay_whole(&self, index: usize) -> bool {
+        self.corrections.whole.contains(&index)
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (&Item<'a>, &Slot)> {
+        self.request.items.iter().zip(&self.slots)
+    }
+
+    /// How each item is sent.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.slots.iter().filter_map(Slot::record)
+    }
+
+    /// The results that had no record before this request, each with its tool.
+    pub fn new_results(&self) -> impl Iterator<Item = (&str, &Record)> {
+        let new = self.slots.iter().filter(|slot| slot.is_new).filter_map(|slot| slot.recorded.as_deref());
+        new.filter_map(|recorded| Some((recorded.shown.as_ref()?.origin.tool.as_str(), &recorded.record)))
+    }
+
+    /// The request's strings that change, and the literals that take their places.
+    pub fn replacements(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
+        self.items().filter(|(item, _)| !item.is_remote).filter_map(|(item, slot)| match item.part {
+            Part::Text { text, .. } | Part::Result { text, .. } => {
+                Some((text.span(), slot.record()?.literal.as_deref()?))
+            }
+            Part::Call { .. } => None,
+        })
+    }
+}
+
+impl Slot {
+    /// How it is sent now.
+    pub fn record(&self) -> Option<&Record> {
+        self.stub.as_ref().map(|stub| &stub.record).or(self.recorded.as_ref().map(|recorded| &recorded.record))
+    }
+
+    /// Its text, if that has no record yet.
+    pub fn undecided(&self) -> Option<&Text> {
+        self.text.as_deref().filter(|_| self.recorded.is_none())
+    }
+}
+
+/// An item's address covers its raw bytes and all else that its keys are made from.
+fn address_of(part: &Part<'_>, after: Address, prefix: &Prefix, memory: &Memory) -> Address {
+    let opening = |id: &str| if keys::is_unique(id) { &[][..] } else { &prefix.opening.0 };
+    match part {
+        Part::Text { role, text } => memory.address(after, &[keys::role_name(*role), text.raw().as_bytes()]),
+        Part::Call { id, tool, arguments } => {
+            let arguments = arguments.map_or("", Value::raw).as_bytes();
+            memory.address(after, &[b"call", opening(id), id.as_bytes(), tool.as_bytes(), arguments])
+        }
+        Part::Result { to, text, .. } => memory
+            .address(after, &[b"result", opening(&to.id), to.id.as_bytes(), to.tool.as_bytes(), text.raw().as_bytes()]),
+    }
+}

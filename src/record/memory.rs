@@ -1,0 +1,121 @@
+//! What a process remembers of each item from one turn to the next.
+//!
+//! An agent resends its whole history, and decoding and digesting it again would be most of a turn's work. So items
+//! are found here by a fast hash of their raw bytes and of all that came before them. Its secret is random and never
+//! leaves the process, so no text can be written to collide with another.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashSet;
+use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
+
+use super::{Record, Row};
+use crate::ccr::store::{RECORD_DAYS, today};
+use crate::ccr::{CachedRow, Fifo, Hash, Key, Principal, Records, StoreError};
+use crate::engines::Shown;
+
+const MAX_ENTRIES: usize = 500_000;
+const MAX_BYTES: usize = 192 << 20;
+/// What an entry takes besides its texts.
+const ENTRY_BYTES: usize = 600;
+
+/// An item whose form is decided.
+#[derive(Debug)]
+pub struct Recorded {
+    /// The chain of calls and original results, up to and including this item.
+    pub chain: Key,
+    /// The key of a text's record: `chain`, unless it was first sent after another history.
+    pub(super) record_key: Key,
+    /// Names it as the model sees it, wherever it is in a history.
+    pub identity: Key,
+    pub record: Record,
+    /// `None` for what someone said, which whole-request stages do not read.
+    pub shown: Option<Arc<Shown>>,
+    /// For a result, a fingerprint of what its call asked for and of its original body.
+    pub output: u64,
+    /// For a call, its key in any order of its arguments.
+    pub(super) unordered: Option<Key>,
+    /// The rows that must last as long as it is sent.
+    pub(super) rows: Vec<Key>,
+    /// The day on which the store last heard that it is in use. 0 if this process has not yet told it.
+    pub(super) renewed_on: AtomicU32,
+    /// Its rows that the store does not have yet.
+    pub(super) unsaved: Mutex<Vec<(Key, Vec<u8>)>>,
+    /// The stub that last stood in its place.
+    pub stub: Mutex<Option<Arc<super::history::Stub>>>,
+}
+
+/// Where an item is in [`Memory`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Address(u128);
+
+pub(super) struct Memory {
+    secret: [u8; DEFAULT_SECRET_LENGTH],
+    items: Fifo<Address, (Principal, Arc<Recorded>)>,
+}
+
+impl Memory {
+    pub fn new() -> Self {
+        let mut secret = [0; DEFAULT_SECRET_LENGTH];
+        getrandom::fill(&mut secret).expect("the system has random numbers");
+        Self { secret, items: Fifo::new("record", MAX_ENTRIES, MAX_BYTES) }
+    }
+
+    /// The address of an item with these fields, after the one at `previous`.
+    pub fn address(&self, previous: Address, fields: &[&[u8]]) -> Address {
+        let hash = |bytes: &[u8]| Hasher::oneshot_with_secret(&self.secret, bytes).expect("the secret is long enough");
+        let add = |so_far: u128, field: &&[u8]| hash([so_far, hash(field)].map(u128::to_le_bytes).as_flattened());
+        Address(fields.iter().fold(previous.0, add))
+    }
+
+    pub fn get(&self, address: Address) -> Option<Arc<Recorded>> {
+        let (_, recorded) = self.items.get(&address)?;
+        let renewed_on = recorded.renewed_on.load(Ordering::Relaxed);
+        // After this long the store lets go of its originals, so its markers must not be repeated.
+        if renewed_on != 0 && today().saturating_sub(renewed_on) >= RECORD_DAYS {
+            self.clear();
+            return None;
+        }
+        Some(recorded)
+    }
+
+    pub fn clear(&self) {
+        self.items.clear();
+    }
+
+    pub fn insert(&self, address: Address, principal: &Principal, recorded: Arc<Recorded>) {
+        let shown_bytes =
+            |shown: &Shown| if shown.is_call() { shown.origin.arguments.len() * 2 } else { shown.text.len() };
+        // Engines keep about half as much again with what is shown.
+        let shown = recorded.shown.as_deref().map_or(0, shown_bytes) * 3 / 2;
+        let bytes = ENTRY_BYTES + recorded.record.literal.as_ref().map_or(0, String::len) + shown;
+        self.items.insert(address, (principal.clone(), recorded), bytes);
+    }
+}
+
+impl Records for Memory {
+    fn alias_in(&self, row: &[u8]) -> Result<Option<Key>, StoreError> {
+        Ok(if let Row::Alias(key) = Row::decode(row)? { Some(key) } else { None })
+    }
+
+    fn drain(&self, originals: &HashSet<Hash>) -> Vec<CachedRow> {
+        let mut identities = HashSet::default();
+        let mut rows = Vec::new();
+        for (_, (principal, recorded)) in self.items.drain() {
+            let Recorded { chain, identity, record, unordered, .. } = &*recorded;
+            // A record must not come back without what its markers and references lead to.
+            if record.originals.iter().all(|it| originals.contains(it))
+                && record.targets.iter().all(|it| identities.contains(&it.identity))
+            {
+                identities.insert(*identity);
+                let (key, row) = match unordered {
+                    Some(key) => (*key, Row::Call(*identity)),
+                    None => (*chain, Row::Sent(record.clone())),
+                };
+                rows.push(CachedRow { principal, key, row: row.encode() });
+            }
+        }
+        rows
+    }
+}

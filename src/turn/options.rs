@@ -1,0 +1,77 @@
+//! What a caller chooses for one request, and what that comes to.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::block::Block;
+use crate::ccr::Principal;
+use crate::graph::{Config, Graph, Invalid, Job, JobEntry, Pipelines, Selection, Settings};
+use crate::record::Scope;
+use crate::request::{Item, Request};
+
+/// What a caller chooses for one request.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub principal: Principal,
+    /// `None` is the compressor's own pipeline.
+    pub pipeline: Option<Selection>,
+    pub config: Config,
+    pub caller: Caller,
+    /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
+    pub is_count: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Caller {
+    /// It can retrieve, and may bring a whole transcript, of which every result is compressed.
+    #[default]
+    Api,
+    /// A model's client. A result that the model has answered and that has no record went upstream raw, and stays raw.
+    /// Text is cut only if the request offers `ccrRetrieve`.
+    Proxy,
+}
+
+/// One request's options, resolved.
+pub(super) struct Turn<'a> {
+    pub options: &'a Options,
+    pub graph: Arc<Graph>,
+    pub settings: Arc<Settings>,
+    /// The model can redeem a marker.
+    pub may_cut: bool,
+    pub started: Instant,
+}
+
+impl<'a> Turn<'a> {
+    pub fn new(pipelines: &Pipelines, options: &'a Options) -> Result<Self, Invalid> {
+        let started = Instant::now();
+        let graph = pipelines.get(options.pipeline.as_ref())?;
+        let settings = graph.settings(&options.config, &pipelines.registry)?;
+        Ok(Self { options, graph, settings, may_cut: true, started })
+    }
+
+    pub fn for_request(self, request: &Request<'_>) -> Self {
+        Self { may_cut: request.offers_retrieval || self.is_api(), ..self }
+    }
+
+    pub fn is_api(&self) -> bool {
+        self.options.caller == Caller::Api
+    }
+
+    pub fn may_change(&self, item: &Item<'_>) -> bool {
+        !item.is_remote && item.access.may_change(self.is_api())
+    }
+
+    pub fn scope(&self) -> Scope {
+        let Options { principal, pipeline, config, .. } = self.options;
+        // `off` exists to repeat the sidecar's record, so it has none of its own.
+        let pipeline = pipeline.as_ref().filter(|it| !matches!(it, Selection::Named(name) if name == "off"));
+        let mut scope = Scope::new(principal.clone(), serde_json::json!([pipeline, config]));
+        (scope.may_cut, scope.may_keep_shortened) = (self.may_cut, self.is_api());
+        scope
+    }
+
+    pub fn job(&self, blocks: Vec<Arc<Block>>, entries: Vec<JobEntry>) -> Job {
+        let principal = self.options.principal.clone();
+        Job { principal, may_cut: self.may_cut, settings: self.settings.clone(), blocks, entries }
+    }
+}
