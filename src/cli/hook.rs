@@ -6,6 +6,7 @@ use anyhow::Context;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::clients::claude::policy::Policy;
 use super::sidecar::Sidecar;
 use super::{Settings, block_on, emit, input};
 use crate::ccr::Hash;
@@ -82,7 +83,8 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
     let mut sidecar = Sidecar::open(settings).await?;
     // The shell is not told of a store that a flag names, since its URL may hold a password.
     let is_out_of_reach = settings.store.is_some() && std::env::var_os("WRING_STORE").is_none();
-    let pipeline = is_out_of_reach.then(|| without_cuts(settings));
+    let may_cut = !is_out_of_reach && Policy::read()?.allows_retrieval_in_shell();
+    let pipeline = (!may_cut).then(|| without_cuts(settings));
     let (mut changed, mut shown) = (false, 0);
     for (_, stream) in response.iter_mut().filter(|(name, _)| ["stdout", "stderr"].contains(&name.as_str())) {
         let Value::String(text) = stream else { continue };
@@ -105,8 +107,15 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
 async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
     let mut response = event.tool_response.clone();
     let mut sidecar = Sidecar::open(settings).await?;
-    for part in response.as_array_mut().into_iter().flatten().filter(|part| part["type"] == "text") {
-        if let Some(Value::String(text)) = part.get_mut("text")
+    let texts = match &mut response {
+        Value::Array(parts) => {
+            parts.iter_mut().filter(|part| part["type"] == "text").filter_map(|part| part.get_mut("text")).collect()
+        }
+        // A result with `structuredContent` comes as one string, which is that content as JSON.
+        whole => vec![whole],
+    };
+    for text in texts {
+        if let Value::String(text) = text
             && let Some(shorter) = shorten(&mut sidecar, event, text, Some(without_cuts(settings))).await?
         {
             *text = shorter;

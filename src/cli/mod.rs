@@ -1,6 +1,7 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
 mod ccr;
+mod clients;
 mod completions;
 mod compress;
 mod doctor;
@@ -9,6 +10,8 @@ mod filters;
 mod graph;
 mod hook;
 mod input;
+mod install;
+mod keyed_url;
 mod mcp;
 mod replay;
 mod retrieve;
@@ -44,6 +47,10 @@ struct Cli {
 enum Command {
     /// Run an agent with its requests compressed, as in `wring wrap claude`
     Wrap(wrap::Wrap),
+    /// Set a client up for good, with a sidecar that runs as a user service
+    Install(install::Install),
+    /// Undo `wring install`
+    Uninstall(install::Target),
     /// Run the sidecar
     Serve(serve::Serve),
     /// Compress a provider's request, or a tool's output as in `pytest | wring compress`
@@ -96,6 +103,8 @@ pub fn main() -> ExitCode {
         .init();
     let outcome = match command {
         Command::Wrap(command) => command.run(&settings),
+        Command::Install(command) => command.run(&settings),
+        Command::Uninstall(command) => command.uninstall(),
         Command::Serve(command) => command.run(&settings),
         Command::Compress(command) => command.run(&settings),
         Command::Retrieve(command) => command.run(&settings),

@@ -104,7 +104,7 @@ pub fn logs_of(client: &str) -> Vec<PathBuf> {
         "codex" => ("CODEX_HOME", ".codex", &["sessions", "archived_sessions"]),
         _ => return Vec::new(),
     };
-    let home = super::wrap::config::folder(variable, home).ok();
+    let home = super::clients::config::folder(variable, home).ok();
     folders.iter().filter_map(|folder| Some(home.as_ref()?.join(folder))).filter(|path| path.is_dir()).collect()
 }
 

@@ -6,6 +6,7 @@ use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http1::{SendRequest, handshake};
 use hyper::{Method, Request, header};
 use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::UnixStream;
 
 use super::Settings;
@@ -49,14 +50,19 @@ impl Sidecar {
         match &mut self.way {
             Way::Here(compressor) => Ok(compressor.retrieve(&self.principal, hash, query).await?),
             Way::Socket(sender) => {
-                let route = format!("/v1/ccr/{hash}?{}", serde_urlencoded::to_string(query)?);
-                exchange(sender, &self.principal, Method::GET, &route, String::new()).await
+                exchange(sender, &self.principal, Method::GET, &retrieval_route(hash, query)?, String::new()).await
             }
         }
     }
 }
 
-pub async fn speak_http(stream: UnixStream) -> anyhow::Result<SendRequest<Full<Bytes>>> {
+pub fn retrieval_route(hash: Hash, query: &Query) -> anyhow::Result<String> {
+    Ok(format!("/v1/ccr/{hash}?{}", serde_urlencoded::to_string(query)?))
+}
+
+pub async fn speak_http(
+    stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static,
+) -> anyhow::Result<SendRequest<Full<Bytes>>> {
     let (sender, connection) = handshake(TokioIo::new(stream)).await?;
     tokio::spawn(connection);
     Ok(sender)

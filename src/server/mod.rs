@@ -93,7 +93,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
     Ok(())
 }
 
-/// What one launch of `wring wrap` serves: the proxy on TCP, and on a socket the API, for the launch's `wring mcp`.
+/// What one launch of `wring wrap` serves: the API on a socket, and on TCP the proxy, the API and MCP.
 /// Both listen when this returns, and the future answers them until it is dropped.
 pub fn launch(
     compressor: &Arc<Compressor>,
@@ -104,7 +104,7 @@ pub fn launch(
     compressor.warm_up();
     let socket = socket::bind(socket, 0o600)?;
     let on_socket = finished(api::routes(compressor).layer(from_fn(principal::from_header)));
-    let on_tcp = finished(proxy::routes(proxy));
+    let on_tcp = finished(api::routes(compressor).merge(mcp::routes(compressor)).merge(proxy::routes(proxy)));
     Ok(async move {
         let never = CancellationToken::new();
         tokio::join!(listen::serve(socket, on_socket, &never), tcp.serve(on_tcp, &never));

@@ -70,3 +70,10 @@ fn a_broken_store_or_flag_never_blocks_the_agent() {
     // Claude Code shows the model the error of a hook that exits with 2.
     assert_eq!(home.run(&["hook", "claude", "--principal", ""], "").status.code(), Some(1));
 }
+
+#[test]
+fn structured_content_is_shortened_as_the_string_that_it_comes_as() {
+    let output = updated(&Home::new(), &[], &event("mcp__db__users", json!({}), rows(1000).into()));
+    let text = output.as_str().unwrap();
+    assert!(text.len() < rows(1000).len() && text.contains("user-500") && !text.contains("hash="));
+}

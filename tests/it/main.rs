@@ -12,6 +12,7 @@ mod formats;
 mod graph;
 mod harness;
 mod hook;
+mod install;
 mod lifecycle;
 mod limits;
 mod mcp;

@@ -1,23 +1,44 @@
 //! `ccrRetrieve`, over stdio and over HTTP.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::process::{self, Child, Command};
 
 use serde_json::{Value, json};
 
 use crate::harness::{Home, Sidecar, hash_in, rows};
 
+pub const HEADERS: [(&str, &str); 2] =
+    [("Accept", "application/json, text/event-stream"), ("Content-Type", "application/json")];
+
+/// A `wring mcp` that has been initialised. It ends when its input is dropped.
+pub struct Stdio(Child);
+
+impl Stdio {
+    pub fn start(command: &mut Command) -> Self {
+        let mut server = Self(command.stdin(process::Stdio::piped()).stdout(process::Stdio::piped()).spawn().unwrap());
+        let client = json!({ "name": "test", "version": "1" });
+        let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client });
+        server.ask(&message("initialize", hello));
+        server
+    }
+
+    pub fn ask(&mut self, message: &str) -> Value {
+        self.0.stdin.as_mut().unwrap().write_all(message.as_bytes()).unwrap();
+        let reply = BufReader::new(self.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        serde_json::from_str::<Value>(&reply).unwrap()["result"].take()
+    }
+}
+
 fn message(method: &str, parameters: Value) -> String {
     format!("{}\n", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": parameters }))
 }
 
-fn call(arguments: Value) -> String {
+pub fn call(arguments: Value) -> String {
     message("tools/call", json!({ "name": "ccrRetrieve", "arguments": arguments }))
 }
 
 fn over_http(sidecar: &Sidecar, principal: &str, message: &str) -> Value {
-    let accept = ("Accept", "application/json, text/event-stream");
-    let headers = [accept, ("Content-Type", "application/json"), ("X-Wring-Principal", principal)];
+    let headers = [HEADERS[0], HEADERS[1], ("X-Wring-Principal", principal)];
     sidecar.connect().request("POST", "/mcp", &headers, message.as_bytes()).unwrap().json()["result"].take()
 }
 
@@ -29,22 +50,14 @@ fn stored(home: &Home, text: &str) -> String {
 fn stdio_answers_as_sidecars_come_and_go() {
     let home = Home::new();
     let hash = stored(&home, &rows(1000));
-    let mut server = home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let mut ask = |message: &str| {
-        input.write_all(message.as_bytes()).unwrap();
-        serde_json::from_str::<Value>(&output.next().unwrap().unwrap()).unwrap()["result"].take()
-    };
-    let client = json!({ "name": "test", "version": "1" });
-    ask(&message("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client })));
+    let mut server = Stdio::start(&mut home.command(&["mcp"]));
     let row = call(json!({ "hash": hash, "field": "id", "value": 500, "wait_for_previous": true }));
     for is_up in [false, true, false] {
         let _sidecar = is_up.then(|| home.serve(&[]));
-        let answer = ask(&row);
+        let answer = server.ask(&row);
         assert!(answer["content"][0]["text"].as_str().unwrap().contains("user-500"), "{answer}");
     }
-    drop(input);
-    assert!(server.wait().unwrap().success());
+    assert!(server.0.wait().unwrap().success());
 }
 
 #[test]

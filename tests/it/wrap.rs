@@ -11,6 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::harness::{Chat, Connection, Home, Reply, Upstream, hash_in, rows};
+use crate::mcp;
 
 struct Launch {
     child: Child,
@@ -223,4 +224,94 @@ fn opencode_keeps_the_users_content_and_is_offered_no_new_provider() {
     let content: Value = serde_json::from_str(&launch.variables["OPENCODE_CONFIG_CONTENT"]).unwrap();
     assert_eq!(content["permission"], json!({ "*": "ask", "wring_ccrRetrieve": "allow" }));
     assert_eq!(content.get("provider"), None);
+}
+
+#[test]
+fn claude_gets_the_proxy_only_where_no_policy_could_be_lost() {
+    let answer = |status| format!("Managed settings (remote): {status}");
+    let policy = json!({ "permissions": { "deny": ["WebFetch"] } });
+    let limits = json!({ "restrictions": { "allow_web_fetch": { "allowed": false } } });
+    for (file, content, status, gets_proxy) in [
+        ("remote-settings.json", json!({}), "none configured for this organization", true),
+        ("remote-settings.json", json!({}), "not fetched — requires an Enterprise or Team subscription", true),
+        ("remote-settings.json", json!({}), "the request failed", false),
+        ("remote-settings.json", policy, "none configured for this organization", false),
+        ("remote-settings.json", json!("damaged"), "none configured for this organization", false),
+        ("policy-limits.json", limits, "none configured for this organization", false),
+    ] {
+        let home = Home::new();
+        write_json(&home, &format!(".claude/{file}"), content);
+        let launch = Launch::start(&home, &["claude"], &[("ANTHROPIC_API_KEY", "dummy"), ("ANSWER", &answer(status))]);
+        assert_eq!(launch.variables.contains_key("ANTHROPIC_BASE_URL"), gets_proxy, "{file}, {status}");
+        let said = String::from_utf8(launch.finish().stderr).unwrap();
+        assert_eq!((said.lines().count(), said.contains("using the hook")), (1, !gets_proxy), "{said}");
+    }
+}
+
+#[test]
+fn the_hook_is_added_to_the_users_own_hooks_and_rules() {
+    let home = Home::new();
+    write_json(&home, ".claude/remote-settings.json", json!({ "model": "opus" }));
+    let own = json!({ "hooks": { "PostToolUse": [{ "matcher": "Edit" }] }, "permissions": { "allow": ["Read"] } });
+    let launch = Launch::start(&home, &["claude", "--settings", &own.to_string()], &[]);
+    let settings: Value = serde_json::from_slice(&fs::read(launch.argument("--settings=").unwrap()).unwrap()).unwrap();
+    let hooks = &settings["hooks"]["PostToolUse"];
+    assert!(hooks[0]["matcher"] == "Edit" && hooks[1].to_string().contains("hook claude"), "{hooks}");
+    assert_eq!(settings["permissions"]["allow"].as_array().unwrap()[..2], ["Read", "Bash(wring retrieve:*)"]);
+    assert!(!launch.variables.contains_key("WRING_WRAPPED"));
+}
+
+#[test]
+fn a_feature_that_the_user_turned_off_stays_off() {
+    let launch = Launch::start(&Home::new(), &["claude"], &[("ENABLE_TOOL_SEARCH", "false")]);
+    assert_eq!(launch.variables["ENABLE_TOOL_SEARCH"], "false");
+    assert_eq!(launch.variables["CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING"], "1");
+}
+
+#[test]
+fn codex_gets_the_proxy_only_on_chatgpts_global_route() {
+    let answer = |origin, constraint| {
+        let routing = json!({ "backendOrigin": origin, "accountRoutingOverride": constraint });
+        json!({ "id": 2, "result": { "account": { "type": "chatgpt" }, "workspaceRouting": routing } })
+    };
+    let home = Home::new();
+    write_json(&home, ".codex/auth.json", json!({ "tokens": {} }));
+    let start = |answer: Value| Launch::start(&home, &["codex", "hi"], &[("ANSWER", &answer.to_string())]);
+    let global = start(answer("https://chatgpt.com", "NO_CONSTRAINT"));
+    assert!(global.argument("openai_base_url=").unwrap().ends_with("/backend-api/codex\""));
+    let failure = json!({ "id": 2, "error": {} });
+    for answer in [answer("https://chatgpt.com", "us"), answer("https://us.example.com", "NO_CONSTRAINT"), failure] {
+        assert_eq!(start(answer).arguments, ["hi"]);
+    }
+}
+
+#[test]
+fn the_client_starts_when_the_proxy_cannot() {
+    let home = Home::new();
+    home.write(".gemini/settings.json", "{ broken").write("file", "");
+    for arguments in [&["gemini"][..], &["--state-dir", "file/state", "codex"]] {
+        let launch = Launch::start(&home, arguments, &[]);
+        assert!(launch.variables.contains_key("HOME") && !launch.variables.contains_key("WRING_WRAPPED"));
+        assert!(String::from_utf8(launch.finish().stderr).unwrap().contains("runs untouched"));
+    }
+    assert!(home.failure(&["wrap", "--pipeline", "defualt", "/bin/true"]).contains("defualt"));
+}
+
+#[test]
+fn a_program_retrieves_by_the_url_or_by_a_server_that_has_only_its_path() {
+    let (home, upstream) = (Home::new(), Upstream::start());
+    let flags = ["--state-dir", "elsewhere", "--principal", "team", "--upstream", &upstream.url, "other"];
+    let launch = Launch::start(&home, &flags, &[]);
+    post(&launch.variables["OPENAI_BASE_URL"], "/chat/completions", &[], &query().offering_retrieval());
+    let call = mcp::call(json!({ "hash": hash_in(upstream.last().message.text()), "field": "id", "value": 500 }));
+    let reply = post(&launch.variables["WRING_MCP_URL"], "", &mcp::HEADERS, &serde_json::from_str(&call).unwrap());
+    assert!(reply.text().contains("user-500"), "{}", reply.text());
+
+    let with_path = mcp::Stdio::start(home.command(&["mcp"]).env("PATH", &launch.variables["PATH"])).ask(&call);
+    assert!(with_path.to_string().contains("user-500"), "{with_path}");
+    let lost = mcp::Stdio::start(&mut home.command(&["mcp"])).ask(&call).to_string();
+    assert!(
+        lost.contains(".local/state/tokenwring as the principal `local`") && lost.contains("--state-dir"),
+        "{lost}"
+    );
 }

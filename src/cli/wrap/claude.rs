@@ -5,53 +5,92 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
 
-use super::config::{self, variable};
-use super::launch::{Launch, SERVER};
-use crate::server::mcp::TOOL;
+use super::launch::Launch;
+use crate::cli::clients::claude::policy::{self, Policy, Risk};
+use crate::cli::clients::claude::{self, BASE_URL, Variables};
+use crate::cli::clients::{OwnCommand, SERVER, config, path_flag};
 use crate::server::proxy::Provider;
 
-const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 const BEDROCK: &str = "ANTHROPIC_BEDROCK_BASE_URL";
 /// The clouds' hosts depend on the account, so these are followed only where the user has set them.
 const GATEWAYS: [&str; 3] = ["ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL", BEDROCK];
 
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
-    let given = launch.given(&["--settings"]);
-    let own = given.last().map(|given| read_flag(&given.value)).transpose()?.unwrap_or(json!({}));
+    let own = launch.given(&["--settings"]).last().map(|given| read_flag(&given.value)).transpose()?;
+    let own = own.unwrap_or(json!({}));
     let (files, awaits_trust) = settings_files(launch)?;
+    let has_hook = files.iter().chain([&own]).any(|settings| claude::hook_in(settings).is_some());
     let settings = config::layered(files.into_iter().chain([own.clone()]));
-    let in_settings = |name: &str| settings["env"][name].as_str().map(String::from);
-    let lookup = |name: &str| in_settings(name).or_else(|| variable(name)).filter(|value| !value.is_empty());
+    let variables = Variables(&settings);
 
+    let risk = policy::risk(launch.program, &variables, launch.has_upstream(Provider::Anthropic))?;
+    let policy = Policy::read()?;
+    if let Risk::Now(reason) = risk {
+        if !policy.allows_hook() {
+            launch.skip_proxy("Claude Code runs untouched", &format!("{reason}, and hooks are not allowed"));
+            return Ok(());
+        }
+        launch.skip_proxy("using the hook in place of the proxy", reason);
+        return if has_hook { Ok(()) } else { add_hook(launch, own) };
+    }
+
+    redirect(launch, &variables)?;
+    let hidden = launch.variables.iter().filter(|(name, _)| variables.in_settings(name).is_some());
+    let hidden: Map<_, _> = hidden.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
+    if awaits_trust {
+        super::say("this project's own base URL is not compressed until you have trusted the project in Claude Code");
+    } else if !hidden.is_empty() {
+        replace_settings(launch, &config::layered([own, json!({ "env": hidden })]))?;
+    }
+    if policy.allows_tool() {
+        // These two add to the user's own. Written with `=`, they do not take the prompt for one more value.
+        let servers = json!({ "mcpServers": { SERVER: claude::mcp_entry(&launch.mcp_server()?) } });
+        launch.insert(0, [format!("--mcp-config={servers}"), format!("--allowedTools={}", claude::tool_name())]);
+    } else {
+        super::say("using the proxy without adding ccrRetrieve, which this machine's managed settings do not allow");
+    }
+    Ok(())
+}
+
+fn redirect(launch: &mut Launch<'_>, variables: &Variables<'_>) -> anyhow::Result<()> {
+    let lookup = |name: &str| variables.get(name);
     launch.redirect(Provider::Anthropic, BASE_URL, lookup(BASE_URL))?;
     // An AWS signature covers the host, so a signed request cannot go through any proxy.
     let is_signed = ["AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_SKIP_BEDROCK_AUTH"].map(lookup) == [None, None];
     for name in GATEWAYS.into_iter().filter(|name| lookup(name).is_some() && !(*name == BEDROCK && is_signed)) {
         launch.redirect(Provider::Anthropic, name, lookup(name))?;
     }
-    // Some versions turn tool search off behind any other URL than Anthropic's, which doubles the tools' size.
-    if [BASE_URL, "ENABLE_TOOL_SEARCH"].map(lookup) == [None, None] {
-        launch.set("ENABLE_TOOL_SEARCH", "true");
+    for (name, value) in variables.features_to_restore() {
+        launch.set(name, value);
     }
     launch.bypass_http_proxy(lookup);
-    let names = settings["env"].as_object().into_iter().flat_map(Map::keys);
-    launch.network = names.filter_map(|name| Some((name.clone(), in_settings(name)?))).collect();
+    launch.network = config::strings(&variables.0["env"]);
+    Ok(())
+}
 
-    let hidden = launch.variables.iter().filter(|(name, _)| in_settings(name).is_some());
-    let hidden: Map<_, _> = hidden.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
-    if awaits_trust {
-        super::say("this project's own base URL is not compressed until you have trusted the project in Claude Code");
-    } else if !hidden.is_empty() {
-        let file = launch.folder.path().join("settings.json");
-        std::fs::write(&file, config::layered([own, json!({ "env": hidden })]).to_string())?;
-        given.into_iter().rev().for_each(|given| drop(launch.arguments.drain(given.place)));
-        launch.insert(0, [format!("--settings={}", file.display())]);
+/// Adds the hook and its permission to the user's own `--settings`.
+fn add_hook(launch: &mut Launch<'_>, own: Value) -> anyhow::Result<()> {
+    let mut hook = OwnCommand::on_socket(&["hook", "claude"], &launch.socket(), launch.settings)?;
+    // The command that undoes a cut repeats these flags, and must still work when the launch's socket has gone.
+    if let Some(folder) = &launch.settings.state_dir {
+        hook.arguments.push(path_flag("--state-dir", folder)?);
     }
+    let hooks = config::items(&own["hooks"]["PostToolUse"]).cloned().chain([claude::hook_entry(&hook)?]);
+    let allowed = config::items(&own["permissions"]["allow"]).cloned();
+    let allowed = allowed.chain(claude::hook_permissions(&hook)?.map(Value::from));
+    let added = json!({
+        "hooks": { "PostToolUse": Value::from_iter(hooks) },
+        "permissions": { "allow": Value::from_iter(allowed) },
+    });
+    replace_settings(launch, &config::layered([own, added]))
+}
 
-    // These two add to the user's own. Written with `=`, they do not take the prompt for one more value.
-    let (command, arguments) = launch.mcp_server()?;
-    let servers = json!({ "mcpServers": { SERVER: { "command": command, "args": arguments } } });
-    launch.insert(0, [format!("--mcp-config={servers}"), format!("--allowedTools=mcp__{SERVER}__{TOOL}")]);
+/// Claude Code reads only the last `--settings`. Ours is a private file, since it may hold the launch's key.
+fn replace_settings(launch: &mut Launch<'_>, settings: &Value) -> anyhow::Result<()> {
+    let file = launch.folder.path().join("settings.json");
+    std::fs::write(&file, settings.to_string())?;
+    launch.given(&["--settings"]).into_iter().rev().for_each(|given| drop(launch.arguments.drain(given.place)));
+    launch.insert(0, [format!("--settings={}", file.display())]);
     Ok(())
 }
 
@@ -60,8 +99,8 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
 fn settings_files(launch: &Launch<'_>) -> anyhow::Result<(Vec<Value>, bool)> {
     let sources = launch.given(&["--setting-sources"]).pop();
     let reads = |source| sources.as_ref().is_none_or(|given| given.value.split(',').any(|it| it.trim() == source));
-    let state = config::json(&config::folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"));
-    let user = config::folder("CLAUDE_CONFIG_DIR", ".claude")?.join("settings.json");
+    let state = config::json(&claude::state_file()?);
+    let user = claude::settings_file()?;
     let here = std::env::current_dir()?;
     let root = config::up_to_repository(&here).last().filter(|root| root.join(".git").exists()).unwrap_or(&here);
 
@@ -74,7 +113,7 @@ fn settings_files(launch: &Launch<'_>) -> anyhow::Result<(Vec<Value>, bool)> {
     let paths: Vec<PathBuf> = in_project.map(|(_, folder, name)| folder.join(".claude").join(name)).collect();
     let project = config::layered(paths.iter().filter(|path| **path != user).map(|path| config::json(path)));
     let is_accepted = |folder: &Path| state["projects"][&*folder.to_string_lossy()]["hasTrustDialogAccepted"] == true;
-    // Claude Code asks nothing when it only prints.
+    // With `-p`, Claude Code trusts the project without asking.
     let is_trusted = launch.has_flag(&["-p", "--print"]) || config::up_to_repository(&here).any(is_accepted);
     let awaits_trust = !is_trusted && GATEWAYS.iter().chain([&BASE_URL]).any(|name| project["env"][name].is_string());
 

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::config::{self, variable};
-use super::launch::{Launch, SERVER};
-use crate::json::quote;
+use super::launch::Launch;
+use crate::cli::clients::SERVER;
+use crate::cli::clients::codex::{self, BACKEND_PATH, CHATGPT, ModelProvider, Route};
+use crate::cli::clients::config::{self, variable};
 use crate::server::KEY_HEADER;
-use crate::server::mcp::TOOL;
 use crate::server::proxy::Provider;
 
 const KEY_VARIABLE: &str = "WRING_LAUNCH_KEY";
@@ -17,63 +17,77 @@ const KEY_VARIABLE: &str = "WRING_LAUNCH_KEY";
 const PROJECT: &str = "OPENAI_PROJECT";
 
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
-    let home = config::folder("CODEX_HOME", ".codex")?;
+    let home = codex::folder()?;
     let given = launch.given(&["-c", "--config"]);
     let overrides = given.iter().map(|given| read_override(&given.value));
     let settings = config::layered(files(launch, &home).into_iter().chain(overrides));
-    let id = settings["model_provider"].as_str().unwrap_or("openai");
-    let provider = &settings["model_providers"][id];
-
-    let (command, arguments) = launch.mcp_server()?;
-    // Listed with the other tools, it needs no search, and each request shows whether its model has it. Codex
-    // waits for a required server, so the first request has the same tools as the rest.
-    let mut changes = vec![format!(
-        "mcp_servers.{SERVER}={{command={},args={},required=true,omit_tools_from=[\"deferred\",\"code_mode\"],\
-         tools.{TOOL}.approval_mode=\"approve\"}}",
-        quote(&command),
-        json!(arguments)
-    )];
-    if launch.has_flag(&["--oss"]) || (id != "openai" && (!provider.is_object() || provider.get("aws").is_some())) {
-        super::say("this provider of Codex's cannot be proxied: give it a table of its own in `model_providers`");
-    } else if id == "openai" {
-        let own = settings["openai_base_url"].as_str().map(String::from).or_else(|| from_environment(&settings, &home));
-        let url = launch.route_without_key(Provider::OpenAi, "openai_base_url", own.as_deref())?;
-        let project = variable(PROJECT).unwrap_or_default();
-        launch.set(PROJECT, format!("{project} {}", launch.key).trim_start());
-        changes.push(format!("openai_base_url={}", quote(&url)));
-        changes.push(format!("shell_environment_policy.set.{PROJECT}={}", quote(&project)));
+    let provider = ModelProvider::of(&settings);
+    let route = match launch.has_flag(&["--oss"]) {
+        true => Route::Fixed("the provider of `--oss` cannot be proxied"),
+        false => provider.route(launch.program)?,
+    };
+    let mut changes = Vec::new();
+    if let Route::Fixed(reason) = route {
+        launch.skip_proxy("Codex runs untouched", reason);
     } else {
-        let name = format!("model_providers.{id}.base_url");
-        let url = launch.route_without_key(Provider::OpenAi, &name, provider["base_url"].as_str())?;
-        launch.set(KEY_VARIABLE, launch.key.clone());
-        changes.push(format!("{name}={}", quote(&url)));
-        changes.push(format!("model_providers.{id}.env_http_headers.{KEY_HEADER}={}", quote(KEY_VARIABLE)));
+        let name = provider.url_setting().join(".");
+        let own = provider.base_url().map(String::from);
+        let own = own.or_else(|| from_environment(&settings, &home).filter(|_| provider.is_built_in()));
+        changes.push((format!("mcp_servers.{SERVER}"), codex::mcp_entry(&launch.mcp_server()?)));
+        changes.push((name.clone(), proxy_url(launch, &route, &name, own)?.into()));
+        changes.push(pass_key(launch, &provider));
     }
     // The last override wins.
     let at = given.last().map_or(0, |given| given.place.end);
-    launch.insert(at, changes.into_iter().flat_map(|change| ["-c".into(), change]));
+    let overrides = changes.iter().map(|(name, value)| Ok(format!("{name}={}", config::toml_value(value)?)));
+    let overrides = overrides.collect::<anyhow::Result<Vec<_>>>()?;
+    launch.insert(at, overrides.into_iter().flat_map(|change| ["-c".into(), change]));
     Ok(())
+}
+
+/// It ends as ChatGPT's does where it stands for ChatGPT's, so that Codex keeps that backend's features.
+fn proxy_url(launch: &mut Launch<'_>, route: &Route, name: &str, own: Option<String>) -> anyhow::Result<String> {
+    // `codex exec` prefers this key to the login, and a key is for the API's host.
+    let is_chatgpt = *route == Route::ChatGpt && variable("CODEX_API_KEY").is_none();
+    let own = own.or_else(|| is_chatgpt.then(|| format!("{CHATGPT}{BACKEND_PATH}")));
+    match own.as_deref().and_then(|url| url.trim_end_matches('/').strip_suffix(BACKEND_PATH)) {
+        Some(host) if !launch.has_upstream(Provider::OpenAi) => {
+            Ok(launch.route_without_key(Provider::OpenAi, name, Some(host))? + BACKEND_PATH)
+        }
+        _ => launch.route_without_key(Provider::OpenAi, name, own.as_deref()),
+    }
+}
+
+/// Puts the launch's key in a variable that Codex sends as a header, and gives the setting that this needs.
+fn pass_key(launch: &mut Launch<'_>, provider: &ModelProvider<'_>) -> (String, Value) {
+    if provider.is_built_in() {
+        let project = variable(PROJECT).unwrap_or_default();
+        launch.set(PROJECT, format!("{project} {}", launch.key).trim_start());
+        (format!("shell_environment_policy.set.{PROJECT}"), project.into())
+    } else {
+        launch.set(KEY_VARIABLE, launch.key.clone());
+        (format!("model_providers.{}.env_http_headers.{KEY_HEADER}", provider.id), KEY_VARIABLE.into())
+    }
 }
 
 /// Weakest first. A project's own file may not choose the provider.
 fn files(launch: &Launch<'_>, home: &Path) -> Vec<Value> {
-    let mut paths = vec![PathBuf::from("/etc/codex/config.toml")];
+    let mut paths = vec![PathBuf::from(codex::MACHINE_FILE)];
     paths.extend((!launch.has_flag(&["--ignore-user-config"])).then(|| home.join("config.toml")));
     paths.extend(launch.given(&["-p", "--profile"]).pop().map(|name| home.join(name.value + ".config.toml")));
-    paths.iter().map(|path| toml::from_str(&config::text(path)).unwrap_or_default()).collect()
+    paths.iter().map(|path| config::toml(path)).collect()
 }
 
 /// `a.b=value`, where a value that is not TOML is a string.
 fn read_override(text: &str) -> Value {
     let (path, value) = text.split_once('=').unwrap_or_default();
-    let parsed = toml::from_str::<Value>(&format!("value={value}")).map(|mut table| table["value"].take());
+    let parsed = toml_edit::de::from_str::<Value>(&format!("value={value}")).map(|mut table| table["value"].take());
     let value = parsed.unwrap_or_else(|_| value.trim().trim_matches(['"', '\'']).into());
     path.trim().rsplit('.').fold(value, |value, key| json!({ key: value }))
 }
 
-/// The SDKs' variable goes with a key from the same environment. It is never sent a stored login.
+/// `OPENAI_BASE_URL` belongs with an API key from the same environment. A stored login must never be sent there.
 fn from_environment(settings: &Value, home: &Path) -> Option<String> {
     let has_login = home.join("auth.json").exists() || settings.get("cli_auth_credentials_store").is_some();
-    let has_key = ["CODEX_API_KEY", "OPENAI_API_KEY"].into_iter().any(|name| variable(name).is_some());
-    variable("OPENAI_BASE_URL").filter(|_| has_key && !has_login)
+    variable("OPENAI_BASE_URL").filter(|_| codex::has_key_variable() && !has_login)
 }

@@ -10,15 +10,14 @@ use std::process::Command;
 use anyhow::Context;
 use tempfile::TempDir;
 
-use super::config::variable;
 use crate::cli::Settings;
+use crate::cli::clients::OwnCommand;
+use crate::cli::clients::config::{self, variable};
 use crate::cli::hook::WRAPPED;
 use crate::cli::upstreams::{Upstreams, base_url};
 use crate::server::KEY_PATH;
 use crate::server::proxy::{Environment, Provider, Upstream};
 
-/// The MCP server's name, from which clients make the tool's.
-pub const SERVER: &str = "wring";
 /// A socket's path has at most 104 bytes on macOS, and the launch adds to its temporary folder's.
 const LONGEST_TEMPORARY_FOLDER: usize = 70;
 
@@ -29,6 +28,7 @@ pub struct Launch<'a> {
     address: SocketAddr,
     pub key: String,
     pub folder: TempDir,
+    pub program: &'a OsStr,
     pub arguments: Vec<OsString>,
     pub variables: Environment,
     pub upstreams: Vec<Upstream>,
@@ -50,7 +50,8 @@ impl<'a> Launch<'a> {
         flags: &'a Upstreams,
         address: SocketAddr,
         key: String,
-        arguments: Vec<OsString>,
+        program: &'a OsStr,
+        arguments: &[OsString],
     ) -> anyhow::Result<Self> {
         let parent = Some(std::env::temp_dir()).filter(|it| it.as_os_str().len() <= LONGEST_TEMPORARY_FOLDER);
         let folder = tempfile::Builder::new()
@@ -59,35 +60,54 @@ impl<'a> Launch<'a> {
             .tempdir_in(parent.unwrap_or("/tmp".into()))
             .context("cannot make a temporary folder: check TMPDIR")?;
         let (variables, upstreams, network, afterwards) = Default::default();
-        let mut launch =
-            Self { settings, flags, address, key, folder, arguments, variables, upstreams, network, afterwards };
+        let arguments = arguments.to_vec();
+        let mut launch = Self {
+            settings,
+            flags,
+            address,
+            key,
+            folder,
+            program,
+            arguments,
+            variables,
+            upstreams,
+            network,
+            afterwards,
+        };
         launch.set(WRAPPED, "1");
         launch.bypass_http_proxy(variable);
         Ok(launch)
+    }
+
+    /// Leaves the program's environment as it was, and tells the user what happens instead and why.
+    pub fn skip_proxy(&mut self, instead: &str, reason: &str) {
+        self.variables.clear();
+        let has_upstream = Provider::ALL.into_iter().any(|provider| self.has_upstream(provider));
+        let unused = if has_upstream { " (so the upstream that you named is not used)" } else { "" };
+        super::say(format_args!("{instead}: {reason}{unused}"));
+    }
+
+    /// Whether a flag names the provider's upstream.
+    pub fn has_upstream(&self, provider: Provider) -> bool {
+        self.flags.of(provider).is_ok_and(|url| url.is_some())
+    }
+
+    pub fn keyed_url(&self, path: &str) -> String {
+        format!("http://{}{KEY_PATH}{}{path}", self.address, self.key)
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.variables.push((name.into(), value.into()));
     }
 
-    /// Sent through an HTTP proxy, a request for loopback would fail, and show it the key.
     pub fn bypass_http_proxy(&mut self, lookup: impl Fn(&str) -> Option<String>) {
-        let either_case = |name: &str| lookup(name).or_else(|| lookup(&name.to_uppercase()));
-        if ["http_proxy", "https_proxy", "all_proxy"].into_iter().any(|name| either_case(name).is_some()) {
-            for name in ["no_proxy", "NO_PROXY"] {
-                match lookup(name).or_else(|| either_case("no_proxy")) {
-                    Some(hosts) if hosts == "*" => self.set(name, hosts),
-                    Some(hosts) => self.set(name, format!("{hosts},127.0.0.1")),
-                    None => self.set(name, "127.0.0.1"),
-                }
-            }
-        }
+        config::loopback_exceptions(lookup).into_iter().for_each(|(name, hosts)| self.set(name, hosts));
     }
 
     /// Adds an upstream, and gives the base URL that leads to it. `own` is the user's value of the setting `name`.
     pub fn route(&mut self, provider: Provider, name: &str, own: Option<&str>) -> anyhow::Result<String> {
         let path = self.path_to(provider, name, own)?;
-        Ok(format!("http://{}{KEY_PATH}{}{path}", self.address, self.key))
+        Ok(self.keyed_url(&path))
     }
 
     /// The same, for a client that sends the key in a header.
@@ -107,7 +127,7 @@ impl<'a> Launch<'a> {
     fn path_to(&mut self, provider: Provider, name: &str, own: Option<&str>) -> anyhow::Result<String> {
         let own = base_url(name, own)?;
         let has_version = own.as_ref().map_or(provider == Provider::OpenAi, |own| own.has_version());
-        let mut upstream = Upstream::of(provider, self.flags.of(provider)?.or(own));
+        let mut upstream = Upstream::for_program(provider, self.flags.of(provider)?, own);
         if self.upstreams.iter().any(|other| other.name == upstream.name) {
             upstream.name = format!("{}-{}", upstream.name, self.upstreams.len());
         }
@@ -120,12 +140,8 @@ impl<'a> Launch<'a> {
         self.folder.path().join("wring.sock")
     }
 
-    /// The program and the arguments of the MCP server. It asks this launch, so it needs none of the store's settings.
-    pub fn mcp_server(&self) -> anyhow::Result<(String, Vec<String>)> {
-        let text = |path: PathBuf| path.to_str().map(String::from).with_context(|| format!("{path:?} is not UTF-8"));
-        let (socket, principal) = (text(self.socket())?, &*self.settings.principal);
-        let arguments = vec!["mcp".into(), format!("--socket={socket}"), format!("--principal={principal}")];
-        Ok((text(std::env::current_exe()?)?, arguments))
+    pub fn mcp_server(&self) -> anyhow::Result<OwnCommand> {
+        OwnCommand::on_socket(&["mcp"], &self.socket(), self.settings)
     }
 
     fn options(&self) -> impl Iterator<Item = (usize, &str)> {
@@ -156,8 +172,8 @@ impl<'a> Launch<'a> {
         self.arguments.splice(at..at, arguments.into_iter().map(OsString::from));
     }
 
-    pub fn command(&self, program: &OsStr) -> Command {
-        let mut command = Command::new(program);
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(self.program);
         command.args(&self.arguments).envs(self.variables.iter().cloned());
         command
     }

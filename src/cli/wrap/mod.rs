@@ -4,28 +4,30 @@
 
 mod claude;
 mod codex;
-pub(super) mod config;
 mod gemini;
 mod launch;
 mod opencode;
 mod process;
 mod program;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use tokio::runtime::Runtime;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
 use self::launch::Launch;
-use super::Settings;
 use super::upstreams::Upstreams;
+use super::{Settings, keyed_url};
+use crate::Compressor;
+use crate::ccr::StoreError;
 use crate::server::proxy::Proxy;
 use crate::server::{self, Keys, Tcp};
 use crate::turn::Sum;
@@ -44,19 +46,40 @@ pub struct Wrap {
 }
 
 impl Wrap {
+    /// The program starts even if the proxy cannot, unless that would send its requests past an upstream that the user
+    /// named. A mistake in our own flags is an error.
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
-        process::exit_as(self.host(settings)?)
+        let (program, arguments) = self.command.split_first().context("name the program to run")?;
+        let has_upstream = self.upstreams.all()?.iter().any(|upstream| upstream.base.is_some());
+        let compressor = match settings.compressor() {
+            Err(error) if !error.is::<StoreError>() => return Err(error),
+            opened => opened,
+        };
+        let status = match compressor.and_then(|it| self.start(settings, it, program, arguments)) {
+            Ok(host) => host.run()?,
+            Err(error) if has_upstream => return Err(error),
+            Err(error) => {
+                say(format_args!("{} runs untouched: {error:#}", program.display()));
+                process::run(Command::new(program).args(arguments))?
+            }
+        };
+        process::exit_as(status)
     }
 
-    fn host(self, settings: &Settings) -> anyhow::Result<ExitStatus> {
-        let (program, arguments) = self.command.split_first().context("name the program to run")?;
-        let compressor = Arc::new(settings.compressor()?);
+    fn start<'a>(
+        &'a self,
+        settings: &'a Settings,
+        compressor: Compressor,
+        program: &'a OsStr,
+        arguments: &[OsString],
+    ) -> anyhow::Result<Host<'a>> {
+        let compressor = Arc::new(compressor);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-        let key = secret()?;
+        let key = keyed_url::new_key()?;
         let keys = Keys::one(&key, settings.principal.clone());
         let tcp = runtime.block_on(Tcp::bind(SocketAddr::from(([127, 0, 0, 1], 0)), keys))?;
 
-        let mut launch = Launch::new(settings, &self.upstreams, tcp.address, key, arguments.to_vec())?;
+        let mut launch = Launch::new(settings, &self.upstreams, tcp.address, key, program, arguments)?;
         match Path::new(program).file_stem().and_then(|name| name.to_str()) {
             Some("claude") => claude::prepare(&mut launch)?,
             Some("codex") => codex::prepare(&mut launch)?,
@@ -66,12 +89,27 @@ impl Wrap {
         }
         let proxy = Arc::new(Proxy::new(compressor.clone(), launch.upstreams.clone()).with(launch.network.clone()));
         runtime.spawn(runtime.block_on(async { server::launch(&compressor, &proxy, tcp, &launch.socket()) })?);
+        Ok(Host { launch, proxy, runtime })
+    }
+}
 
-        let status = process::run(launch.command(program))?;
+/// A launch whose proxy is listening.
+struct Host<'a> {
+    launch: Launch<'a>,
+    proxy: Arc<Proxy>,
+    runtime: Runtime,
+}
+
+impl Host<'_> {
+    fn run(self) -> anyhow::Result<ExitStatus> {
+        let Self { mut launch, proxy, runtime } = self;
+        let status = process::run(&mut launch.command())?;
         if let Some(Err(error)) = launch.afterwards.take().map(|tidy| tidy()) {
             say(format_args!("{error:#}"));
         }
-        say(saving(proxy.totals.sum()));
+        if !launch.upstreams.is_empty() {
+            say(saving(proxy.totals.sum()));
+        }
         // This drops the requests that the program left open, and with them the last hold on the ledger.
         runtime.shutdown_timeout(Duration::from_secs(1));
         Ok(status)
@@ -93,12 +131,6 @@ pub fn log(settings: &Settings) -> BoxMakeWriter {
             _ => Box::new(std::io::sink()),
         }
     })
-}
-
-fn secret() -> anyhow::Result<String> {
-    let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes).map_err(|error| anyhow::anyhow!("cannot make a key: {error}"))?;
-    Ok(hex::encode(bytes))
 }
 
 fn saving(sum: Sum) -> String {

@@ -13,7 +13,7 @@ use signal_hook::low_level::{emulate_default_handler, raise};
 /// The terminal sends these to the program itself. Passed on as well, one Ctrl-C would count as two.
 const FROM_KEYS: [i32; 3] = [SIGINT, SIGQUIT, SIGTSTP];
 
-pub fn run(mut command: Command) -> anyhow::Result<ExitStatus> {
+pub fn run(command: &mut Command) -> anyhow::Result<ExitStatus> {
     let mut signals = SignalsInfo::<WithOrigin>::new(FROM_KEYS.iter().chain(&[SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2]))?;
     let child = match command.spawn() {
         Ok(child) => Pid::from_child(&child),

@@ -1,7 +1,14 @@
 //! Any program that reads the SDKs' base-URL variables.
 
-use super::config::variable;
+use anyhow::Context;
+use serde_json::Value;
+
 use super::launch::Launch;
+use crate::cli::clients::claude::policy::Policy;
+use crate::cli::clients::claude::{self, Variables};
+use crate::cli::clients::config::variable;
+use crate::cli::clients::utf8;
+use crate::cli::mcp::{URL_FILE, URL_VARIABLE};
 use crate::server::proxy::Provider;
 
 /// Each provider's variable in its own SDK, and in LiteLLM and Aider.
@@ -12,10 +19,15 @@ const VARIABLES: [(Provider, [&str; 2]); 3] = [
 ];
 
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
+    offer_retrieval(launch)?;
+    let kept = claude_policy(launch).map(|reason| {
+        super::say(format_args!("{} is left as it is, in case this runs Claude Code: {reason}", claude::BASE_URL));
+        claude::BASE_URL
+    });
     for (provider, names) in VARIABLES {
         // LiteLLM's Gemini URL holds the API's version, so there is no value that suits both kinds of program.
         let set = names.into_iter().filter(|name| *name != "GEMINI_API_BASE" || variable(name).is_some());
-        for name in set {
+        for name in set.filter(|name| Some(*name) != kept) {
             // The program may read both, and the user's one must not be hidden behind the provider's own host.
             launch.redirect(provider, name, variable(name).or_else(|| names.into_iter().find_map(variable)))?;
         }
@@ -24,4 +36,28 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         launch.redirect(Provider::OpenAi, "AZURE_OPENAI_ENDPOINT", Some(endpoint))?;
     }
     Ok(())
+}
+
+/// MCP clients start a server with few variables, but `PATH` is always among them. So a `wring mcp` that the program
+/// starts finds the launch by a file in the launch's folder, which is added to the end of `PATH`.
+fn offer_retrieval(launch: &mut Launch<'_>) -> anyhow::Result<()> {
+    let url = launch.keyed_url("/mcp");
+    std::fs::write(launch.folder.path().join(URL_FILE), &url).context("cannot write in the temporary folder")?;
+    launch.set(URL_VARIABLE, url);
+    if let Some(path) = variable("PATH") {
+        launch.set("PATH", format!("{path}:{}", utf8(launch.folder.path())?));
+    }
+    Ok(())
+}
+
+/// Why Claude Code would lose a policy if this program ran it, as `npx`, a script or the Claude Agent SDK do. A user who
+/// names an upstream has chosen a proxy, unless the command shows that it is Claude Code.
+fn claude_policy(launch: &Launch<'_>) -> Option<&'static str> {
+    let mut names = launch.arguments.iter().filter_map(|word| word.to_str()?.rsplit('/').next()?.split('@').next());
+    let names_claude = names.any(|it| it == "claude" || it == "claude-code");
+    if launch.has_upstream(Provider::Anthropic) && !names_claude {
+        return None;
+    }
+    let variables = Variables(&Value::Null);
+    Policy::read().ok().filter(|_| variables.lead_to_anthropic())?.conflict(&variables)
 }

@@ -7,24 +7,20 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use self::view::View;
-use super::config::{self, variable};
 use super::launch::Launch;
+use crate::cli::clients::config::{self, variable};
+use crate::cli::clients::gemini::{self, BASE_URL, CODE_ASSIST, VERTEX};
 use crate::server::proxy::Provider;
 
-const BASE_URL: &str = "GOOGLE_GEMINI_BASE_URL";
-const VERTEX: &str = "GOOGLE_VERTEX_BASE_URL";
-/// Where a Google login's requests go.
-const CODE_ASSIST: &str = "CODE_ASSIST_ENDPOINT";
-
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
-    let home = std::path::absolute(config::folder("GEMINI_CLI_HOME", "")?)?;
+    let home = gemini::home()?;
     let here = std::env::current_dir()?;
-    let settings = config::json(&home.join(".gemini/settings.json"));
+    let settings = config::json(&gemini::settings_file()?);
     let is_trusted = launch.has_flag(&["--skip-trust"]) || is_trusted(&settings, &home, &here);
     let ignores_local = launch.has_flag(&["--ignore-env"]) || settings["advanced"]["ignoreLocalEnv"] == true;
-    let file = env_file(&home, &here, ignores_local);
-    let in_file = file.as_deref().map(read_env).unwrap_or_default();
-    let from_file = |name: &str| in_file.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.clone());
+    let file = gemini::env_file(&home, &here, ignores_local);
+    let in_file = file.map(|file| config::dotenv(&config::text(&file))).unwrap_or_default();
+    let from_file = |name: &str| in_file[name].as_str().map(String::from);
     let lookup = |name: &str| variable(name).or_else(|| from_file(name)).filter(|value| !value.is_empty());
 
     for name in [BASE_URL, CODE_ASSIST, VERTEX] {
@@ -39,17 +35,12 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     }
     if is_trusted {
         launch.bypass_http_proxy(lookup);
-        launch.network = in_file.iter().filter(|(name, _)| variable(name).is_none()).cloned().collect();
+        launch.network = config::strings(&in_file).into_iter().filter(|(name, _)| variable(name).is_none()).collect();
     }
-    // With no choice in the settings, a base URL would be taken for a kind of login that does not work.
-    let is_chosen = settings["security"]["auth"]["selectedType"].is_string()
-        || ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI"]
-            .into_iter()
-            .any(|it| lookup(it).is_some_and(|it| it == "true"));
-    let has_key = !is_chosen && lookup("GEMINI_API_KEY").is_some();
+    let has_key = gemini::needs_login_setting(&settings, lookup);
 
-    let (command, arguments) = launch.mcp_server()?;
-    for (name, value) in view::SERVER_VARIABLES.into_iter().zip([command].into_iter().chain(arguments)) {
+    let server = launch.mcp_server()?;
+    for (name, value) in view::SERVER_VARIABLES.into_iter().zip(server.words()) {
         launch.set(name, value);
     }
     let view = View::of(home, &launch.settings.state_dir()?, has_key)?;
@@ -71,22 +62,6 @@ fn is_trusted(settings: &Value, home: &Path, here: &Path) -> bool {
         let path = Path::new(path);
         here.starts_with(path.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(path))
     };
-    let rule = rules.as_object().into_iter().flatten().filter(applies).max_by_key(|(path, _)| path.len());
+    let rule = config::members(&rules).filter(applies).max_by_key(|(path, _)| path.len());
     settings["security"]["folderTrust"]["enabled"] == false || rule.is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
-}
-
-/// The one file that Gemini CLI reads in a trusted folder.
-fn env_file(home: &Path, here: &Path, ignores_local: bool) -> Option<PathBuf> {
-    let in_folder = |folder: &Path| {
-        [Some(folder.join(".gemini/.env")), (!ignores_local || folder == home).then(|| folder.join(".env"))]
-    };
-    here.ancestors().chain([home]).flat_map(in_folder).flatten().find(|file| file.exists())
-}
-
-fn read_env(file: &Path) -> Vec<(String, String)> {
-    let assignment = |line: &str| {
-        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
-        Some((name.trim().to_owned(), shlex::Shlex::new(value).next().unwrap_or_default()))
-    };
-    config::text(file).lines().filter_map(assignment).collect()
 }

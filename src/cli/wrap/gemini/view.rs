@@ -14,14 +14,13 @@ use std::time::SystemTime;
 use anyhow::Context;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 
-use crate::cli::wrap::config;
-use crate::cli::wrap::launch::SERVER;
+use crate::cli::clients::gemini::{API_KEY_LOGIN, LOGIN_SETTING};
+use crate::cli::clients::{SERVER, config};
 
 /// The server's program and arguments. They differ from launch to launch, so the settings only name them.
 pub const SERVER_VARIABLES: [&str; 4] = ["WRING_MCP_0", "WRING_MCP_1", "WRING_MCP_2", "WRING_MCP_3"];
 /// The server is known by this, since Gemini CLI may save it with the variables filled in.
 const DESCRIPTION: &str = "Added by wring wrap";
-const API_KEY: &str = "gemini-api-key";
 const FOLDER: &str = ".gemini";
 const SETTINGS: &str = "settings.json";
 const LOGIN: &str = "oauth_creds.json";
@@ -80,11 +79,11 @@ impl View {
 
     fn mirror_settings(&self, view: &Path, real: &Path) -> anyhow::Result<()> {
         if modified(view) > modified(real).or(Some(SystemTime::UNIX_EPOCH)) {
-            let had_choice = config::json(real)["security"]["auth"]["selectedType"].is_string();
+            let had_choice = config::at(&config::json(real), &LOGIN_SETTING).is_string();
             let saved = edited(view, |settings| {
                 remove(settings, &["mcpServers", SERVER], DESCRIPTION);
                 if self.uses_api_key && !had_choice {
-                    remove(settings, &["security", "auth", "selectedType"], API_KEY);
+                    remove(settings, &LOGIN_SETTING, API_KEY_LOGIN);
                 }
             })?;
             fs::write(real, saved)?;
@@ -94,7 +93,7 @@ impl View {
             add_server(settings);
             if self.uses_api_key {
                 let auth = settings.object_value_or_set("security").object_value_or_set("auth");
-                auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", API_KEY.into()));
+                auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", API_KEY_LOGIN.into()));
             }
         })?;
         copy.write_all(settings.as_bytes())?;

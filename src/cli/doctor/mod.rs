@@ -1,5 +1,7 @@
 //! `wring doctor`
 
+mod setups;
+
 use std::io::ErrorKind;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
@@ -11,6 +13,7 @@ use hyper::Method;
 use rustix::fs::{Access, access};
 use tokio::net::UnixStream;
 
+use super::clients::Client;
 use super::replay::logs_of;
 use super::sidecar::{exchange, speak_http};
 use super::{Settings, block_on, filters, show};
@@ -19,7 +22,7 @@ use crate::ledger;
 use crate::view::{BOLD, DIM, GREEN, RED, YELLOW, counted, printable};
 
 const CLIENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "aider"];
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIME_LIMIT: Duration = Duration::from_secs(5);
 
 /// What a check found, short of a fault. A fault is its error.
 enum Finding {
@@ -41,8 +44,9 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
         ("clients", clients),
     ];
     let (mut report, mut faults) = (String::new(), 0);
-    for (name, check) in checks {
-        let (style, word, text) = match check(settings) {
+    let setups = Client::ALL.into_iter().filter_map(|client| Some((client.name(), setups::check(client)?)));
+    for (name, finding) in checks.into_iter().map(|(name, check)| (name, check(settings))).chain(setups) {
+        let (style, word, text) = match finding {
             Ok(Finding::Fine(text)) => (GREEN, "ok", text),
             Ok(Finding::Absent(text)) => (DIM, "none", text),
             Ok(Finding::Warning(text)) => (YELLOW, "warn", text),
@@ -81,7 +85,7 @@ fn socket(settings: &Settings) -> anyhow::Result<Finding> {
             }
             other => other.with_context(|| format!("cannot connect to {place} (see its owner and --socket-mode)"))?,
         };
-        let answer = tokio::time::timeout(PATIENCE, sidecar(stream, settings)).await;
+        let answer = tokio::time::timeout(TIME_LIMIT, sidecar(stream, settings)).await;
         let answer = answer.with_context(|| format!("the sidecar at {place} does not answer (restart it)"))?;
         answer.with_context(|| format!("the sidecar at {place}"))
     })?;
@@ -184,7 +188,8 @@ fn clients(_: &Settings) -> anyhow::Result<Finding> {
 }
 
 fn on_path(program: &str) -> Option<PathBuf> {
-    let directories = std::env::var_os("PATH")?;
+    // Joined to a directory, an absolute path stays as it is.
+    let directories = std::env::var_os("PATH").unwrap_or_default();
     let mut paths = std::env::split_paths(&directories).map(|directory| directory.join(program));
     paths.find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
 }

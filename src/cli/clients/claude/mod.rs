@@ -1,0 +1,89 @@
+//! Claude Code's files, and the settings that give it the tool or the hook.
+
+pub mod policy;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{OwnCommand, SERVER, config};
+use crate::server::mcp::TOOL;
+
+pub const BASE_URL: &str = "ANTHROPIC_BASE_URL";
+const CLOUDS: [&str; 6] = ["BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD"];
+
+/// What Claude Code turns off behind any other base URL than Anthropic's, and the settings that turn it on again.
+const FEATURES: [(&str, &str); 3] = [
+    ("ENABLE_TOOL_SEARCH", "true"),
+    ("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1"),
+    ("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1"),
+];
+
+/// Finds a variable as Claude Code would: in the `env` of its settings, and then in the environment.
+pub struct Variables<'a>(pub &'a Value);
+
+impl Variables<'_> {
+    pub fn in_settings(&self, name: &str) -> Option<String> {
+        self.0["env"][name].as_str().map(String::from)
+    }
+
+    pub fn get(&self, name: &str) -> Option<String> {
+        self.in_settings(name).or_else(|| config::variable(name)).filter(|value| !value.is_empty())
+    }
+
+    /// Whether it is set to use Claude through a cloud, such as Bedrock.
+    pub fn use_a_cloud(&self) -> bool {
+        let is_on = |value: String| ["1", "true", "yes", "on"].contains(&value.trim().to_lowercase().as_str());
+        CLOUDS.iter().any(|cloud| self.get(&format!("CLAUDE_CODE_USE_{cloud}")).is_some_and(is_on))
+    }
+
+    /// Whether, without us, it would talk to Anthropic's own host.
+    pub fn lead_to_anthropic(&self) -> bool {
+        let is_anthropics = |url: reqwest::Url| url.host_str() == Some("api.anthropic.com");
+        !self.use_a_cloud() && self.get(BASE_URL).is_none_or(|url| url.parse().is_ok_and(is_anthropics))
+    }
+
+    /// The variables that keep the features that it would have had, but for those that the user has set.
+    pub fn features_to_restore(&self) -> Vec<(&'static str, &'static str)> {
+        FEATURES.into_iter().filter(|(name, _)| self.lead_to_anthropic() && self.get(name).is_none()).collect()
+    }
+}
+
+pub fn folder() -> anyhow::Result<PathBuf> {
+    config::folder("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+pub fn settings_file() -> anyhow::Result<PathBuf> {
+    Ok(folder()?.join("settings.json"))
+}
+
+/// It holds the user's MCP servers, the account and the trusted projects.
+pub fn state_file() -> anyhow::Result<PathBuf> {
+    Ok(config::folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"))
+}
+
+pub fn tool_name() -> String {
+    format!("mcp__{SERVER}__{TOOL}")
+}
+
+pub fn mcp_entry(server: &OwnCommand) -> Value {
+    json!({ "command": server.program, "args": server.arguments })
+}
+
+/// An item for `hooks.PostToolUse`.
+pub fn hook_entry(hook: &OwnCommand) -> anyhow::Result<Value> {
+    Ok(json!({ "matcher": "Bash|mcp__.*", "hooks": [{ "type": "command", "command": hook.for_shell()? }] }))
+}
+
+/// The items for `permissions.allow` that let the model undo a hook's cut. The hook names `wring` by its whole path
+/// where it is not on `PATH`.
+pub fn hook_permissions(hook: &OwnCommand) -> anyhow::Result<[String; 2]> {
+    Ok(["wring".into(), shlex::try_quote(&hook.program)?].map(|program| format!("Bash({program} retrieve:*)")))
+}
+
+/// The words of the command in these settings that runs our hook, if there is one.
+pub fn hook_in(settings: &Value) -> Option<Vec<String>> {
+    let entries = config::items(&settings["hooks"]["PostToolUse"]).flat_map(|entry| config::items(&entry["hooks"]));
+    let mut commands = entries.filter_map(|hook| shlex::split(hook["command"].as_str()?));
+    commands.find(|words| words.windows(2).any(|pair| pair == ["hook", "claude"]))
+}

@@ -1,0 +1,105 @@
+//! opencode's files and providers.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::config::{self, variable};
+use super::{OwnCommand, SERVER};
+use crate::server::mcp::TOOL;
+use crate::server::proxy::Provider;
+
+/// A provider that opencode knows with no settings.
+pub struct BuiltIn {
+    pub id: &'static str,
+    pub format: Provider,
+    /// The variable that may hold its base URL, and those that may hold its API key.
+    pub url_variable: Option<&'static str>,
+    keys: &'static [&'static str],
+}
+
+pub const BUILT_IN: [BuiltIn; 3] = [
+    BuiltIn {
+        id: "anthropic",
+        format: Provider::Anthropic,
+        url_variable: Some("ANTHROPIC_BASE_URL"),
+        keys: &["ANTHROPIC_API_KEY"],
+    },
+    BuiltIn {
+        id: "openai",
+        format: Provider::OpenAi,
+        url_variable: Some("OPENAI_BASE_URL"),
+        keys: &["OPENAI_API_KEY"],
+    },
+    BuiltIn {
+        id: "google",
+        format: Provider::Gemini,
+        url_variable: None,
+        keys: &["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    },
+];
+
+/// opencode's base URLs hold the API's version. This is what to add to the proxy's URL for a provider's own host.
+pub fn version_path(format: Provider) -> &'static str {
+    match format {
+        Provider::Anthropic => "/v1",
+        Provider::OpenAi => "",
+        Provider::Gemini => "/v1beta",
+    }
+}
+
+impl BuiltIn {
+    /// Whether the user has an API key for it, and nothing names another host. An organisation's remote settings may,
+    /// and they cannot be seen from here.
+    pub fn uses_own_host(&self, settings: &Value) -> anyhow::Result<bool> {
+        let logins = config::json(&config::folder("XDG_DATA_HOME", ".local/share")?.join("opencode/auth.json"));
+        let has_remote = config::members(&logins).any(|(_, login)| login["type"] == "wellknown");
+        let provider = &settings["provider"][self.id];
+        let has_key = provider["options"]["apiKey"].is_string()
+            || logins[self.id]["type"] == "api"
+            || self.keys.iter().any(|name| variable(name).is_some());
+        Ok(has_key && !has_remote && provider["options"]["baseURL"].is_null() && provider["api"].is_null())
+    }
+}
+
+/// The user's own files, weakest first.
+pub fn global_files() -> anyhow::Result<[PathBuf; 3]> {
+    let folder = config::folder("XDG_CONFIG_HOME", ".config")?.join("opencode");
+    Ok(["config.json", "opencode.json", "opencode.jsonc"].map(|name| folder.join(name)))
+}
+
+pub fn tool_name() -> String {
+    format!("{SERVER}_{TOOL}")
+}
+
+pub fn mcp_entry(server: &OwnCommand) -> Value {
+    json!({ "type": "local", "command": server.words(), "enabled": true })
+}
+
+/// The id, format and base URL of each provider in the settings that a proxy can stand in for. A URL that opencode has
+/// yet to fill in is left to it, and so is one that a request's signature covers.
+pub fn providers_with_urls(settings: &Value) -> impl Iterator<Item = (&str, Provider, String)> {
+    config::members(&settings["provider"]).filter_map(|(id, provider)| {
+        let url = with_variables(provider["options"]["baseURL"].as_str()?);
+        let can_proxy = url.starts_with("http") && !url.contains('{') && !id.contains("bedrock");
+        can_proxy.then(|| (id.as_str(), format_of(id, provider), url))
+    })
+}
+
+/// Fills in each `{env:NAME}`.
+fn with_variables(text: &str) -> String {
+    let mut pieces = text.split("{env:");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |filled, piece| {
+        let (name, rest) = piece.split_once('}').unwrap_or(("", piece));
+        filled + &variable(name).unwrap_or_default() + rest
+    })
+}
+
+fn format_of(id: &str, provider: &Value) -> Provider {
+    match provider["npm"].as_str().unwrap_or(id) {
+        name if name.contains("anthropic") => Provider::Anthropic,
+        name if name.contains("google") => Provider::Gemini,
+        _ => Provider::OpenAi,
+    }
+}
