@@ -3,6 +3,7 @@
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 E2E := $(TARGET)/e2e
 PYTHON := $(E2E)/python/bin
+NODE := $(E2E)/clients/node_modules/.bin
 # The clients run with loopback and no other network. A user who is not root needs a user namespace for that.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
 FUZZ_SECONDS ?= 30
@@ -22,12 +23,16 @@ lint: lint-scripts
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 
-# Needs shellcheck and Python 3.11.
-lint-scripts: $(E2E)/python/installed
+# Needs shellcheck, Node.js 20 and Python 3.11.
+lint-scripts: $(E2E)/clients/installed $(E2E)/python/installed
 	shellcheck --external-sources .ci/run $$(git ls-files '*.sh')
 	$(PYTHON)/ruff check --no-cache examples tests
 	$(PYTHON)/ruff format --no-cache --check examples tests
 	$(PYTHON)/mypy --strict --cache-dir $(E2E)/mypy examples tests/e2e
+	$(NODE)/biome check --indent-style=space --line-width=120 examples/recipes
+	cp examples/recipes/*.mjs $(E2E)/clients
+	$(NODE)/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext --types node \
+		--typeRoots $(E2E)/clients/node_modules/@types $(E2E)/clients/*.mjs
 
 # Needs curl and Python 3.
 test-examples:

@@ -15,10 +15,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from formats import Call, Format, Json, Move
+from machine import AUTHORITY, CERTIFICATE
 from upstream import Script, Upstream
 
 # It only ends a test that has failed.
-PATIENCE = 300
+TIME_LIMIT = 300
 
 COMMAND = "./pytest -v"
 SUMMARY = "200 passed in 0.31s"
@@ -32,17 +33,23 @@ OUTPUT = "\n".join(
         f"============================= {SUMMARY} ==============================",
     ]
 )
+# Its retrieval is one page, close to the largest.
+LONG_OUTPUT = OUTPUT.replace(
+    "test_total_", "test_the_total_of_a_cart_with_discounts_and_taxes_in_each_of_the_supported_currencies_"
+)
 ANSWER = "All the tests pass."
 KEY = "0123456789abcdef0123456789abcdef"
 # Clients move their cache marks, and Gemini CLI replaces signatures when it resumes.
 CLIENTS_OWN = ("cache_control", "thoughtSignature")
+
+RECIPES = Path(__file__).parents[2] / "examples/recipes"
 
 search_path: list[str] = []
 
 
 def install(wring: Path, clients: Path) -> None:
     """Finds the programs. No install script has run, so two of the clients are taken from their platform's package."""
-    modules = clients / "node_modules"
+    modules = Home.node_modules = clients / "node_modules"
     native = [*modules.glob("@anthropic-ai/claude-code-linux-*"), *sorted(modules.glob("opencode-linux-*/bin"))[::-1]]
     node = Path(shutil.which("node") or "/usr/bin/node").parent
     folders = [wring.parent, *(it for it in native if "musl" not in str(it)), modules / ".bin", node]
@@ -80,6 +87,8 @@ def normalised(value: Json) -> Json:
 
 
 class Home(unittest.TestCase):
+    node_modules: Path
+
     def setUp(self) -> None:
         root = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         self.home = root / "home"
@@ -88,7 +97,13 @@ class Home(unittest.TestCase):
         self.env = {"HOME": str(self.home), "TMPDIR": str(root / "tmp"), "PATH": os.pathsep.join(search_path)}
         # Clients tell the model the date, so it is noon.
         self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8", "TZ": f"Etc/GMT{time.gmtime().tm_hour - 12:+}"}
-        self.write("project/pytest", f"#!/bin/sh\nprintf '%s\\n' '{OUTPUT}'\n").chmod(0o755)
+        self.env["PATH"] = f"{root}{os.pathsep}{self.env['PATH']}"
+        (root / "systemctl").symlink_to(Path(__file__).with_name("systemctl.sh"))
+        self.make_tests_print(OUTPUT)
+
+    def make_tests_print(self, output: str) -> None:
+        self.output = output
+        self.write("project/pytest", f"#!/bin/sh\nprintf '%s\\n' '{output}'\n").chmod(0o755)
 
     def write(self, name: str, content: Json) -> Path:
         path = self.home / name
@@ -98,6 +113,17 @@ class Home(unittest.TestCase):
 
     def provider(self, script: Script, certificate: Path | None = None) -> Upstream:
         return self.enterContext(contextlib.closing(Upstream(script, certificate)))
+
+    def real_hosts(self, script: Script) -> Upstream:
+        """A provider that answers under the providers' own host names, for a client with no base URL."""
+        self.env |= dict.fromkeys(["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"], str(AUTHORITY))
+        return self.enterContext(contextlib.closing(Upstream(script, CERTIFICATE, port=443)))
+
+    def administer(self, name: str, content: Json) -> Path:
+        """Writes an administrator's file in the tests' own /etc."""
+        path = self.write(f"/etc/{name}", content)
+        self.addCleanup(shutil.rmtree, path.parent, ignore_errors=True)
+        return path
 
     def start(self, *command: str) -> Path:
         """Starts a program in a process group that ends with the test, and gives the file that has its output."""
@@ -114,19 +140,21 @@ class Home(unittest.TestCase):
         self.addCleanup(stop, self.process)
         return Path(output.name)
 
-    def call(self, *command: str) -> str:
-        """The output of a program that succeeds."""
+    def call(self, *command: str, code: int = 0) -> str:
+        """The output of a program that ends with this code."""
         output = self.start(*command)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(PATIENCE)
-        self.assertEqual(self.process.returncode, 0, output.read_text())
+            self.process.wait(TIME_LIMIT)
+        self.assertEqual(self.process.returncode, code, output.read_text())
         return output.read_text()
 
-    def serve(self, upstream: Upstream) -> str:
+    def serve(self, upstream: Upstream, *flags: str, key_id: str = "local") -> str:
         """Starts a permanent proxy, and gives its base URL."""
-        keys = self.write("keys", f"local {KEY}\n")
-        log = self.start("wring", "serve", "--listen", "0", "--keys-file", str(keys), "--upstream", upstream.url)
-        deadline = time.monotonic() + PATIENCE
+        keys = self.write("keys", f"{key_id} {KEY}\n")
+        log = self.start(
+            "wring", "serve", "--listen", "0", "--keys-file", str(keys), "--upstream", upstream.url, *flags
+        )
+        deadline = time.monotonic() + TIME_LIMIT
         while not (found := re.search(r"listening on (http://\S+)\n", log.read_text())):
             self.assertTrue(self.process.poll() is None and time.monotonic() < deadline, log.read_text())
             time.sleep(0.02)
@@ -135,8 +163,8 @@ class Home(unittest.TestCase):
     def assert_cut_and_retrieved(self, turns: list[Format]) -> None:
         shortened, *retrieved = turns[-1].results()
         self.assertIn(SUMMARY, shortened)
-        self.assertLess(len(shortened), len(OUTPUT) / 4, shortened)
-        self.assertIn(OUTPUT, "".join(retrieved))
+        self.assertLess(len(shortened), len(self.output) / 4, shortened)
+        self.assertIn(self.output, "".join(retrieved))
         self.assert_history_holds(turns)
 
     def assert_history_holds(self, turns: list[Format]) -> None:

@@ -1,4 +1,5 @@
 import json
+import sys
 
 from agent import PROMPT, Agent
 from formats import Call, Format, Move
@@ -9,9 +10,20 @@ TOOL = "mcp__wring__ccrRetrieve"
 SHELL = Call("Bash", {"command": COMMAND})
 SCRIPT = run_and_retrieve(SHELL, lambda digest: Call(TOOL, {"hash": digest}))
 CLAUDE = ("claude", "-p", PROMPT, "--permission-mode", "default", "--allowedTools", "Bash(./pytest:*)")
+USERS_SERVER = """
+from mcp.server.mcpserver import MCPServer
+
+server = MCPServer("db")
+
+@server.tool()
+def users() -> list[dict[str, str]]:
+    return [{"name": f"user-{n}", "city": f"city-{n * n}"} for n in range(200)]
+
+server.run()
+"""
 
 
-class ClaudeCode(Agent):
+class ClaudeAgent(Agent):
     def setUp(self) -> None:
         super().setUp()
         self.env |= {"ANTHROPIC_API_KEY": "dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
@@ -20,6 +32,8 @@ class ClaudeCode(Agent):
         self.env["ANTHROPIC_BASE_URL"] = upstream.url
         return upstream
 
+
+class ClaudeCode(ClaudeAgent):
     def test_output_is_cut_retrieved_and_the_same_on_resume(self) -> None:
         upstream = self.point_at(self.provider(SCRIPT))
         self.converse(upstream, *CLAUDE)
@@ -65,9 +79,7 @@ class ClaudeCode(Agent):
     def test_the_hook_cuts_and_the_shell_redeems(self) -> None:
         script = run_and_retrieve(SHELL, lambda digest: Call("Bash", {"command": f"wring retrieve {digest}"}))
         upstream = self.point_at(self.provider(script))
-        hook = {"matcher": "Bash|mcp__.*", "hooks": [{"type": "command", "command": "wring hook claude"}]}
-        allowed = {"allow": ["Bash(wring retrieve:*)"]}
-        self.write(".claude/settings.json", {"hooks": {"PostToolUse": [hook]}, "permissions": allowed})
+        self.call("wring", "install", "claude", "--hook")
         self.call(*CLAUDE)
         self.assert_cut_and_retrieved(upstream.turns())
 
@@ -76,3 +88,42 @@ class ClaudeCode(Agent):
         self.call(*CLAUDE)
         self.resume(upstream, *CLAUDE, "--continue")
         self.assertIn(OUTPUT, upstream.turns()[-1].results()[0])
+
+    def test_the_provider_sees_only_the_expected_changes(self) -> None:
+        self.assert_only_these_differ(
+            self.real_hosts(SCRIPT),
+            CLAUDE,
+            # Anthropic's host turns this on by a feature flag, which the scripted provider does not serve.
+            r"body\.tools\.\w+\.eager_input_streaming",
+            # The global cache scope, for which the system prompt is split. No public setting restores it.
+            r"body\.system\.[123]\..*",
+            r"header\.anthropic-beta",
+            # Claude Code's diagnostics.
+            r"body\.(system\.0\.text|metadata\.user_id|diagnostics\..*)",
+            r"header\.x-(client-request-id|claude-code-(prev-tool-durations|sandy-plover))",
+        )
+
+    def test_install_and_uninstall(self) -> None:
+        upstream = self.provider(SCRIPT)
+        self.write(".claude/settings.json", json.dumps({"env": {"ANTHROPIC_BASE_URL": upstream.url}}, indent=2))
+        self.assert_install_works_and_is_undone(upstream, *CLAUDE)
+
+    def test_a_server_that_it_starts_itself_finds_the_store_and_the_principal_by_the_base_url(self) -> None:
+        upstream = self.provider(SCRIPT)
+        url = self.serve(upstream, "--state-dir", str(self.home / "elsewhere"), key_id="team")
+        self.write(".claude/settings.json", {"env": {"ANTHROPIC_BASE_URL": f"{url}/anthropic"}})
+        self.call("claude", "mcp", "add", "--scope", "user", "wring", "--", "wring", "mcp")
+        self.assertIn("permissions.allow", self.call("wring", "doctor", code=1))
+        self.call(*CLAUDE, TOOL)
+        self.assert_cut_and_retrieved(upstream.turns())
+
+    def test_the_hook_shortens_an_mcp_result_with_structured_content(self) -> None:
+        server = self.write("users.py", USERS_SERVER)
+        servers = json.dumps(
+            {"mcpServers": {"db": {"command": sys.executable, "args": [str(server)], "alwaysLoad": True}}}
+        )
+        upstream = self.point_at(self.provider(lambda it: ANSWER if it.results() else Call("mcp__db__users", {})))
+        self.call("wring", "install", "claude", "--hook")
+        self.call(*CLAUDE, "mcp__db__users", "--mcp-config", servers)
+        [result] = upstream.turns()[-1].results()
+        self.assertEqual((result.count("user-"), result.count("name")), (200, 1), result)

@@ -1,9 +1,12 @@
+import base64
 import json
+import time
 
 from agent import PROMPT, Agent
-from formats import Call
-from home import COMMAND, run_and_retrieve
-from upstream import Upstream
+from formats import Call, Json
+from home import ANSWER, COMMAND, LONG_OUTPUT, OUTPUT, SUMMARY, hash_in, run_and_retrieve
+from machine import REGIONAL_HOST
+from upstream import Script, Upstream
 
 QUIET = "check_for_update_on_startup = false\nanalytics.enabled = false\nfeatures.plugins = false\n"
 CODEX = ("codex", "exec", "--skip-git-repo-check")
@@ -14,10 +17,36 @@ PATIENT = '// @exec: {"yield_time_ms": 60000}\n'
 IN_CODE = Call("exec", f"{PATIENT}text((await tools.exec_command({json.dumps(ARGUMENTS)})).output)")
 
 
+def shell(command: str) -> Call:
+    return Call("exec_command", {**ARGUMENTS, "cmd": command})
+
+
+def script(shell: Call) -> Script:
+    return run_and_retrieve(shell, lambda digest: Call("ccrRetrieve", {"hash": digest}, "mcp__wring"))
+
+
+def token(claims: Json) -> str:
+    """An unsigned JWT."""
+    return f"e30.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode().rstrip('=')}.e30"
+
+
 class Codex(Agent):
     def model(self, shell: Call) -> Upstream:
         self.env["CODEX_API_KEY"] = "dummy"
-        return self.provider(run_and_retrieve(shell, lambda it: Call("ccrRetrieve", {"hash": it}, "mcp__wring")))
+        return self.provider(script(shell))
+
+    def workspace(self, origin: str, override: str) -> Upstream:
+        """A ChatGPT login, whose workspace is served at this origin."""
+        account = {"chatgpt_plan_type": "team", "chatgpt_account_id": "1", "chatgpt_user_id": "1"}
+        dummy = token({"email": "user@example.com", "exp": 4_000_000_000, "https://api.openai.com/auth": account})
+        tokens = {"id_token": dummy, "access_token": dummy, "refresh_token": "dummy", "account_id": "1"}
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        self.write(".codex/auth.json", {"auth_mode": "chatgpt", "tokens": tokens, "last_refresh": now})
+        self.write(".codex/config.toml", QUIET)
+        upstream = self.real_hosts(script(IN_CODE))
+        routing = {"id": "1", "workspace_backend_origin": origin, "account_routing_override": override}
+        upstream.documents["/accounts/check"] = {"accounts": [routing]}
+        return upstream
 
     def test_in_code_mode_output_is_cut_retrieved_and_the_same_on_resume(self) -> None:
         upstream = self.model(IN_CODE)
@@ -51,3 +80,53 @@ class Codex(Agent):
         self.call("env", "CODEX_API_KEY=dummy", *CODEX, "-c", "mcp_servers.wring.required=true", PROMPT)
         self.assertNotIn("ccrRetrieve", upstream.turns()[-1].tools())
         self.assert_cut_and_retrieved(upstream.turns())
+
+    def test_the_provider_sees_only_the_expected_changes(self) -> None:
+        self.assert_only_these_differ(
+            self.workspace("NO_CONSTRAINT", "NO_CONSTRAINT"),
+            (*CODEX, PROMPT),
+            # The wrapper around the result, which loses its timing.
+            r"body\.input\.\d+\.output\.0\.text",
+            r"header\.(content-encoding|x-codex-installation-id)",
+        )
+
+    def test_a_regional_workspace_keeps_its_route(self) -> None:
+        upstream = self.workspace(f"https://{REGIONAL_HOST}", "us")
+        self.assertIn("wring: Codex runs untouched", self.call("wring", "wrap", *CODEX, PROMPT))
+        self.assertIn("Codex is left untouched", self.call("wring", "install", "codex", code=1))
+        routes = {(it.headers["host"], it.headers["x-openai-account-routing-override"]) for it in upstream.seen}
+        self.assertEqual(routes, {(REGIONAL_HOST, "us")})
+        self.assertIn(OUTPUT, upstream.turns()[-1].results()[0])
+
+    def test_a_page_arrives_whole_with_a_model_whose_results_are_cut_short(self) -> None:
+        upstream = self.model(DIRECT)
+        self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{upstream.url}/v1"\n')
+        self.make_tests_print(LONG_OUTPUT)
+        digest = hash_in(self.call("sh", "-c", f"{COMMAND} | wring compress"))
+        upstream.script = lambda it: ANSWER if it.results() else Call("ccrRetrieve", {"hash": digest}, "mcp__wring")
+        for model in ["gpt-5.4", "gpt-5.2", "my-azure-deployment"]:
+            self.call("wring", "wrap", *CODEX, "-m", model, PROMPT)
+            self.assertIn(LONG_OUTPUT, upstream.turns()[-1].results()[0])
+
+    def test_install_and_uninstall(self) -> None:
+        upstream = self.model(IN_CODE)
+        self.write(".codex/config.toml", f'# Mine\n{QUIET}openai_base_url = "{upstream.url}/v1" # The gateway\n')
+        self.assert_install_works_and_is_undone(upstream, *CODEX, PROMPT)
+
+    def test_a_server_that_cannot_find_the_store_says_what_to_set(self) -> None:
+        upstream = self.model(DIRECT)
+        url = self.serve(upstream, key_id="team")
+        server = '[mcp_servers.wring]\ncommand = "wring"\nargs = ["mcp"]\nrequired = true\n'
+        self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{url}/openai/v1"\n{server}')
+        self.call(*CODEX, "-m", "gpt-5.5", PROMPT)
+        self.assertIn("--principal set to the id of this agent's key", upstream.turns()[-1].results()[1])
+
+    def test_it_compacts_when_it_would_without_us_and_with_its_newest_result(self) -> None:
+        upstream = self.model(DIRECT)
+        self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{upstream.url}/v1"\n')
+        command = (*CODEX, "-m", "gpt-5.5", "-c", "model_context_window=60000", PROMPT)
+        plain, _ = self.run_until_it_compacts(upstream, shell, *command)
+        runs, request = self.run_until_it_compacts(upstream, shell, "wring", "wrap", *command)
+        self.assertAlmostEqual(runs, plain, delta=1)
+        self.assertEqual(len(request.results()), runs)
+        self.assertRegex(request.results()[-1], f"{SUMMARY}|hash=")

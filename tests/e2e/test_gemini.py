@@ -1,6 +1,7 @@
 from agent import PROMPT, Agent
-from formats import Call
-from home import COMMAND, run_and_retrieve
+from formats import Call, Format
+from home import ANSWER, COMMAND, LONG_OUTPUT, run_and_retrieve
+from upstream import Upstream
 
 SCRIPT = run_and_retrieve(
     Call("run_shell_command", {"command": COMMAND}), lambda digest: Call("mcp_wring_ccrRetrieve", {"hash": digest})
@@ -13,6 +14,10 @@ SETTINGS = """{
   "tools": { "useRipgrep": false, "shell": { "enableInteractiveShell": false } }
 }
 """
+
+
+def shell(command: str) -> Call:
+    return Call("run_shell_command", {"command": command})
 
 
 class GeminiCli(Agent):
@@ -35,3 +40,36 @@ class GeminiCli(Agent):
         self.call("wring", "wrap", "gemini", "mcp", "add", "--scope", "user", "mine", "true")
         self.assertRegex(settings.read_text(), r'(?s)Nothing is to call home.*"mine"')
         self.assertNotRegex(settings.read_text(), "wring|selectedType")
+
+    def log_in(self) -> None:
+        self.write(".gemini/settings.json", SETTINGS)
+        self.write(".gemini/.env", "# Mine\nGEMINI_API_KEY=dummy\n")
+        self.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+
+    def test_the_provider_sees_only_the_expected_changes(self) -> None:
+        self.log_in()
+        login = '{"security": {"auth": {"selectedType": "gemini-api-key"}},'
+        self.write(".gemini/settings.json", SETTINGS.replace("{", login, 1))
+        self.assert_only_these_differ(self.real_hosts(SCRIPT), GEMINI, r"header\.accept-encoding")
+
+    def test_install_and_uninstall(self) -> None:
+        self.log_in()
+        self.assert_install_works_and_is_undone(self.real_hosts(SCRIPT), *GEMINI)
+
+    def resume_until_it_compacts(self, upstream: Upstream, *wrap: str) -> tuple[int, Format]:
+        """It summarises only what came before the user's last message, so there must be an earlier one."""
+        self.make_tests_print(LONG_OUTPUT)
+        upstream.script = lambda request: ANSWER if request.results() else shell(COMMAND)
+        self.call(*wrap, *GEMINI)
+        return self.run_until_it_compacts(upstream, shell, *wrap, *GEMINI, "--resume", "latest")
+
+    def test_it_compacts_when_it_would_without_us_and_takes_the_summary(self) -> None:
+        """It refuses a summary that, by its own estimate, leaves more than the provider last counted."""
+        self.log_in()
+        self.write(".gemini/settings.json", SETTINGS.replace("{", '{"model": {"compressionThreshold": 0.03},', 1))
+        upstream = self.real_hosts(SCRIPT)
+        plain, _ = self.resume_until_it_compacts(upstream)
+        runs, _ = self.resume_until_it_compacts(upstream, "wring", "wrap")
+        self.assertAlmostEqual(runs, plain, delta=1)
+        # It has one result for each run of this session, and no longer the earlier session's.
+        self.assertEqual(len(upstream.turns()[-1].results()), runs)

@@ -6,6 +6,7 @@ SCRIPT = run_and_retrieve(
     Call("bash", {"command": COMMAND, "description": "Run the tests"}),
     lambda digest: Call("wring_ccrRetrieve", {"hash": digest}),
 )
+OPENCODE = ("opencode", "run", "-m", "anthropic/claude-sonnet-4-6", PROMPT)
 
 
 class Opencode(Agent):
@@ -18,7 +19,7 @@ class Opencode(Agent):
     def test_output_is_cut_retrieved_and_the_same_on_resume(self) -> None:
         upstream = self.provider(SCRIPT)
         self.env["ANTHROPIC_API_KEY"] = "dummy"
-        command = ("--upstream", upstream.url, "opencode", "run", "-m", "anthropic/claude-sonnet-4-6", PROMPT)
+        command = ("--upstream", upstream.url, *OPENCODE)
         self.converse(upstream, *command)
         self.resume(upstream, *command, "--continue")
         self.assertEqual(upstream.seen[-1].path, "/v1/messages")
@@ -32,3 +33,13 @@ class Opencode(Agent):
         self.write("project/opencode.json", {"provider": {"team": provider}, "permission": permission})
         self.converse(upstream, "opencode", "run", "-m", "team/coder", PROMPT)
         self.assertEqual(upstream.seen[-1].path, "/api/v4/chat/completions")
+
+    def test_the_provider_sees_only_the_expected_changes(self) -> None:
+        self.env["ANTHROPIC_API_KEY"] = "dummy"
+        self.assert_only_these_differ(self.real_hosts(SCRIPT), OPENCODE)
+
+    def test_install_and_uninstall(self) -> None:
+        self.env["ANTHROPIC_API_KEY"] = "dummy"
+        settings = '{\n  // Mine\n  "$schema": "https://opencode.ai/config.json",\n  "permission": "allow"\n}\n'
+        self.write(".config/opencode/opencode.jsonc", settings)
+        self.assert_install_works_and_is_undone(self.real_hosts(SCRIPT), *OPENCODE)

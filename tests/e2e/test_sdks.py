@@ -11,11 +11,17 @@ from mcp import Client, StdioServerParameters
 from mcp.types import TextContent
 
 from formats import Call, Json
-from home import ANSWER, COMMAND, KEY, OUTPUT, Home, hash_in, run_and_retrieve
+from home import ANSWER, COMMAND, KEY, OUTPUT, TIME_LIMIT, Home, hash_in, run_and_retrieve
 
 SCRIPT = run_and_retrieve(Call("bash", {"command": COMMAND}), lambda digest: Call("ccrRetrieve", {"hash": digest}))
 SCHEMA = {"type": "object"}
 NAMES = ["bash", "ccrRetrieve"]
+RETRIEVE: Json = {"type": "function", "name": "ccrRetrieve", "parameters": SCHEMA}
+
+
+def exchange(call_id: str, tool: str, arguments: Json, output: str) -> list[Json]:
+    call = {"type": "function_call", "call_id": call_id, "name": tool, "arguments": json.dumps(arguments)}
+    return [call, {"type": "function_call_output", "call_id": call_id, "output": output}]
 
 
 class Sdks(Home):
@@ -104,4 +110,44 @@ class Sdks(Home):
         command = ("wring", "wrap", sys.executable, "-c", f"import httpx2, os; print({post}.text)")
         self.assertIn("certificate", self.call(*command))
         for name in ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"]:
-            self.assertIn("response.completed", self.call("env", f"{name}=gateway.pem", *command))
+            self.assertIn("A title", self.call("env", f"{name}=gateway.pem", *command))
+
+    def respond(self, tools: Json, items: Json) -> list[str]:
+        """The results that the provider gets."""
+        with openai.OpenAI(api_key="dummy", base_url=f"{self.url}/openai/v1") as client:
+            client.responses.create(model="gpt", tools=[*tools, RETRIEVE], input=items)
+        return self.upstream.turns()[-1].results()
+
+    def test_results_that_the_api_types_as_json_stay_json(self) -> None:
+        rows = json.dumps([{"id": n, "state": "open"} for n in range(1000)], indent=1)
+        typed = {"type": "function", "name": "rows", "parameters": SCHEMA, "output_schema": {"type": "array"}}
+        action = {"type": "exec", "command": ["./rows"], "env": {}}
+        pairs = [
+            exchange("1", "rows", {}, rows),
+            [
+                {"type": "local_shell_call", "id": "2", "call_id": "2", "action": action, "status": "completed"},
+                {"type": "local_shell_call_output", "id": "2", "output": rows},
+            ],
+            exchange("3", "bash", {"command": COMMAND}, OUTPUT),
+        ]
+        *as_json, other = self.respond([typed], [call for call, _ in pairs] + [result for _, result in pairs])
+        self.assertEqual(as_json, [rows, rows])
+        self.assertIsNotNone(hash_in(other))
+
+    def test_a_deeply_nested_request_keeps_its_shortened_history(self) -> None:
+        items = exchange("1", "bash", {"command": COMMAND}, OUTPUT)
+        [first] = self.respond([], items)
+        self.assertIsNotNone(hash_in(first))
+        deep = '{"type":"function","name":"deep","parameters":' + '{"items":' * 300 + "{}" + "}" * 301
+        body = f'{{"model":"gpt","input":{json.dumps(items)},"tools":[{json.dumps(RETRIEVE)},{deep}]}}'
+        httpx2.post(f"{self.url}/openai/v1/responses", content=body, timeout=TIME_LIMIT).raise_for_status()
+        self.assertEqual([turn.results() for turn in self.upstream.turns()], [[first], [first]])
+
+    def test_a_file_does_not_take_a_built_in_pipelines_name(self) -> None:
+        stages = "stages: { rtk: { engine: rtk, inputs: input }, ccr: { engine: ccr, inputs: rtk } }\noutput: ccr\n"
+        flags = ["--socket", "own.sock", "--pipeline", str(self.write("lossless.yaml", stages))]
+        url = self.serve(self.upstream, *flags)
+        for pipeline, cuts in [(None, True), ("lossless", False)]:
+            envelope = {"text": OUTPUT, "pipeline": pipeline}
+            reply = httpx2.post(f"{url}/v1/compress", json=envelope, timeout=TIME_LIMIT).json()
+            self.assertEqual(hash_in(reply["text"]) is not None, cuts)

@@ -1,16 +1,28 @@
 """A provider on loopback, whose model follows a script."""
 
+import gzip
 import json
 import ssl
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import TypeVar
 
-from formats import BY_ROUTE, Format, Move
+import zstandard
+
+from formats import BY_ROUTE, Format, Json, Move, Responses
 
 Script = Callable[[Format], Move]
+SUMMARY = "<summary>The tests were run.</summary>"
+T = TypeVar("T")
+DECODERS: dict[str, Callable[[bytes], bytes]] = {
+    "gzip": gzip.decompress,
+    "zstd": lambda body: zstandard.ZstdDecompressor().decompressobj().decompress(body),
+}
 
 
 @dataclass(frozen=True)
@@ -21,21 +33,33 @@ class Seen:
 
 
 class Upstream(ThreadingHTTPServer):
-    def __init__(self, script: Script, certificate: Path | None) -> None:
+    def __init__(self, script: Script, certificate: Path | None, port: int = 0) -> None:
         """With a file that holds a certificate and its key, it speaks TLS."""
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", port), Handler)
         self.script = script
         self.seen: list[Seen] = []
+        # The JSON that other routes answer with, by how their paths end.
+        self.documents: dict[str, Json] = {}
+        # The history up to each response, for `previous_response_id`.
+        self.held: dict[str, list[Json]] = {}
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)
-            self.socket = context.wrap_socket(self.socket, server_side=True)
+            self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
-    def turns(self) -> list[Format]:
+    def conversation(self) -> list[Seen]:
         """The requests of the conversation. Those without tools ask for a title or the like."""
-        return [seen.request for seen in self.seen if seen.request.tools()]
+        return [seen for seen in self.seen if seen.request.tools()]
+
+    def turns(self) -> list[Format]:
+        return [seen.request for seen in self.conversation()]
+
+    def handle_error(self, *_: object) -> None:
+        """Clients hang up as they exit, which is no fault."""
+        if not isinstance(sys.exception(), OSError):
+            traceback.print_exc()
 
     def close(self) -> None:
         self.shutdown()
@@ -44,26 +68,43 @@ class Upstream(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     server: Upstream
+    protocol_version = "HTTP/1.1"
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        route = self.path.partition("?")[0]
-        kind = next((kind for ending, kind in BY_ROUTE.items() if route.endswith(ending)), None)
+        kind = self.by_route(BY_ROUTE)
         if kind is None:
-            self.send_error(404)
-            return
-        request = kind(json.loads(body))
+            return self.do_GET()
+        encoding = self.headers.get("content-encoding")
+        sent = json.loads(DECODERS[encoding](body) if encoding else body)
+        request = kind(sent, self.server.held.get(sent.get("previous_response_id")))
         self.server.seen.append(Seen(self.path, {name.lower(): value for name, value in self.headers.items()}, request))
-        move = self.server.script(request) if request.tools() else "A title"
-        reply = "".join(request.stream(move, str(len(self.server.seen)))).encode()
-        self.send_response(200)
-        self.send_header("content-length", str(len(reply)))
-        self.send_header("content-type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(reply)
+        move = SUMMARY if request.asks_for_summary() else self.server.script(request) if request.tools() else "A title"
+        call_id = str(len(self.server.seen))
+        reply = request.whole(move, call_id)
+        if isinstance(request, Responses):
+            self.server.held[reply["id"]] = request.history() + reply["output"]
+        if sent.get("stream") or ":stream" in self.path:
+            self.answer(200, "text/event-stream", "".join(request.stream(move, call_id)))
+        else:
+            self.answer(200, "application/json", json.dumps(reply))
 
     def do_GET(self) -> None:
-        self.send_error(404)
+        document = self.by_route(self.server.documents)
+        # Codex tries a WebSocket seven times on any other refusal.
+        status = 426 if "upgrade" in self.headers else 404 if document is None else 200
+        self.answer(status, "application/json", json.dumps(document or {}))
+
+    def by_route(self, table: dict[str, T]) -> T | None:
+        return next((value for ending, value in table.items() if self.path.partition("?")[0].endswith(ending)), None)
+
+    def answer(self, status: int, kind: str, body: str) -> None:
+        self.send_response(status)
+        self.send_header("content-length", str(len(body.encode())))
+        self.send_header("content-type", kind)
+        self.send_header("request-id", "req_1")
+        self.end_headers()
+        self.wfile.write(body.encode())
 
     def log_message(self, *_: object) -> None:
         pass
