@@ -39,9 +39,10 @@ fn filter(spec: &Value) -> String {
     let mut rest = spec.clone();
     rest.as_object_mut().expect("a filter is a mapping").remove("examples");
     format!(
-        "Builtin {{ name: {:?}, commands: &{:?}, detect: &{:?}, raw: {}, json: {:?} }}",
+        "Builtin {{ name: {:?}, commands: &{:?}, tools: &{:?}, detect: &{:?}, raw: {}, json: {:?} }}",
         spec["name"].as_str().expect("a filter has a name"),
         strings(&spec["commands"]),
+        strings(&spec["tools"]),
         strings(&spec["detect"]),
         spec["raw"] == true,
         rest.to_string(),

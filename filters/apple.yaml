@@ -3,6 +3,7 @@ filters:
     description: Folds the build steps and passing tests of SwiftPM and XCTest
     commands: [swift build, swift test]
     detect: ["^Test Case '{*}' {passed|started}{*}", '^Building for {debugging|production}...']
+    unless: [-v, --verbose]
     rules:
       - drop: ['^[{int}/{int}] {Compiling|Emitting|Write|Linking} {*}', '^{Fetching|Fetched|Computing|Computed} {*}http{*}']
         spare: 1
@@ -30,6 +31,7 @@ filters:
     description: Folds build steps with the commands under them
     commands: xcodebuild
     detect: '** {BUILD|TEST|ARCHIVE} {SUCCEEDED|FAILED} **'
+    unless: [-verbose, -dry-run]
     rules:
       - keep: '{*}{error|warning|note}: {*}'
       - drop: "^{word} {*} (in target '{*}' from project '{*}')"

@@ -3,7 +3,7 @@ filters:
     description: Puts each commit's header and subject on one line
     commands: [git log, git show]
     detect: '^commit {hex}{*}'
-    unless: [--date, --format, --pretty, --no-abbrev, --no-abbrev-commit]
+    unless: [--date, --relative-date, --format, --pretty, --no-abbrev, --no-abbrev-commit]
     rules:
       - section: '^commit {hex}{*}'
         while: ['', '^ {*}', '^{Author|Date|Merge}: {*}']
@@ -30,7 +30,6 @@ filters:
           - drop: '^    {*}'
             omits: bodies of commit messages
             from: aggressive
-          - use: diffstat
     examples:
       - command: git log --stat
         captured: true
@@ -72,7 +71,7 @@ filters:
            b.txt | 9 +++++++++
            2 files changed, 12 insertions(+)
         keep: ['(Merge: 77e42ec c0c0ecc)', 'c0c0ecce68 Dec 31 2026 dev: Capitalise b', It starts a sentence., 'b.txt | 21']
-        gone: [dev@example.com, '+++']
+        gone: dev@example.com
       - command: git show HEAD^2
         captured: true
         input: |
@@ -96,6 +95,26 @@ filters:
         keep: ["@@ -1,3 +1,3 @@\n a\n-b\n+B\n c\n", 'dev: Capitalise b']
         gone: dev@example.com
 
+  - name: git-diff
+    description: Drops the ids of the blobs that a patch compares
+    detect: '^diff --git {*}'
+    unless: [--full-index, --raw, --abbrev]
+    rules:
+      - drop: '^index {hex}..{hex}{ 100644|}'
+        omits: '"index" lines'
+    examples:
+      - command: git diff
+        captured: true
+        input: |
+          diff --git a/a.txt b/a.txt
+          index 5626abf..f719efd 100644
+          --- a/a.txt
+          +++ b/a.txt
+          @@ -1 +1 @@
+          -one
+          +two
+        keep: ['-one', '+two']
+        gone: 5626abf
   - name: git-status
     description: Drops git's advice and lists files by their state
     commands: git status
@@ -131,7 +150,7 @@ filters:
           Untracked files:
             (use "git add <file>..." to include in what will be committed)
           	todo.txt
-        keep: [You have unmerged paths., 'new file: c.txt, d.txt', 'both modified: a.txt', 'modified: b.txt', todo.txt]
+        keep: [You have unmerged paths., 'new file: c.txt, d.txt', 'both modified:   a.txt', 'modified:   b.txt', todo.txt]
         gone: to update what will be committed
 
   - name: git-transfer
@@ -161,7 +180,7 @@ filters:
 
   - name: git-change
     description: Shortens what commit, merge and pull say of each file
-    commands: [git commit, git merge, git pull, git rebase, git cherry-pick, git stash, git diff --stat]
+    commands: [git commit, git merge, git pull, git rebase, git cherry-pick, git stash]
     detect: '{int} file{s|} changed, {*})'
     rules:
       - group: '^ {verb=create|delete} mode {mode=int} {path=word}'
@@ -170,7 +189,6 @@ filters:
       - group: '^Auto-merging {path=word}'
         under: 'Auto-merging '
         to: '{path}'
-      - use: diffstat
     examples:
       - command: git merge tidy
         captured: true
@@ -188,8 +206,8 @@ filters:
            2 files changed, 29 insertions(+), 6 deletions(-)
            create mode 100644 src/tax.py
            create mode 100644 src/vat.py
-        keep: ['src/cart.py | 31', 29 insertions, 'create mode 100644 src/tax.py, src/vat.py']
-        gone: '++++'
+        keep: [29 insertions, 'create mode 100644 src/tax.py, src/vat.py']
+        gone: 'create mode 100644 src/vat.py'
 
   - name: jj
     description: Drops the email hosts and times of Jujutsu's log
@@ -264,9 +282,3 @@ filters:
           ERROR: Job failed: exit code 1
         keep: [$ ./check, cannot reach the database, Job failed]
         gone: Preparing environment
-
-shapes:
-  diffstat:
-    - rewrite: '^ {path=word} | {lines=int} {[+-]}'
-      to: ' {path} | {lines}'
-      omits: +/- bars

@@ -47,6 +47,7 @@ filters:
     description: Folds module downloads
     commands: go
     detect: '^go: downloading {word} {word}'
+    unless: [-x, -n]
     rules:
       - drop: '^go: {downloading|extracting} {word} v{word}'
         as: module download(s)

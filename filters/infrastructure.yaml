@@ -12,6 +12,7 @@ filters:
         omits: empty field(s)
       - drop: '{Container ID|Image ID}: {word}'
         omits: container and image ids
+        from: aggressive
     examples:
       - command: kubectl apply -f k8s/
         captured: false
@@ -22,29 +23,11 @@ filters:
         keep: [till configured, Forbidden]
         gone: service/till
 
-  - name: helm
-    description: Folds the waiting of `--debug` and repository updates
-    commands: helm
-    rules:
-      - drop: ['{*}[debug] {Deployment|StatefulSet|DaemonSet} is not ready: {*}']
-        spare: 1
-        as: progress line(s)
-      - drop: ['...Successfully got an update from the {word} chart repository', 'Hang tight while we grab {*}']
-        as: progress line(s)
-    examples:
-      - command: helm upgrade till ./chart --wait --debug
-        captured: false
-        input: |
-          ready.go:303: [debug] Deployment is not ready: shop/till. 0 out of 2 expected pods are ready
-          ready.go:303: [debug] Deployment is not ready: shop/till. 1 out of 2 expected pods are ready
-          Error: UPGRADE FAILED: context deadline exceeded
-        keep: [1 out of 2, UPGRADE FAILED]
-        gone: 0 out of 2
-
   - name: terraform
     description: Folds refreshes, waiting and the unknown values of new resources, for Terraform and OpenTofu
     commands: [terraform, tofu, terragrunt]
     detect: ['^Terraform will perform the following actions:', '^OpenTofu will perform the following actions:']
+    unless: [TF_LOG=1]
     rules:
       - drop:
           - '^{*}: {Refreshing state...|Reading...|Read complete after}{*}'
@@ -143,6 +126,7 @@ filters:
     description: Folds tasks that changed nothing or were skipped
     commands: ansible-playbook
     detect: ['^PLAY RECAP {[*]}', '^TASK [{*}] {[*]}']
+    unless: [-v, --verbose]
     rules:
       - drop: '^TASK [{*}] {[*]}'
         then: ['^{ok|skipping}: [{word}]', '']

@@ -1,32 +1,9 @@
 filters:
-  - name: tsc
-    description: Drops the closing table of `--pretty`, which repeats the errors' files
-    commands: [tsc, tsgo, vue-tsc]
-    detect: '^Found {int} error{s|} in {*}'
-    rules:
-      - drop: '^Errors Files'
-        while: '{int} {word}:{int}'
-        as: table(s) of error counts by file
-        from: aggressive
-      - drop: '^ {[~]}'
-    examples:
-      - command: tsc --pretty --noEmit --skipLibCheck --lib es5 --typeRoots none t.ts
-        captured: true
-        input: |
-          t.ts:1:7 - error TS2322: Type 'string' is not assignable to type 'number'.
-
-          1 const n: number = "x";
-                  ~
-
-
-          Found 1 error in t.ts:1
-        keep: ['t.ts:1:7 - error TS2322', 'const n: number', Found 1 error]
-        gone: '~'
-
   - name: webpack
     description: Folds built modules and the resolver's trace under a missing module
     commands: webpack
     detect: ['^webpack {num} compiled {*}', "^Module not found: Error: Can't resolve {*}"]
+    unless: [--stats, --stats-error-details, --verbose]
     rules:
       - drop: "^resolve '{*}' in '{*}'"
         while:

@@ -3,6 +3,7 @@ filters:
     description: Folds fetches, notices and the standing advice under an error
     commands: npm
     detect: ['^npm {http|warn|WARN|error|ERR!|notice|timing|verbose} {*}', '^added {int} package{*}']
+    unless: [--loglevel, --verbose, --timing, -d, --dry-run]
     rules:
       - drop: ['^npm http fetch {GET|POST} {200|304} {*}', '^npm http cache {*}', '^npm timing {*}']
         as: fetch or timing line(s)
@@ -23,7 +24,7 @@ filters:
       - drop: ['^Debugger attached.', '^Waiting for the debugger to disconnect...']
         omits: debugger notices
     examples:
-      - command: "npm install rimraf@99 --loglevel=http"
+      - command: npm run setup
         captured: true
         input: |
           npm http fetch GET 200 https://registry.example.com/rimraf 171ms (cache updated)
@@ -47,35 +48,6 @@ filters:
           1 high severity vulnerability
         keep: ['deprecated inflight@1.0.6, glob@7.2.3', added 12 packages, 1 high severity vulnerability]
         gone: funding
-
-  - name: npm-ls
-    description: Folds entries that only point at a package listed elsewhere in the tree
-    commands: [npm ls --all, npm list --all, npm ls -a]
-    rules:
-      - keep: '{*} {invalid|extraneous|UNMET}{*}'
-      - drop: '{[│├└─┬|+`\ -]}{word}@{word} deduped'
-        omits: package(s) that npm marks "deduped"
-    examples:
-      - command: npm ls --all
-        captured: true
-        input: |
-          shop@1.0.0 /home/dev/deps
-          └─┬ rimraf@3.0.2
-            └─┬ glob@7.2.3
-              ├── fs.realpath@1.0.0
-              ├─┬ inflight@1.0.6
-              │ ├── once@1.4.0 deduped
-              │ └── wrappy@1.0.2
-              ├── inherits@2.0.4
-              ├─┬ minimatch@3.1.5
-              │ └─┬ brace-expansion@1.1.22
-              │   ├── balanced-match@1.0.2
-              │   └── concat-map@0.0.1
-              ├─┬ once@1.4.0
-              │ └── wrappy@1.0.2 deduped
-              └── path-is-absolute@1.0.1
-        keep: [once@1.4.0, wrappy@1.0.2]
-        gone: 1.4.0 deduped
 
   - name: npm-audit
     description: Drops the install paths and links of advisories

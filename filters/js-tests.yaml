@@ -1,6 +1,6 @@
 filters:
   - name: jest
-    description: Folds passing tests and suites
+    description: Folds passing tests and suites, and the source around a failing line
     commands: jest
     detect: ['^Test Suites: {*} total', '● {*} › {*}', 'PASS {word}.{test|spec}.{*}']
     rules:
@@ -8,6 +8,11 @@ filters:
         before: ['{PASS|FAIL} {*}', '', '{✓|√} {*}']
         as: passing suite(s)
       - use: ticked-tests
+      - section: '● {*}'
+        until: ['at {*}', '● {*}', '^{PASS|FAIL|Test Suites:} {*}']
+        rules:
+          - drop: '^ {int} |{*}'
+            omits: surrounding source
     examples:
       - command: npm test
         captured: true

@@ -3,6 +3,7 @@ filters:
     description: Folds downloads, plugin steps, passing test classes and the standing advice under an error
     commands: [mvn, mvnw]
     detect: ['[INFO] Scanning for projects...', '[INFO] BUILD {SUCCESS|FAILURE}', '[INFO] Tests run: {*}']
+    unless: [-X, --debug]
     rules:
       - drop:
           - '{[INFO] |}{Downloading|Downloaded} from {word} {*}'
@@ -66,6 +67,7 @@ filters:
     description: Folds tasks that printed nothing, passing tests and the standing advice under a failure
     commands: [gradle, gradlew]
     detect: ['^> Task :{*}', '^BUILD {SUCCESSFUL|FAILED} in {*}']
+    unless: [-i, --info, -d, --debug, -m, --dry-run, --console=verbose]
     rules:
       - drop: '^> Task {word} {UP-TO-DATE|NO-SOURCE|SKIPPED|FROM-CACHE}'
         as: task(s) with nothing to do

@@ -28,7 +28,7 @@ filters:
         gone: [check spelling, check json]
 
   - name: shellcheck
-    description: Puts each line of the script beside its place, and drops links and rewritten lines
+    description: Drops links and rewritten lines
     commands: shellcheck
     detect: '^In {*} line {int}:'
     rules:
@@ -39,14 +39,6 @@ filters:
         then: '{*}'
         before: ''
         omits: previews of fixes
-      - rewrite: '^In {path=*} line {number=int}:'
-        then: '^{source=*}'
-        to: '{path}:{number}: {source}'
-        omits: headings
-      # With the word `info` in it, a finding would pass for a routine log entry.
-      - rewrite: '{[-^]} SC{code=int} (info): {message=*}'
-        to: '^ SC{code}: {message}'
-        omits: the level info
       - drop: ''
         before: '^In {*} line {int}:'
     examples:
@@ -74,33 +66,8 @@ filters:
             https://www.shellcheck.net/wiki/SC2115 -- Use "${var:?}" to ensure this nev...
             https://www.shellcheck.net/wiki/SC2164 -- Use 'cd ... || exit' or 'cd ... |...
             https://www.shellcheck.net/wiki/SC2086 -- Double quote to prevent globbing ...
-        keep: ['x.sh:2: cd $1', 'SC2164 (warning): Use', SC2115]
+        keep: ['In x.sh line 2:', 'SC2164 (warning): Use', SC2115]
         gone: [Did you mean, shellcheck.net]
-
-  - name: golangci-lint
-    description: Drops the runner's information lines, and at aggressive intensity the echoed source
-    commands: golangci-lint
-    rules:
-      - drop: ['level=info msg={*}', 'INFO [{*}] {*}']
-        as: progress line(s)
-      - use: echoed-source
-        from: aggressive
-    examples:
-      - command: golangci-lint run -v
-        captured: true
-        input: |
-          level=info msg="[config_reader] Module name \"example.com/till\""
-          level=info msg="[lintersdb] Active 5 linters: [errcheck govet ineffassign staticcheck unused]"
-          till.go:4:10: Error return value of `os.Chdir` is not checked (errcheck)
-          	os.Chdir("x")
-          	        ^
-          1 issues:
-          * errcheck: 1
-          level=info msg="File cache stats: 1 entries of total size 66B"
-          level=info msg="Memory: 101 samples, avg is 222.5MB, max is 374.4MB"
-          level=info msg="Execution took 9.905307296s"
-        keep: ['till.go:4:10', errcheck, os.Chdir("x")]
-        gone: config_reader
 
   - name: rubocop
     description: Drops the list of cops that are not configured yet

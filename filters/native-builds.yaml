@@ -3,7 +3,7 @@ filters:
     description: Folds compiler commands and the comings and goings of sub-makes
     commands: [make, gmake]
     detect: ['^make[{int}]: {*}', '^make: {*}', '^gcc {*} -c {*}', '^cc {*} -c {*}', '^g++ {*} -c {*}']
-    unless: [-n, --dry-run, --just-print, V=1, VERBOSE=1]
+    unless: [-n, --dry-run, --just-print, --recon, -t, -v, --verbose, -d, --debug, --trace, V=1, VERBOSE=1, MAKEFLAGS=1]
     rules:
       # Paths in a message are relative to the directory last entered.
       - drop: '{g|}make{*}: {Entering|Leaving} directory {*}'
@@ -102,6 +102,7 @@ filters:
       - '-- {Detecting|Configuring|Performing Test} {*}'
       - '[{_}{int}%] {Building|Built} {*}'
       - '[{int}/{int}] {Building|Compiling} {*}'
+    unless: [-v, --verbose, -n, --log-level, --debug-output, --trace, VERBOSE=1]
     rules:
       - drop:
           - '-- Detecting {word} {compiler ABI info|compile features}{ - done|}'

@@ -1,10 +1,16 @@
 filters:
   - name: ruff
-    description: Drops the preview of each fix
+    description: Drops the preview of each fix, and the source around each finding
     commands: ruff check
     detect: '[*] {int} fixable with the `--fix` option{*}'
     unless: --diff
     rules:
+      - section: '--> {word}:{int}:{int}'
+        while: ['|{*}', '{int} |{*}']
+        rules:
+          - keep: '{int} | {[/|]}{*}'
+          - use: underlined-excerpt
+          - drop: '|'
       - fold: '^help: {*}'
         while: ['|', '{int} |{*}', '{int} {+|-}{*}', '^ -{*}']
         omits: previews of fixes
@@ -85,28 +91,21 @@ filters:
         gone: '- import os'
 
   - name: mypy
-    description: Drops links to the manual, and the source that `--pretty` echoes
+    description: Drops links to the manual
     commands: [mypy, dmypy]
     detect: '^Found {int} error{s|} in {int} file{s|} ({*})'
     rules:
       - drop: '{word}: note: See https://{word}{*}'
         omits: hints
-      - use: echoed-source
     examples:
-      - command: mypy --strict --pretty bad.py
+      - command: mypy bad.py
         captured: true
         input: |
-          bad.py:2: error: Function is missing a type annotation for one or more
-          parameters  [no-untyped-def]
-              def f(x: int, y=[]) -> str:
-              ^~~~~~~~~~~~~~~~~~~~~~~~~~~
-          bad.py:4: error: Incompatible return value type (got "int", expected "str")
-          [return-value]
-                  return x
-                         ^
-          Found 2 errors in 1 file (checked 1 source file)
-        keep: ['bad.py:4: error: Incompatible return value type', '[return-value]', Found 2 errors]
-        gone: return x
+          bad.py:1: error: Cannot find implementation or library stub for module named "nosuch"  [import-not-found]
+          bad.py:1: note: See https://mypy.readthedocs.io/en/stable/running_mypy.html#missing-imports
+          Found 1 error in 1 file (checked 1 source file)
+        keep: ['bad.py:1: error: Cannot find', Found 1 error]
+        gone: readthedocs
 
   - name: mypy-wrapped
     description: Joins the messages that `--pretty` wraps
@@ -131,34 +130,6 @@ filters:
           Found 3 errors in 1 file (checked 1 source file)
         keep: ["[name-defined]\nbad.py:2", 'one or more parameters  [no-untyped-def]', '"str")  [return-value]']
         gone: "more\nparameters"
-
-  - name: pyright
-    description: Drops the start-up lines and the notice of a new version
-    commands: [pyright, basedpyright]
-    rules:
-      - drop:
-          - 'WARNING: there is a new pyright version available {*}'
-          - 'Please install the new version or set PYRIGHT_PYTHON_FORCE_VERSION to `latest`'
-          - '{No configuration file found.|Searching for source files|No include entries specified; assuming}{*}'
-          - 'Auto-excluding {word}'
-        as: start-up line(s)
-    examples:
-      - command: pyright --verbose bad.py
-        captured: true
-        input: |
-          Auto-excluding **/node_modules
-          Auto-excluding **/__pycache__
-          Auto-excluding **/.*
-          Auto-excluding **/__editable__.*
-          Assuming Python version 3.11.7.final.0
-          pyright 1.1.414
-          /home/dev/till/bad.py
-            /home/dev/till/bad.py:4:12 - error: Type "int" is not assignable to return type "str"
-              "int" is not assignable to "str" (reportReturnType)
-          1 error, 0 warnings, 0 informations
-          Completed in 3.15sec
-        keep: [reportReturnType, 1 error]
-        gone: Auto-excluding
 
   - name: pylint
     description: Drops the module headings, which each finding's path repeats

@@ -3,9 +3,14 @@ filters:
     description: Folds downloads, build steps and dependencies that were already there
     commands: [pip install, pip3 install, pip download, pip wheel]
     detect: ['Requirement already satisfied: {*}', 'Successfully installed {*}', 'Collecting {word} (from {*})']
+    unless: [-v, --verbose, --dry-run]
     rules:
+      - group: 'Requirement already satisfied: {name=word} in {word} (from -{r|c} {word} (line {int})) ({version=word})'
+        under: 'Requirement already satisfied: '
+        to: '{name} {version}'
+        omits: install paths and lines of requirement files
       - drop: 'Requirement already satisfied: {*} (from {*}'
-        as: indirect requirement(s) already satisfied
+        as: more requirement(s) already satisfied
       - group: 'Requirement already satisfied: {name=word} in {word} ({version=word})'
         under: 'Requirement already satisfied: '
         to: '{name} {version}'
@@ -86,6 +91,7 @@ filters:
     description: Folds downloads and lists packages on one line
     commands: [uv sync, uv add, uv pip, uv lock, uv remove]
     detect: ['^Resolved {int} package{s|} in {word}', '^Installed {int} package{s|} in {word}']
+    unless: [-v, --verbose]
     rules:
       - drop: ['Downloading {word} ({num}{KiB|MiB|GiB})', '^ {Downloaded|Downloading} {word}']
         as: progress line(s)
@@ -146,6 +152,7 @@ filters:
   - name: setuptools
     description: Folds the copying and packing of a package build
     detect: '^running {egg_info|bdist_wheel|build_py|build_ext|sdist}'
+    unless: [-v, --verbose]
     rules:
       - drop:
           - 'running {egg_info|bdist_wheel|sdist|check|build|build_py|build_ext|install|install_lib}'
@@ -206,6 +213,7 @@ filters:
     description: Folds the solver's and linker's progress, for conda and mamba
     commands: [conda, mamba, micromamba]
     detect: ['^Solving environment: {*}', '^Transaction starting']
+    unless: [-v, --verbose]
     rules:
       - drop:
           - '{Collecting package metadata|Solving environment|Preparing transaction|Verifying transaction}{*} done'
@@ -248,6 +256,7 @@ filters:
     description: Folds the steps of a documentation build
     commands: [sphinx-build, sphinx]
     detect: '^Running Sphinx v{word}'
+    unless: [-v, --verbose]
     rules:
       - drop:
           - '^{reading sources|writing output|copying images|highlighting module code}... [{_}{int}%] {word}'

@@ -7,6 +7,7 @@ filters:
       - '={[=]} {int} {passed|failed}{*} in {*} {[=]}'
       - '_ _ _ _ {[_ ]}'
       - '{word}::{*} PASSED [{_}{int}%]'
+    unless: [--tb=long, --full-trace]
     rules:
       - section: '^{[=]} test session starts {[=]}'
         until: ['', '^collect{ed|ing} {*}']
@@ -18,22 +19,25 @@ filters:
               - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
             omits: pytest's header
       - drop:
-          - '^{word}::{*} PASSED [{_}{int}%]'
-          - '^{word}::{*} PASSED'
+          - '^{word}::{word} PASSED [{_}{int}%]'
+          - '^{word}::{word}[{*}] PASSED [{_}{int}%]'
+          - '^{word}::{word} PASSED'
+          - '^{word}::{word}[{*}] PASSED'
           - '^[gw{int}] [{_}{int}%] PASSED {*}'
         as: passing test(s)
-        least: 10
-      - drop: '^PASSED {word}::{*}'
-        as: PASSED line(s)
         least: 10
       - drop: ['^{word} {[.]} [{_}{int}%]', '^{[.]} [{_}{int}%]']
         as: progress line(s) with only passes
       - drop: '^{word}.py::{word}'
         before: '^[gw{int}] [{*}'
         omits: start lines of tests
+      - rewrite: '^===={[=]} {title=*} ===={[=]}'
+        to: '=== {title} ==='
       - section: '^{[_]} {*} {[_]}'
         until: '^{[-=]} {*} {[-=]}'
         rules:
+          - rewrite: '^____{[_]} {title=*} ____{[_]}'
+            to: '___ {title} ___'
           - rewrite: '^_ _ _ {[_ ]}'
             to: '_ _ _'
           - drop: ''

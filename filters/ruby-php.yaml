@@ -68,6 +68,7 @@ filters:
     description: Folds fetches and gems already there, and lists new ones on one line
     commands: [bundle install, bundle update, gem install]
     detect: ['^Bundle complete! {*}', '^Fetching gem metadata from {*}']
+    unless: [-V, --verbose]
     rules:
       - drop: '^Using {word} {num}{*}'
         as: gem(s) already installed
@@ -136,6 +137,7 @@ filters:
     description: Folds locking and downloads, and lists installed packages on one line
     commands: composer
     detect: ['^Loading composer repositories {*}', '^Installing dependencies from lock file{*}']
+    unless: [-v, --verbose]
     rules:
       - drop: ['- Downloading {word} ({word})', '{int}/{int} [{[=>-]}] {int}%']
         as: progress line(s)

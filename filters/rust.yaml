@@ -8,9 +8,10 @@ filters:
       - '^ Finished {*} target(s) in {*}'
       - '^error: could not compile {*}'
       - '--> {word}.rs:{int}:{int}'
+    unless: [-v, --verbose]
     rules:
-      - drop: '^ {Compiling|Checking|Documenting|Fresh} {word} v{num}{*}'
-        as: crate(s) compiled or checked
+      - drop: '^ {Compiling|Checking|Documenting} {word} v{num}{*}'
+        as: crate(s) being built
       - drop:
           - '^ {Downloaded|Downloading} {word} v{num}{*}'
           - '^ {Downloaded|Downloading} {int} crate{*}'
@@ -34,6 +35,7 @@ filters:
         then: ['{int} - {*}', '{line=int} +{source=*}', '|']
         to: '{line} ~{source}'
         omits: lines that suggestions replace
+      - drop: '^ |'
     examples:
       - command: cargo clippy
         captured: true

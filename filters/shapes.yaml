@@ -7,7 +7,7 @@ shapes:
       as: passing test(s)
       least: 10
 
-  # Within a code excerpt whose gutter RTK's general methods do not know.
+  # Within a code excerpt, the lines that nothing points at.
   underlined-excerpt:
     - keep: '{int}{_}{[|│]}{*}'
       then: '{[|│:·]} {[-^~_|/─┬]}{*}'

@@ -76,6 +76,7 @@ filters:
     description: Folds downloads and hints
     commands: [brew install, brew upgrade, brew reinstall]
     detect: '^==> Pouring {word}'
+    unless: [-v, --verbose, -d, --debug]
     rules:
       - drop: ['^==> {Downloading|Fetching|Pouring} {*}', '^Already downloaded: {*}', '^{[#]} {num}%']
         as: progress line(s)
@@ -92,7 +93,7 @@ filters:
         gone: Pouring
 
   - name: curl
-    description: Drops the progress meter and the steps of a TLS handshake
+    description: Drops the progress meter
     commands: curl
     detect: '% Total % Received % Xferd {*}'
     rules:
@@ -103,8 +104,6 @@ filters:
           - '{{ [{int} bytes data]'
           - '} [{int} bytes data]'
         as: progress line(s)
-      - drop: ['* {TLSv1.2|TLSv1.3|(304)} ({IN|OUT}), TLS {handshake|change cipher}, {*}', '* [HTTP/2] [{int}] [{*}]']
-        as: protocol step(s)
     examples:
       - command: "curl --noproxy '*' -v -o got http://127.0.0.1:18473/nothing"
         captured: true
@@ -184,25 +183,40 @@ filters:
         keep: [in/b, sent 211 bytes]
         gone: to-chk
 
-  - name: ssh
-    description: Folds the key exchange of `ssh -v`
-    detect: '^debug1: {Reading configuration data|Connecting to} {*}'
+  - name: strace
+    description: Folds the calls with which a long trace sets up memory and looks for libraries
+    commands: strace
+    detect: '^execve("{*}) = 0'
+    prefix: ['^[pid {int}] {line=*}', '^{int} {line=*}']
     rules:
       - drop:
-          - '^debug1: {identity file|certificate file} {word} type -1'
-          - '^debug1: {SSH2_MSG_|expecting SSH2_MSG_|kex: |rekey |compat_banner: |kex_input_ext_info: }{*}'
-        as: protocol step(s)
+          - '{mmap|brk}({*}) = 0x{hex}'
+          - '{munmap|mprotect|rt_sigaction|rt_sigprocmask|arch_prctl|set_robust_list|rseq|prlimit64|close}({*}) = 0'
+          - 'newfstatat({int}, "", {*}) = 0'
+          - '{openat|newfstatat|statx|stat|access|readlink}({*}{/usr/lib/|/lib/python|/lib/x86_64-|/lib/aarch64-|/lib/glibc-|/lib/tls|/etc/ld.so.|/share/locale}{*}) = {int}'
+          - '{openat|newfstatat|statx|stat|access|readlink}({*}{/usr/lib/|/lib/python|/lib/x86_64-|/lib/aarch64-|/lib/glibc-|/lib/tls|/etc/ld.so.|/share/locale}{*}) = -1 ENOENT (No such file or directory)'
+        spare: 1
+        as: call(s) on memory, signals, open files or the files of libraries
+        least: 100
     examples:
-      - command: ssh -v dev@example.com true
-        captured: false
+      - command: strace -e trace=file,brk wc notes.txt
+        captured: true
         input: |
-          debug1: Connecting to example.com port 22.
-          debug1: identity file /home/dev/.ssh/id_rsa type -1
-          debug1: SSH2_MSG_KEXINIT sent
-          debug1: Authentications that can continue: publickey
-          dev@example.com: Permission denied (publickey).
-        keep: [can continue, Permission denied]
-        gone: KEXINIT
+          execve("/usr/bin/wc", ["wc", "notes.txt"], 0x7ffd6ea11088 /* 50 vars */) = 0
+          brk(NULL)                               = 0x55744bec1000
+          access("/etc/ld.so.preload", R_OK)      = -1 ENOENT (No such file or directory)
+          openat(AT_FDCWD, "/etc/ld.so.cache", O_RDONLY|O_CLOEXEC) = 3
+          newfstatat(3, "", {st_mode=S_IFREG|0644, st_size=39131, ...}, AT_EMPTY_PATH) = 0
+          openat(AT_FDCWD, "/lib/x86_64-linux-gnu/libc.so.6", O_RDONLY|O_CLOEXEC) = 3
+          newfstatat(3, "", {st_mode=S_IFREG|0755, st_size=1926232, ...}, AT_EMPTY_PATH) = 0
+          brk(NULL)                               = 0x55744bec1000
+          brk(0x55744bee2000)                     = 0x55744bee2000
+          newfstatat(AT_FDCWD, "notes.txt", 0x55744bec1338, 0) = -1 ENOENT (No such file or directory)
+          openat(AT_FDCWD, "notes.txt", O_RDONLY) = -1 ENOENT (No such file or directory)
+          wc: notes.txt: No such file or directory
+          +++ exited with 1 +++
+        keep: ['"notes.txt", O_RDONLY) = -1 ENOENT', exited with 1]
+        gone: ld.so.cache
 
   - name: ping
     description: Folds replies, which the statistics sum up

@@ -1,7 +1,7 @@
 description: The default pipeline, and old results become stubs in rare batches. Each batch costs a cache write.
 stages:
   rtk:      { engine: rtk,      inputs: [input] }
-  caveman:  { engine: caveman,  inputs: [rtk] }
+  caveman:  { engine: caveman,  inputs: [rtk], config: { cutFromTokens: 3000 } }
   headroom: { engine: headroom, inputs: [caveman] }
   dedup:    { engine: dedup,    inputs: [headroom] }
   age:      { engine: age,      inputs: [dedup] }

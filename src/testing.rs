@@ -12,3 +12,13 @@ pub fn assert_shows(text: &str, parts: &[&str]) {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
+
+/// `count` lines, each made from its number.
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+/// A different word of letters for each number.
+pub fn name(number: usize) -> String {
+    format!("{number:03}").bytes().flat_map(|digit| [char::from(digit + 58), 'o']).collect()
+}

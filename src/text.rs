@@ -4,6 +4,7 @@
 //! take longer to set up than `memchr` takes to cross a line.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use bytestring::ByteString;
 use twox_hash::XxHash3_64;
@@ -69,15 +70,57 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-/// Adds `text` to `shown` as a terminal prints it: a backspace takes back a character of `text`, within its line.
-pub fn overstrike(text: &str, shown: &mut String) {
-    let start = shown.len();
-    for (index, part) in text.split('\x08').enumerate() {
-        if index > 0 && shown.len() > start && !shown.ends_with('\n') {
-            shown.pop();
+/// `text` as its backspaces leave it, if all that they strike over is emphasis (`A⌫A`, `_⌫A`), figures or a spinner.
+pub fn overstrike(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(0x08, text.as_bytes()).is_none() {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    let mut parts = text.trim_end_matches('\x08').split('\x08');
+    shown.extend(parts.next());
+    for part in parts {
+        match shown.pop() {
+            Some(struck) if struck != '\n' && (!struck.is_alphabetic() || part.starts_with(struck)) => {}
+            _ => return text.into(),
         }
         shown.push_str(part);
     }
+    shown.into()
+}
+
+/// The longest start of `text` that `other` starts with too.
+pub fn common_prefix<'a>(text: &'a str, other: &str) -> &'a str {
+    &text[..text.floor_char_boundary(text.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count())]
+}
+
+/// How many bytes of spaces and tabs a line starts with.
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+/// The longest ranges of `0..count` whose indices all pass `test`.
+pub fn runs(count: usize, mut test: impl FnMut(usize) -> bool) -> impl Iterator<Item = Range<usize>> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let start = (next..count).find(|&index| test(index))?;
+        let end = (start + 1..count).find(|&index| !test(index)).unwrap_or(count);
+        next = end + 1;
+        Some(start..end)
+    })
+}
+
+/// The items under each key, in the order in which the keys first come.
+pub fn group<K: std::hash::Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let mut places = foldhash::HashMap::default();
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for (key, item) in items {
+        let place = *places.entry(key).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(item);
+    }
+    groups
 }
 
 /// The last bytes of a text, too few for a window of sixteen, as a little-endian number.

@@ -80,6 +80,8 @@ pub struct Invocation {
     /// Its name, without a directory.
     pub program: String,
     pub arguments: Vec<String>,
+    /// The variables that were set for it, as `NAME=value`.
+    pub environment: Vec<String>,
     /// The programs that its output is piped through.
     pub pipes: Vec<Invocation>,
     /// It was started by `xargs`, so what is piped to it names its files.
@@ -91,10 +93,20 @@ impl Command {
         Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING) }
     }
 
-    /// Whether it only prints files as they are, so that numbers at the start of lines are the files' own.
-    pub fn adds_no_numbers(&self) -> bool {
-        let is_bare = |step: &Invocation| step.program == "cat" && step.operands().count() == step.arguments.len();
-        !self.invocations.is_empty() && self.invocations.iter().all(|step| is_bare(step) && step.pipes.is_empty())
+    /// Whether the agent asked for particular lines, as in `pytest -v | grep PASSED`. None of those is noise.
+    pub fn picks_lines(&self) -> bool {
+        let picks = |step: &Invocation| step.is_search() && !step.has_flag("-v") && !step.has_flag("--invert-match");
+        self.invocations.iter().flat_map(Invocation::pipeline).any(picks)
+    }
+
+    pub fn asks_for_all_frames(&self) -> bool {
+        let flags = ["--full-trace", "--fulltrace", "--full-stacktrace", "--backtrace", "--trace"];
+        self.invocations.iter().any(|step| step.has_argument(&flags))
+    }
+
+    /// Whether all that it prints is the names in directories.
+    pub fn only_lists_names(&self) -> bool {
+        !self.invocations.is_empty() && self.invocations.iter().all(|step| step.program == "ls")
     }
 }
 
@@ -107,6 +119,31 @@ impl Invocation {
     /// Whether it is `grep` or one of its kind.
     pub fn is_search(&self) -> bool {
         super::programs::SEARCHERS.contains(&self.program.as_str())
+    }
+
+    /// It, and the programs that its output is piped through.
+    pub fn pipeline(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.pipes)
+    }
+
+    /// Whether it has an option or a setting, however that is spelt: `-n` within `-Bn`, `--dry-run` as `--dry`, `--format`
+    /// with a value, and `V=1` with any value but 0, also in the environment.
+    pub fn has_flag(&self, flag: &str) -> bool {
+        let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+        let is_flag = |word: &String| {
+            let (own_name, own_value) = word.split_once('=').unwrap_or((word, ""));
+            match (name.strip_prefix('-'), own_name.strip_prefix('-')) {
+                (Some(long), Some(own)) if long.starts_with('-') => {
+                    (own == long || own.len() > 3 && long.starts_with(own)) && (value.is_empty() || value == own_value)
+                }
+                (Some(letter), Some(own)) if letter.len() == 1 => {
+                    !own.starts_with('-') && own.split('-').next().is_some_and(|own| own.contains(letter))
+                }
+                (None, None) if !value.is_empty() => own_name == name && !["", "0"].contains(&own_value),
+                _ => own_name == name,
+            }
+        };
+        self.arguments.iter().chain(&self.environment).any(is_flag)
     }
 
     pub fn has_argument(&self, any_of: &[&str]) -> bool {
@@ -156,11 +193,14 @@ fn programs(step: &Step, nesting: usize) -> Vec<Invocation> {
     };
     match script {
         Some(script) if nesting > 0 => invocations(&script, nesting - 1),
-        _ if SILENT.contains(&program) => Vec::new(),
+        _ if SILENT.contains(&program) && !arguments.iter().any(|path| path == "/dev/stdout") => Vec::new(),
         _ => {
             let arguments = arguments.iter().chain(&step.input_file).cloned().collect();
             let is_given_names = step.words.iter().any(|word| word == "xargs");
-            vec![Invocation { program: cmdlet(program).to_owned(), arguments, pipes: Vec::new(), is_given_names }]
+            let before = &step.words[..step.words.len() - past_runners(&step.words).len()];
+            let environment = before.iter().filter(|word| is_assignment(word)).cloned().collect();
+            let program = cmdlet(program).to_owned();
+            vec![Invocation { program, arguments, environment, pipes: Vec::new(), is_given_names }]
         }
     }
 }

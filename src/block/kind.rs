@@ -65,14 +65,17 @@ impl Kind {
             _ if is_patch => Self::Diff,
             // It may be a fixture, printed back.
             Purpose::Script if text.len() < LARGE_DATA => Self::Source,
-            Purpose::Unknown | Purpose::Script if text.is_json_settings() => Self::Source,
+            Purpose::Unknown | Purpose::Script | Purpose::Download if text.is_json_settings() => Self::Source,
             _ => text.json().unwrap_or_else(|| Self::by_lines(purpose, text)),
         }
     }
 
     fn by_lines(purpose: Purpose, text: &Sample<'_>) -> Self {
         match purpose {
-            Purpose::Fetch if text.is_html() => Self::Html,
+            Purpose::Fetch | Purpose::Download if text.is_html() => Self::Html,
+            // What is not a page, an API's answer or a large set of data is a file, as it was served.
+            Purpose::Download if text.is_mostly_json() || text.is_cut_json() => Self::Json,
+            Purpose::Download if text.len() < LARGE_DATA || !text.is_table(false) && !text.is_log() => Self::Source,
             Purpose::Help if text.is_help() || text.is_prose() => Self::Prose,
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
             Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_mostly_json() => Self::Json,
@@ -94,10 +97,6 @@ impl Kind {
 
 /// A manual as it reads, without the letters that were struck over to make it bold or underlined.
 fn without_overstrike(text: &str) -> Cow<'_, str> {
-    if !text[..text.floor_char_boundary(OVERSTRIKE_START)].contains('\x08') {
-        return text.into();
-    }
-    let mut shown = String::with_capacity(text.len());
-    crate::text::overstrike(text, &mut shown);
-    shown.into()
+    let is_struck = text[..text.floor_char_boundary(OVERSTRIKE_START)].contains('\x08');
+    if is_struck { crate::text::overstrike(text) } else { text.into() }
 }

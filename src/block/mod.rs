@@ -5,6 +5,8 @@ mod escaped;
 mod files;
 mod kind;
 mod label;
+pub(crate) mod line;
+mod numbering;
 mod origin;
 mod programs;
 mod purpose;

@@ -3,7 +3,7 @@
 use super::purpose::Purpose;
 use super::{Invocation, files};
 
-pub const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "zcat", "xzcat", "bzcat", "type", "Get-Content"];
+pub const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "type", "Get-Content"];
 pub const EXCERPTERS: &[&str] =
     &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
 pub const SEARCHERS: &[&str] =
@@ -11,6 +11,16 @@ pub const SEARCHERS: &[&str] =
 pub const FORMATTERS: &[&str] = &["jq", "yq", "json.tool"];
 /// Programs that print a file with little or nothing changed.
 pub const CONVERTERS: &[&str] = &["tr", "iconv", "fold", "envsubst", "sops", "pygmentize", "highlight", "dd"];
+pub const VERSION_CONTROL: &[&str] =
+    &["git", "jj", "hg", "sl", "svn", "p4", "fossil", "bzr", "brz", "cvs", "darcs", "pijul"];
+#[rustfmt::skip]
+const DECOMPRESSORS: &[&str] = &[
+    "zcat", "gzcat", "xzcat", "bzcat", "zstdcat", "lz4cat", "lzcat", "zless", "zmore", "gunzip", "unxz", "bunzip2", "unzstd",
+    "unlz4", "unpigz",
+];
+/// Programs that give back a file when they are told to decode.
+const CODECS: &[&str] = &["gzip", "pigz", "xz", "lzma", "bzip2", "zstd", "lz4", "brotli"];
+const CIPHERS: &[&str] = &["base64", "base32", "gpg", "age", "openssl", "uudecode"];
 /// Programs whose arguments may hold a command to run somewhere else.
 const LAUNCHERS: &[&str] = &[
     "docker",
@@ -63,6 +73,50 @@ pub fn reprints(step: &Invocation) -> bool {
 
 pub fn prints_a_file(program: &str) -> bool {
     PAGERS.contains(&program) || EXCERPTERS.contains(&program)
+}
+
+pub fn is_decompressor(step: &Invocation) -> bool {
+    let decodes = || ["-d", "--decompress", "--uncompress"].iter().any(|flag| step.has_flag(flag));
+    DECOMPRESSORS.contains(&step.program.as_str()) || CODECS.contains(&step.program.as_str()) && decodes()
+}
+
+/// Whether it prints a file that was compressed, encoded, encrypted or in an archive.
+pub fn is_decoder(step: &Invocation) -> bool {
+    let to_stdout = |flags: &String| flags == "--to-stdout" || flags.len() < 7 && flags.contains('O');
+    match step.program.as_str() {
+        "unzip" => step.has_flag("-p") || step.has_flag("-c"),
+        "tar" | "bsdtar" | "gtar" => step.arguments.iter().any(to_stdout),
+        "7z" | "7za" | "7zz" => step.has_argument(&["-so"]),
+        "ar" | "unrar" => step.operands().next() == Some("p"),
+        program if CIPHERS.contains(&program) => step.has_argument(&["-d", "-D", "-di", "--decode", "--decrypt"]),
+        _ => is_decompressor(step),
+    }
+}
+
+/// A bucket's object, a gist, a repository's file or a chart's values, printed by the service's own client.
+pub fn prints_a_remote_file(step: &Invocation) -> bool {
+    let has = |words: &[&str]| step.has_argument(words);
+    let is_file_route =
+        |route: &str| ["/contents/", "/readme", "/raw", "gists/"].iter().any(|part| route.contains(part));
+    has(&["/dev/stdout"])
+        || has(&["-"]) && has(&["cp", "get", "copy", "download", "get-object"])
+        || has(&["-cat", "-text"]) && ["hdfs", "hadoop"].contains(&step.program.as_str())
+        || has(&["blob", "file"]) && has(&["download"])
+        || has(&["gist", "snippet", "repo"]) && has(&["view"])
+        || has(&["show", "inspect", "get", "view"]) && has(&["values", "readme"])
+        || has(&["api"]) && step.operands().any(is_file_route)
+}
+
+/// Whether `curl`, `wget` or one of their kind writes the body to a file, and so prints only its own messages.
+pub fn saves_to_a_file(step: &Invocation) -> bool {
+    let to_stdout = step
+        .arguments
+        .iter()
+        .any(|word| word.ends_with('-') && !word.starts_with("--") || word.ends_with("=-") || word == "/dev/stdout");
+    let is_output = |word: &String| {
+        word == "--output" || word.starts_with('-') && !word.starts_with("--") && word.ends_with(['o', 'O'])
+    };
+    !to_stdout && (step.program == "wget" || step.arguments.iter().any(is_output))
 }
 
 /// The words of a launcher's arguments that may name a program. What follows a pipe only trims another's output.

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use super::files::{self, is_settings};
 use super::programs::{
-    CONVERTERS, EXCERPTERS, FORMATTERS, INTERPRETERS, PAGERS, PARSES, READS, SEARCHERS, is_named_for_showing, launched,
-    lists_names, picks_fields, prints_a_file, prints_lines, reprints, starts_a_read,
+    CONVERTERS, EXCERPTERS, FORMATTERS, INTERPRETERS, PAGERS, PARSES, READS, SEARCHERS, VERSION_CONTROL, is_decoder,
+    is_decompressor, is_named_for_showing, launched, lists_names, picks_fields, prints_a_file, prints_a_remote_file,
+    prints_lines, reprints, saves_to_a_file, starts_a_read,
 };
 use super::{Command, Invocation, Origin, script, tool};
 
@@ -17,7 +18,10 @@ pub enum Purpose {
     Help,
     /// Asks a database.
     Query,
+    /// Fetches a page, or asks a server on this machine.
     Fetch,
+    /// Prints what another machine serves, which may be a file.
+    Download,
     /// Prints a whole log, data or lock file.
     Dump,
     /// Prints a whole file whose name does not say what it holds.
@@ -48,6 +52,7 @@ impl Purpose {
             // What is typed into a running program need not be for a shell.
             (_, Some(purpose)) if origin.tool == "write_stdin" => purpose.max(Self::Unknown),
             (_, Some(purpose)) => purpose,
+            _ if tool::urls(&origin.arguments).iter().any(|url| files::purpose_of_url(url).is_some()) => Self::Read,
             _ => {
                 let by_default = if origin.path.is_some() { Self::Script } else { Self::Unknown };
                 tool::forwarded(&origin.arguments).map_or(named, |name| tool::purpose(&name)).unwrap_or(by_default)
@@ -56,7 +61,7 @@ impl Purpose {
     }
 
     pub fn may_print_patch(self) -> bool {
-        self >= Self::Patch || self == Self::Fetch
+        self >= Self::Patch || matches!(self, Self::Fetch | Self::Download)
     }
 
     fn of_command(command: &Command) -> Self {
@@ -109,6 +114,9 @@ impl Purpose {
             let reads_data = || first.operands().last().is_some_and(|path| files::purpose(path) == Self::Dump);
             match before {
                 Self::Verbatim => before,
+                // `cat app.log.gz | gunzip` is still a log.
+                Self::Dump | Self::DumpText if is_decoder(pipe) => before,
+                _ if is_decoder(pipe) => Self::Read,
                 _ if SEARCHERS.contains(&program) && !lists_names(pipe) && (shows_file || searches_named_files) => {
                     Self::Search
                 }
@@ -134,7 +142,7 @@ impl Purpose {
             "sed" if step.arguments.iter().any(|flag| flag.starts_with("-i") || flag == "--in-place") => Self::Run,
             _ if picks_fields(step) => Self::Dump,
             program if EXCERPTERS.contains(&program) || CONVERTERS.contains(&program) => Self::Read,
-            program if PAGERS.contains(&program) => {
+            program if PAGERS.contains(&program) || is_decompressor(step) => {
                 let is_ranged = ["-n", "-r", "--line-range", "-TotalCount", "-Tail", "-Head", "-First", "-Last"]
                     .iter()
                     .any(|flag| step.arguments.iter().any(|argument| argument.eq_ignore_ascii_case(flag)));
@@ -143,24 +151,18 @@ impl Purpose {
             program if SEARCHERS.contains(&program) && !lists_names(step) => Self::Search,
             program if FORMATTERS.contains(&program) && step.operands().last().is_some_and(is_settings) => Self::Read,
             _ if reprints(step) && step.operands().last().is_some_and(|path| path.ends_with(".json")) => Self::Dump,
-            "git" | "jj" | "hg" | "svn" => Self::of_version_control(step),
+            program if VERSION_CONTROL.contains(&program) => Self::of_version_control(step),
             "find" | "fd" if step.has_argument(PAGERS) || step.has_argument(EXCERPTERS) => Self::Read,
             "find" | "fd" if step.has_argument(SEARCHERS) && !lists_names(step) => Self::Search,
-            "unzip" if step.has_argument(&["-p", "-c"]) => Self::Read,
-            "tar"
-                if step
-                    .arguments
-                    .iter()
-                    .any(|flags| flags == "--to-stdout" || flags.len() < 7 && flags.contains('O')) =>
-            {
-                Self::Read
-            }
+            _ if is_decoder(step) => Self::Read,
             "crontab" if step.has_argument(&["-l"]) => Self::Read,
-            "gh" if step.operands().any(|route| route.contains("/contents/")) => Self::Read,
             "diff" | "colordiff" | "patch" => Self::Patch,
             _ if step.has_argument(&["diff", "--diff"]) => Self::Patch,
-            "curl" | "wget" | "http" | "xh" if step.operands().any(files::is_source_url) => Self::Read,
-            "curl" | "wget" | "http" | "xh" | "lynx" | "w3m" => Self::Fetch,
+            "curl" | "wget" | "http" | "https" | "xh" | "Invoke-WebRequest" | "Invoke-RestMethod" | "iwr" | "irm" => {
+                Self::of_request(step)
+            }
+            "lynx" | "w3m" => Self::Fetch,
+            _ if prints_a_remote_file(step) => Self::Read,
             "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "clickhouse" | "sqlcmd" | "bq" => Self::Query,
             // `docker run image cat a.py`, `echo "$(cat a.py)"`
             _ if step.operands().any(starts_a_read) => Self::Read,
@@ -172,9 +174,23 @@ impl Purpose {
         }
     }
 
+    fn of_request(step: &Invocation) -> Self {
+        let is_local =
+            |word: &str| ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"].iter().any(|host| word.contains(host));
+        match step.operands().filter_map(files::purpose_of_url).max() {
+            _ if saves_to_a_file(step) => Self::Run,
+            Some(purpose) => purpose,
+            None if step.operands().any(is_local) => Self::Fetch,
+            None => Self::Download,
+        }
+    }
+
     fn of_version_control(step: &Invocation) -> Self {
         let names_a_blob = step.operands().any(|operand| operand.contains(':'));
-        if step.has_argument(&["cat-file", "cat"]) || step.has_argument(&["show"]) && names_a_blob {
+        let prints = step.has_argument(&["cat-file", "cat", "print", "contents"])
+            || step.has_argument(&["show"]) && (names_a_blob || step.has_argument(&["file"]))
+            || step.has_argument(&["-p"]) && ["cvs", "fossil"].contains(&step.program.as_str());
+        if prints {
             Self::Read
         } else if step.has_argument(&["grep", "blame", "annotate"]) && !lists_names(step) {
             Self::Search

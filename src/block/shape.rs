@@ -2,51 +2,13 @@
 
 use memchr::memmem;
 
-use super::Kind;
+use super::{Kind, line};
 use crate::json::{self, Document};
 use crate::text::split_number;
 
 /// A text is sampled at this many places, evenly spread.
 const PLACES: usize = 4;
 const LINES_A_PLACE: usize = 16;
-
-const CODE_STARTS: &[&str] = &[
-    "def ",
-    "class ",
-    "import ",
-    "from ",
-    "return ",
-    "if ",
-    "elif ",
-    "else",
-    "for ",
-    "while ",
-    "try",
-    "except",
-    "self.",
-    "fn ",
-    "pub ",
-    "use ",
-    "let ",
-    "impl ",
-    "func ",
-    "package ",
-    "const ",
-    "var ",
-    "export ",
-    "function ",
-    "async ",
-    "#include",
-    "#define",
-    "#!/",
-    "//",
-    "/*",
-    "\"\"\"",
-    "</",
-    "raise ",
-    "assert ",
-    "with ",
-];
 
 pub struct Sample<'a> {
     text: &'a str,
@@ -153,32 +115,8 @@ impl<'a> Sample<'a> {
         ["usage", "synopsis", "options", "description", "name\n"].iter().any(|word| opening.contains(word))
     }
 
-    /// CSV, TSV, or what a SQL client prints. Other programs rule their listings too, so rulers count only `from_sql`.
     pub fn is_table(&self, from_sql: bool) -> bool {
-        let [header, second, _, ..] = self.lines[..] else { return false };
-        let is_ruler = |line: &str| {
-            line.chars().all(|c| "-+| ─┬┌┐┼".contains(c))
-                && line.trim().trim_matches('+').contains(['+', ' ', '|', '┬'])
-        };
-        let is_name = |cell: &str| {
-            let cell = cell.trim_matches(['"', ' ']);
-            cell.len() <= 48 && cell.starts_with(|c: char| c.is_alphabetic() || c == '_') && !cell.contains([':', '='])
-        };
-        let is_delimited = |delimiter: char| {
-            let columns = cells(header, delimiter);
-            columns >= 2
-                && header.split(delimiter).all(is_name)
-                && !header.contains(", ")
-                && self.share(90, |line| cells(line, delimiter) == columns)
-        };
-        // SQL clients may print no header.
-        let is_regular = |delimiter: char| {
-            let columns = cells(header, delimiter);
-            columns >= 2 && self.share(90, |line| cells(line, delimiter) == columns)
-        };
-        from_sql && (is_ruler(header) || is_ruler(second) || ['|', '\t'].into_iter().any(is_regular))
-            || second.contains("-+-") && is_ruler(second)
-            || [',', '\t', ';'].into_iter().any(is_delimited)
+        crate::rows::Table::is_shown_by(&self.lines, from_sql)
     }
 
     /// Lines under rising numbers, as `cat -n` prints them.
@@ -195,18 +133,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn is_code(&self, percent: usize) -> bool {
-        self.share(percent, |line| {
-            let code = line.trim_start();
-            let is_assignment = code.split_once(" = ").is_some_and(|(name, _)| is_assignable(name));
-            let is_bytecode_or_frame = code.starts_with(|c: char| c.is_ascii_digit()) || code.starts_with("at ");
-            let is_row_of_figures = code.split('|').skip(1).any(|cell| cell.trim().parse::<f64>().is_ok());
-            !is_bytecode_or_frame
-                && (!is_row_of_figures || code.ends_with(';'))
-                && (code.ends_with(['{', ';'])
-                    || code.starts_with('}')
-                    || is_assignment
-                    || CODE_STARTS.iter().any(|start| code.starts_with(start)))
-        })
+        self.share(percent, line::is_code)
     }
 
     /// YAML, TOML, INI or an environment file.
@@ -242,24 +169,7 @@ impl<'a> Sample<'a> {
         })
     }
 
-    /// Most lines start with a time of day or a level.
     pub fn is_log(&self) -> bool {
-        self.share(50, |line| {
-            let start = &line[..line.floor_char_boundary(64)];
-            let is_time =
-                |w: &[u8]| w[2] == b':' && w[5] == b':' && [0, 1, 3, 4, 6].iter().all(|&i| w[i].is_ascii_digit());
-            start.as_bytes().windows(7).any(is_time)
-                || ["INFO", "DEBUG", "WARN"].iter().any(|level| start.contains(level))
-        })
+        self.share(50, line::is_log_entry)
     }
-}
-
-/// Not a test's name, such as `Suite#case` or `a/b.py::case`.
-fn is_assignable(name: &str) -> bool {
-    !name.contains([' ', '/'])
-        && name.split_once('#').is_none_or(|(before, _)| before.is_empty() || before.ends_with('.'))
-}
-
-fn cells(line: &str, delimiter: char) -> usize {
-    1 + line.split('"').step_by(2).map(|unquoted| unquoted.matches(delimiter).count()).sum::<usize>()
 }

@@ -187,6 +187,39 @@ fn whatever_prints_a_file_gives_source() {
 }
 
 #[test]
+fn a_file_is_source_however_it_arrives() {
+    let hosts: String = (0..300).map(|n| format!("10.0.0.{n:<5} node{n}\n")).collect();
+    for command in [
+        "curl -s https://raw.example.com/infra/main/hosts",
+        "curl -sL example.com/hosts",
+        "curl -s http://localhost:3000/infra/raw/main/hosts",
+        "wget -qO- https://example.com/hosts | head -900",
+        "aws s3 cp s3://infra/hosts -",
+        "gcloud storage cat gs://infra/hosts",
+        "az storage blob download -c infra -n hosts",
+        "hdfs dfs -cat /infra/hosts",
+        "gzip -dc hosts.md.gz",
+        "zstdcat hosts.zst",
+        "7z x -so infra.7z hosts",
+        "kubectl get secret a -o jsonpath={.data.hosts} | base64 -d",
+        "git archive HEAD hosts | tar -xO",
+        "gh gist view 1a2b --raw",
+        "p4 print -q //infra/hosts",
+        "jj file show hosts",
+        "scp box:hosts /dev/stdout",
+    ] {
+        assert_eq!(kind(command, &hosts), Kind::Source, "{command}");
+    }
+    assert_eq!(result("WebFetch", r#"{"url": "https://gist.example.com/dev/1a2b/raw"}"#, &hosts).kind, Kind::Source);
+    assert_eq!(kind("curl -s https://raw.example.com/site/main/index.html", "<html><p>Hi</p></html>"), Kind::Source);
+    for command in
+        ["zcat app.log.2.gz", "curl -fsSLO https://example.com/a.sh && ./a.sh", "curl -s localhost/health; make"]
+    {
+        assert_eq!(kind(command, &log(500)), Kind::Log, "{command}");
+    }
+}
+
+#[test]
 fn only_a_large_dump_is_data() {
     let rows: Vec<_> = (0..900).map(|id| json!({"id": id, "name": "x"})).collect();
     let csv: String =
@@ -313,6 +346,12 @@ fn structured_content_that_repeats_the_text_is_stated_once() {
 
 proptest! {
     #![proptest_config(crate::testing::seeded(512))]
+
+    #[test]
+    fn output_that_came_escaped_is_given_back(output in "[a\\\\\"'\\n\\t漢 ]{0,12}") {
+        let block = result("shell", "{}", &format!(r#"{{"output":{},"metadata":{{"exit_code":0}}}}"#, json!(output)));
+        prop_assert_eq!(block.wrapper.wrap(&block.body), format!("Exit code: 0\n{output}"));
+    }
 
     #[test]
     fn any_text_peels_and_wraps_again(

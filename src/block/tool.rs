@@ -1,5 +1,7 @@
 //! What a tool is for, from its name.
 
+use std::borrow::Cow;
+
 use super::purpose::Purpose;
 use crate::json::Document;
 
@@ -56,6 +58,15 @@ pub fn forwarded(arguments: &str) -> Option<String> {
     let keys = ["tool_name", "toolName", "tool"];
     let document = arguments.contains("\"tool").then(|| Document::parse(arguments).ok())??;
     keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
+}
+
+/// The addresses among a call's arguments.
+pub fn urls(arguments: &str) -> Vec<String> {
+    let Some(document) = arguments.contains("://").then(|| Document::parse(arguments).ok()).flatten() else {
+        return Vec::new();
+    };
+    let is_url = |text: &Cow<'_, str>| text.contains("://") && !text.contains(char::is_whitespace);
+    document.root().descendants().filter_map(|value| value.as_str()).filter(is_url).map(Cow::into_owned).collect()
 }
 
 /// The lower-case words of a tool's own name, without the prefix of its MCP server.

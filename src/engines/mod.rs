@@ -8,12 +8,18 @@ pub mod age;
 pub mod caveman;
 mod conversation;
 pub mod dedup;
+mod headings;
 pub mod headroom;
+mod notation;
 pub mod offload;
 mod outline;
+mod preview;
 mod registry;
 pub mod rtk;
+mod template;
+mod terminal;
 mod trouble;
+mod worth;
 
 use std::sync::Arc;
 

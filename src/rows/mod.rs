@@ -1,10 +1,13 @@
 //! Where a text's rows are. Headroom, which samples them, and queries, which fetch them, must number them alike.
 
+mod grid;
 mod nested;
+mod padding;
 mod remnants;
 mod table;
 
 pub use nested::{echo, is_settings, unnested};
+pub use padding::close_tables;
 pub use remnants::{Remnant, remnants};
 pub use table::{Table, unquote};
 

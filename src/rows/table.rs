@@ -57,6 +57,36 @@ impl<'a> Table<'a> {
         Some(table)
     }
 
+    /// Whether a text is a table, from a sample of its lines that starts with its first. Other programs rule their
+    /// listings too, and only a SQL client prints rows with no header, so those forms count only `from_sql`.
+    pub fn is_shown_by(lines: &[&str], from_sql: bool) -> bool {
+        let (is_framed, lines) = match lines {
+            [top, rest @ ..] if is_ruler(top) => (true, rest),
+            _ => (false, lines),
+        };
+        let [header, second, _, ..] = lines[..] else { return false };
+        match Style::of(header, second) {
+            Some(Style::Delimited(delimiter)) if !is_framed => {
+                let table = Table { header: None, rows: Vec::new(), footer: "", style: Style::Delimited(delimiter) };
+                let names = table.cells(header);
+                let is_name = |cell: &&str| {
+                    let cell = cell.trim_matches(['"', ' ']);
+                    cell.len() <= 48
+                        && cell.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                        && !cell.contains([':', '='])
+                };
+                let has_header = delimiter != '|' && names.iter().all(is_name) && !header.contains(", ");
+                (has_header || from_sql && matches!(delimiter, '|' | '\t'))
+                    && lines.iter().filter(|line| table.cells(line).len() == names.len()).count() * 10
+                        >= lines.len() * 9
+            }
+            Some(Style::Drawn { .. } | Style::Aligned(_)) => {
+                from_sql || !is_framed && second.contains("-+-") && is_ruler(second)
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the first line has numbers where the second has, and they are not a run of years or other headings.
     fn starts_with_data(&self) -> bool {
         let numbers = |row| self.cells(row).into_iter().map(|cell| cell.parse::<f64>().ok()).collect::<Vec<_>>();
@@ -143,7 +173,7 @@ impl Style {
         let end = match (self, memchr::memchr2(b'\n', b'"', text.as_bytes())) {
             (_, Some(end)) if text.as_bytes()[end] == b'\n' => Some(end),
             (&Self::Delimited(delimiter), _) => find_unquoted(text, b'\n', delimiter as u8),
-            _ => text.find('\n'),
+            _ => memchr::memchr(b'\n', text.as_bytes()),
         };
         let (row, later) = end.map_or((text, ""), |end| (&text[..end], &text[end + 1..]));
         (row.trim_end_matches('\r'), later)
@@ -189,7 +219,7 @@ pub fn unquote(cell: &str) -> Cow<'_, str> {
     }
 }
 
-fn is_ruler(line: &str) -> bool {
+pub(super) fn is_ruler(line: &str) -> bool {
     let is_stroke = |mark| matches!(mark, '-' | '+' | '=' | '|' | ':' | ' ' | '\u{2500}'..='\u{257f}');
     line.chars().all(is_stroke) && ["--", "==", "──", "══"].iter().any(|run| line.contains(run))
 }

@@ -17,10 +17,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use spans::Spans;
 
+use super::worth::has_tokens;
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind, Role};
 
-const NOTE: &str = "[filler words dropped]";
+const NOTE: &str = "[… filler words dropped from this whole text]";
 
 /// Fewer words saved than this would not pay for the note, or for the note and a marker.
 const WORDS_FOR_NOTE: usize = 8;
@@ -36,6 +37,8 @@ pub struct Caveman {
     pub roles: Vec<Role>,
     /// Whether to shorten comments and long names inside code blocks too. Indentation always stays.
     pub code_blocks: bool,
+    /// At `lite`, a tool's output with fewer tokens than this keeps its words.
+    pub cut_from_tokens: usize,
 }
 
 /// Each level does all that the one before it does.
@@ -53,7 +56,7 @@ pub enum Level {
 
 impl Default for Caveman {
     fn default() -> Self {
-        Self { level: Level::default(), roles: vec![Role::Tool], code_blocks: false }
+        Self { level: Level::default(), roles: vec![Role::Tool], code_blocks: false, cut_from_tokens: 0 }
     }
 }
 
@@ -74,6 +77,11 @@ impl BlockEngine for Caveman {
         if !self.wants(block) || block.kind == Kind::Html && *text == *block.body {
             return Ok(None);
         }
+        let is_cuttable =
+            || context.may_cut && (block.origin.role != Role::Tool || has_tokens(text, self.cut_from_tokens));
+        if self.level == Level::Lite && !is_cuttable() {
+            return Ok(None);
+        }
         let is_log = block.kind == Kind::Log;
         let spans = if is_log { Spans::default() } else { Spans::of(text, self.code_blocks) };
         let (mut edits, mut techniques) = (Vec::new(), Vec::new());
@@ -92,10 +100,6 @@ impl BlockEngine for Caveman {
             edits.append(&mut cuts);
             techniques.push("filler");
         }
-
-        let before = edits.len();
-        edits.extend(spans.prose.iter().flat_map(|span| padding(text, span.clone())));
-        techniques.extend((edits.len() > before).then_some("white-space"));
         if edits.is_empty() {
             return Ok(None);
         }
@@ -117,16 +121,6 @@ struct Edit {
     text: Cow<'static, str>,
     /// Whether the first letter written here, be it the edit's own or the next one, becomes a capital.
     capitalise: bool,
-}
-
-/// Edits that leave one space where a span has more between two words. Indentation stays.
-fn padding(text: &str, span: Range<usize>) -> impl Iterator<Item = Edit> {
-    let (offset, prose) = (span.start, &text[span]);
-    let runs = memchr::memmem::find_iter(prose.as_bytes(), "  ");
-    runs.filter(|&at| at > 0 && !prose.as_bytes()[at - 1].is_ascii_whitespace()).map(move |at| {
-        let end = prose.len() - prose[at..].trim_start_matches(' ').len();
-        Edit { range: offset + at + 1..offset + end, text: "".into(), capitalise: false }
-    })
 }
 
 /// Appends `text` with the edits made. Of two that overlap, the first wins.

@@ -132,9 +132,14 @@ fn a_page_that_is_still_markup_is_left_alone() {
 }
 
 #[test]
-fn without_retrieval_every_word_stays() {
-    let rewrite = run(&at(Level::Ultra), Kind::Prose, &format!("{WORDY}  Please wait.  It is slow."), false).unwrap();
-    assert_eq!((rewrite.text, rewrite.loss), (format!("{WORDY}  Please wait. It is slow."), Loss::None));
+fn without_retrieval_every_word_and_space_stays() {
+    assert_eq!(run(&at(Level::Ultra), Kind::Prose, &format!("{WORDY}  Please wait.  It is slow."), false), None);
+}
+
+#[test]
+fn a_short_output_keeps_its_words_where_the_pipeline_says_so() {
+    let engine = Caveman { cut_from_tokens: 3_000, ..at(Level::Lite) };
+    assert_eq!([9, 200].map(|count| run(&engine, Kind::Prose, &WORDY.repeat(count), true).is_some()), [false, true]);
 }
 
 #[test]

@@ -21,6 +21,8 @@ use crate::ccr::Original;
 use crate::json::Document;
 use crate::rows;
 
+const TITLE: &str = "[JSON, reformatted]\n";
+
 /// Lays JSON and tables out compactly, and samples long arrays.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -73,11 +75,11 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
 fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
     let unnested = rows::unnested(document);
     let Some(unnested) = unnested.as_deref().and_then(|text| Document::parse(text).ok()) else {
-        return layout::write(document, sampler);
+        return layout::write(document, sampler, TITLE);
     };
-    let Some(sampler) = sampler else { return layout::write(&unnested, None) };
+    let Some(sampler) = sampler else { return layout::write(&unnested, None, TITLE) };
     let whole = sampler.whole.cloned().unwrap_or_else(|| whole(&sampler.context));
-    layout::write(&unnested, Some(Sampler { whole: Some(&whole), ..sampler }))
+    layout::write(&unnested, Some(Sampler { whole: Some(&whole), ..sampler }), TITLE)
 }
 
 /// JSON that was cut short. Its whole rows become tables and the rest stays. Nothing is sampled, as nothing true could

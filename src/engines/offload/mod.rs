@@ -1,16 +1,17 @@
 //! The `ccr` stage. Its presence lets the stages before it cut, and it replaces a block that is still enormous with a
 //! preview.
 
-mod preview;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Conversation, Loss, RequestEngine, Rewrite};
+use super::{Conversation, Entry, Loss, RequestEngine, Rewrite, preview, terminal};
 use crate::block::{Block, Kind, Role};
 
 /// Sampled rows are already a preview, and of the size that the user chose, so they may be this many times as large.
 const SAMPLE_ALLOWANCE: usize = 3;
+
+/// Bytes that a preview keeps from each end.
+const END_BYTES: usize = 6_000;
 
 /// The options of `ccr`.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -44,7 +45,13 @@ impl RequestEngine for Offload {
                 && is_over(1)
                 && (is_over(SAMPLE_ALLOWANCE) || !entry.shown.is_sampled)
         });
-        let offload = |text| Rewrite::new(preview::of(text), Loss::Cut, "offload");
-        Ok(enormous.map(|(index, entry)| (index, offload(&entry.shown.text))).collect())
+        Ok(enormous.filter_map(|(index, entry)| Some((index, offload(entry)?))).collect())
     }
+}
+
+/// The preview is of the text as the tool printed it, since a line in another engine's layout may hang on a far heading.
+fn offload(entry: &Entry) -> Option<Rewrite> {
+    let printed = terminal::plain(entry.printed.as_deref()?);
+    let preview = preview::of(&printed, END_BYTES);
+    (preview.len() < printed.len()).then(|| Rewrite::new(preview, Loss::Cut, "offload"))
 }

@@ -1,100 +1,46 @@
 //! RTK: shrinks what programs print.
 //!
-//! A text is first shown as a terminal would show it, then offered to the catalogue's filters, and then goes through
-//! the general methods for its kind.
+//! A text loses what only a terminal needs. Then the catalogue's `filter`s remove the noise that they know, and `cuts`
+//! take library frames and, from long output only, routine log lines. What is left gets `layouts` that can be undone.
+//! Help and fetched pages are `prose`, and have methods of their own.
 
-mod blame;
-mod bulk;
-mod chores;
-mod code;
-mod columns;
-mod diagnostics;
-mod diff;
-mod digits;
-mod directories;
-mod excerpts;
+mod cuts;
+mod exact;
 mod filter;
-mod frames;
-mod general;
-mod gutter;
-mod hits;
-mod layout;
-mod listing;
+mod layouts;
+mod options;
 mod prose;
-mod repeats;
-mod screen;
 mod sheet;
-mod signs;
-mod templates;
-mod terminal;
 #[cfg(test)]
 mod tests;
-mod tree;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use self::filter::{Catalogue, Summary, Trial};
-use self::general::Limits;
-use super::{BlockEngine, Context, Loss, Rewrite};
+use self::options::Limits;
+pub use self::options::{Intensity, Options};
+use self::sheet::Sheet;
+use super::terminal::{Rendered, screen};
+use super::worth::{MARKER_TOKENS, has_tokens, saves};
+use super::{BlockEngine, Context, Loss, Rewrite, preview};
 use crate::block::{Block, Kind, Role};
 
-/// Below this saving in bytes, a filtered text is compared with its lossless form.
-const SMALL_CUT: usize = 1000;
-
-/// How much detail RTK gives up.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Intensity {
-    /// Folds only long stretches of routine output.
-    Minimal,
-    /// Folds routine output and keeps everything rare.
-    #[default]
-    Standard,
-    /// Folds sooner and keeps less context.
-    Aggressive,
-}
-
-/// Options of the `rtk` engine.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Options {
-    /// How much detail is given up: `minimal`, `standard` or `aggressive`.
-    pub intensity: Intensity,
-}
+/// The methods hold about 100 bytes for each line, so a text of more lines than this is only truncated.
+const MOST_LINES: usize = 200_000;
 
 /// The engine for command output.
 pub struct Rtk {
-    options: Options,
+    intensity: Intensity,
+    limits: Limits,
     catalogue: Arc<Catalogue>,
 }
 
-impl Rtk {
-    pub fn new(options: Options, catalogue: Arc<Catalogue>) -> Self {
-        Self { options, catalogue }
-    }
-
-    /// Runs the filters and then the other methods, and says whether the filters cut anything.
-    fn shrink<'a>(&self, text: &'a str, context: &Context<'_>) -> (Draft<'a>, bool) {
-        let (block, intensity) = (context.block, self.options.intensity);
-        let mut draft = clean(text, context);
-        let filtered = self.catalogue.apply(&draft.text, context, intensity);
-        let is_cut = filtered.as_ref().is_some_and(|filtered| filtered.loss == Loss::Cut);
-        draft.take(filtered);
-        draft.take(prose::shrink(&draft.text, context, intensity));
-        let limits = Limits::new(intensity, block);
-        draft.take(general::apply(&draft.text, block.kind, &limits, context.may_cut, draft.loss == Loss::Cut));
-        (draft, is_cut)
-    }
-}
-
 /// A text after the steps so far. It is not copied until one of them changes it.
+#[derive(Clone)]
 struct Draft<'a> {
     text: Cow<'a, str>,
-    loss: Loss,
+    is_cut: bool,
     techniques: Vec<String>,
 }
 
@@ -103,9 +49,12 @@ impl Draft<'_> {
         let Some(Rewrite { text, loss, techniques, .. }) = step else { return };
         self.text = text.into();
         self.techniques.extend(techniques);
-        if loss != Loss::None {
-            self.loss = loss;
-        }
+        self.is_cut |= loss != Loss::None;
+    }
+
+    /// Whether `text`, which has cuts, is shorter even with the marker that the first cut brings.
+    fn is_worth_cutting_to(&self, text: &str) -> bool {
+        self.is_cut || saves(&self.text, text, MARKER_TOKENS)
     }
 }
 
@@ -116,7 +65,7 @@ impl BlockEngine for Rtk {
 
     fn prepare(&self) {
         self.catalogue.prepare();
-        signs::prepare();
+        cuts::prepare();
         prose::prepare();
     }
 
@@ -125,45 +74,163 @@ impl BlockEngine for Rtk {
         if self.catalogue.is_raw(text, block) {
             return Ok(None);
         }
-        let (mut rewrite, is_filtered) = self.shrink(text, context);
-        // A filter's small cut brings a marker that all the cuts together may not repay.
-        if is_filtered && text.len() < rewrite.text.len() + SMALL_CUT {
-            let (whole, _) = self.shrink(text, &Context { may_cut: false, ..*context });
-            if !general::repays_marker(&rewrite.text, &whole.text) {
-                rewrite = whole;
-            }
+        let mut draft = self.without_terminal(text, context);
+        // The methods read lines that end in a line feed. Where all end in CRLF, so do those that they write.
+        let is_crlf = matches!(block.kind, Kind::Log | Kind::Search | Kind::Prose) && has_only_crlf(&draft.text);
+        if is_crlf {
+            draft.text = draft.text.replace("\r\n", "\n").into();
+        }
+        self.shrink(&mut draft, context);
+        if is_crlf {
+            draft.text = draft.text.replace('\n', "\r\n").into();
         }
         if block.wrapper.has_bookkeeping() {
-            rewrite.techniques.push("wrapper".to_owned());
+            draft.techniques.push("wrapper".to_owned());
         }
-        let Draft { text: shorter, loss, techniques } = rewrite;
+        let Draft { text: shorter, is_cut, techniques } = draft;
         let is_changed = !techniques.is_empty() && (block.wrapper.has_bookkeeping() || shorter != text);
-        Ok(is_changed.then(|| Rewrite { text: shorter.into_owned(), loss, techniques, targets: Vec::new() }))
+        let loss = if is_cut { Loss::Cut } else { Loss::None };
+        Ok(is_changed.then(|| Rewrite { text: shorter.into_owned(), loss, techniques, ..Rewrite::default() }))
     }
 }
 
-/// `text` without what only a terminal needs, as far as its kind allows: a file's own escapes and line ends stay.
-fn clean<'a>(text: &'a str, context: &Context<'_>) -> Draft<'a> {
-    let kind = context.block.kind;
-    let shown = match kind {
-        Kind::Log | Kind::Prose => terminal::render(text),
-        Kind::Json | Kind::Table => terminal::strip_escapes(text),
-        Kind::Diff | Kind::Search if terminal::is_coloured(text) => terminal::strip_escapes(text),
-        _ => text.into(),
-    };
-    let mut draft = Draft { text: text.into(), loss: Loss::None, techniques: Vec::new() };
-    if let Cow::Owned(shown) = shown {
-        let screen = (kind == Kind::Log && context.may_cut).then(|| screen::play(text)).flatten();
-        if let Some(screen) = screen.filter(|screen| general::repays_marker(screen, &shown)) {
-            draft.take(Some(Rewrite::new(screen, Loss::Cut, "terminal")));
-            return draft;
+impl Rtk {
+    pub fn new(options: Options, catalogue: Arc<Catalogue>) -> Self {
+        Self { intensity: options.intensity, limits: Limits::new(&options), catalogue }
+    }
+
+    /// `text` without what only a terminal needs, as far as its kind allows: a file's own escapes stay.
+    fn without_terminal<'a>(&self, text: &'a str, context: &Context<'_>) -> Draft<'a> {
+        let block = context.block;
+        let mut draft = Draft { text: text.into(), is_cut: false, techniques: Vec::new() };
+        let rendered = match block.kind {
+            Kind::Log | Kind::Prose => Rendered::of_output(text),
+            Kind::Json | Kind::Table => Rendered::of_data(text),
+            // Unless a patch or a list of hits is itself in colour, an escape sequence in it is a file's own.
+            Kind::Diff | Kind::Search if text.starts_with('\x1b') || text.contains("\n\x1b") => Rendered::of_data(text),
+            _ => None,
+        };
+        let Some(rendered) = rendered else { return draft };
+        let plays = rendered.moves_cursor && block.kind == Kind::Log && context.may_cut;
+        // A tool that a filter knows is known to say in words what its colours do.
+        let is_unknown =
+            |text: &str| matches!(block.kind, Kind::Log | Kind::Table) && !self.catalogue.knows(text, block);
+        draft.take(Some(Rewrite::new(rendered.into_text(is_unknown), Loss::None, "terminal")));
+        if let Some(screen) =
+            plays.then(|| screen::play(text)).flatten().filter(|screen| draft.is_worth_cutting_to(screen))
+        {
+            (draft.text, draft.is_cut) = (screen.into(), true);
         }
-        draft.take(Some(Rewrite::new(shown, Loss::None, "terminal")));
+        draft
     }
-    let has_gutters = matches!(kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log)
-        && !context.block.origin.command.as_ref().is_some_and(|command| command.adds_no_numbers());
-    if has_gutters {
-        draft.take(gutter::trim(&draft.text).map(|trimmed| Rewrite::new(trimmed, Loss::None, "gutter")));
+
+    fn shrink(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
+        let block = context.block;
+        if matches!(block.kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log) {
+            let trimmed = layouts::gutter::trim(&draft.text, &block.origin);
+            draft.take(trimmed.map(|trimmed| Rewrite::new(trimmed, Loss::None, "gutter")));
+        }
+        let is_cuttable = block.kind == Kind::Log && context.may_cut;
+        if draft.text.len() > MOST_LINES && memchr::memchr_iter(b'\n', draft.text.as_bytes()).count() > MOST_LINES {
+            draft.take(is_cuttable.then(|| self.truncated(&draft.text)).flatten());
+            if memchr::memchr_iter(b'\n', draft.text.as_bytes()).count() > MOST_LINES {
+                return;
+            }
+        }
+        match block.kind {
+            Kind::Log => self.shrink_output(draft, context),
+            Kind::Diff => self.shrink_patch(draft, context),
+            Kind::Search => {
+                let mut sheet = Sheet::new(&draft.text);
+                layouts::of_search(&mut sheet, &block.origin);
+                draft.take(rewrite_of(&sheet, Loss::None));
+            }
+            Kind::Prose | Kind::Html if context.may_cut => {
+                let shorter = prose::shrink(&draft.text, block, self.intensity, self.limits.long);
+                draft.take(shorter.filter(|shorter| draft.is_worth_cutting_to(&shorter.text)));
+            }
+            _ => {}
+        }
     }
-    draft
+
+    /// Runs the filters. Their cuts are taken only if together they pay for the marker.
+    fn filter(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
+        let apply = |may_cut| self.catalogue.apply(&draft.text, &Context { may_cut, ..*context }, self.intensity);
+        let filtered = match apply(context.may_cut) {
+            Some(cut) if cut.loss == Loss::Cut && !draft.is_worth_cutting_to(&cut.text) => apply(false),
+            filtered => filtered,
+        };
+        draft.take(filtered);
+    }
+
+    fn shrink_patch(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
+        self.filter(draft, context);
+        let mut sheet = Sheet::new(&draft.text);
+        if context.may_cut {
+            cuts::of_patch(&mut sheet, &self.limits);
+        }
+        let loss = if sheet.techniques.is_empty() { Loss::None } else { Loss::Cut };
+        layouts::of_patch(&mut sheet);
+        draft.take(rewrite_of(&sheet, loss));
+    }
+
+    fn shrink_output(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
+        let origin = &context.block.origin;
+        self.filter(draft, context);
+        let mut sheet = marked(&draft.text);
+        if context.may_cut {
+            if !origin.command.as_ref().is_some_and(|command| command.picks_lines() || command.asks_for_all_frames()) {
+                cuts::known_noise(&mut sheet, &self.limits);
+            }
+            let rest = if sheet.techniques.is_empty() { Cow::Borrowed(&*draft.text) } else { sheet.text().into() };
+            if has_tokens(&rest, self.limits.long) {
+                cuts::of_long_output(&mut sheet, &self.limits);
+            }
+            if !sheet.techniques.is_empty() && !draft.is_worth_cutting_to(&sheet.text()) {
+                sheet = marked(&draft.text);
+            }
+        }
+        let cut = rewrite_of(&sheet, Loss::Cut);
+        layouts::of_output(&mut sheet, origin);
+        let shorter = rewrite_of(&sheet, if cut.is_some() { Loss::Cut } else { Loss::None });
+        let is_too_long = |text: &str| context.may_cut && has_tokens(text, self.limits.too_long());
+        if !is_too_long(shorter.as_ref().map_or(&draft.text, |shorter| &shorter.text)) {
+            return draft.take(shorter);
+        }
+        // Truncation reads the tool's own layout, so that no line that stays loses a heading that a layout gave it.
+        let mut short = draft.clone();
+        short.take(cut);
+        short.take(self.truncated(&short.text));
+        let mut sheet = marked(&short.text);
+        layouts::of_output(&mut sheet, origin);
+        short.take(rewrite_of(&sheet, Loss::None));
+        if saves(shorter.as_ref().map_or(&draft.text, |shorter| &shorter.text), &short.text, self.limits.long) {
+            *draft = short;
+        } else {
+            draft.take(shorter);
+        }
+    }
+
+    fn truncated(&self, text: &str) -> Option<Rewrite> {
+        let preview = preview::of(text, self.limits.end_bytes());
+        (preview.len() < text.len()).then(|| Rewrite::new(preview, Loss::Cut, "truncation"))
+    }
+}
+
+/// The lines of a program's output, each with its role.
+fn marked(text: &str) -> Sheet<'_> {
+    let mut sheet = Sheet::new(text);
+    exact::mark(&mut sheet.lines);
+    cuts::mark_frames(&mut sheet.lines);
+    sheet
+}
+
+fn rewrite_of(sheet: &Sheet<'_>, loss: Loss) -> Option<Rewrite> {
+    let techniques: Vec<_> = sheet.techniques.iter().map(|&name| name.to_owned()).collect();
+    (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, ..Rewrite::default() })
+}
+
+fn has_only_crlf(text: &str) -> bool {
+    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes()).peekable();
+    ends.peek().is_some() && ends.all(|end| text[..end].ends_with('\r'))
 }

@@ -3,22 +3,21 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashMapExt};
-
-use super::code;
-use crate::text::lines;
-use crate::tokens::count;
+use crate::engines::{notation, worth};
+use crate::text::{indent, lines};
 
 /// What a line is, which decides the methods that may touch it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Plain,
-    /// Program source, which the agent may copy: it keeps every character.
-    Code,
+    /// Source that the agent may copy, or a line that another points into. It keeps every character and its place.
+    Exact,
     /// Part of a stack trace.
-    Trace,
-    /// A note, or a line whose meaning depends on a note or heading near it. It stays where it is.
-    Settled,
+    Frame,
+    /// A row under a header, which keeps all its cells.
+    Row,
+    /// A note, or a line that a note or a heading near it is about. No later method changes it.
+    Final,
 }
 
 #[derive(Debug, Clone)]
@@ -32,9 +31,9 @@ impl Line<'_> {
         Self { text: text.into(), role }
     }
 
-    /// The line that stands where `what` was left out.
-    pub fn omission(what: impl std::fmt::Display) -> Self {
-        Self::new(format!("[… {what}]"), Role::Settled)
+    /// The line that stands where `what` was cut.
+    pub fn note(what: impl std::fmt::Display) -> Self {
+        Self::new(notation::note(what), Role::Final)
     }
 
     pub fn is_plain(&self) -> bool {
@@ -42,7 +41,7 @@ impl Line<'_> {
     }
 
     pub fn indent(&self) -> usize {
-        self.text.len() - self.text.trim_ascii_start().len()
+        indent(&self.text)
     }
 }
 
@@ -66,54 +65,22 @@ impl Edit {
         Self::replace(index..index + 1, Line::new(text, role))
     }
 
-    /// Whether the edit saves tokens. They are counted only where the bytes leave it in doubt.
-    pub fn pays(&self, lines: &[Line<'_>]) -> bool {
-        let old = &lines[self.range.clone()];
-        let tokens = |lines: &[Line<'_>]| lines.iter().map(|line| count(&line.text) + 1).sum::<usize>();
-        bytes(old) > bytes(&self.lines) + 100 || tokens(old) > tokens(&self.lines) + 2
+    /// Whether the edit saves at least this many tokens.
+    pub fn saves(&self, lines: &[Line<'_>], tokens: usize) -> bool {
+        worth::saves(&join(&lines[self.range.clone()]), &join(&self.lines), tokens)
     }
 }
 
-pub fn bytes(lines: &[Line<'_>]) -> usize {
-    lines.iter().map(|line| line.text.len() + 1).sum()
-}
-
-/// Closes edits that are too many and too small for a note each with one note for all.
-pub fn noted(mut edits: Vec<Edit>, lines: &[Line<'_>], what: &str) -> Vec<Edit> {
-    if !edits.is_empty() {
-        edits.push(Edit::replace(lines.len()..lines.len(), Line::omission(what)));
-    }
-    edits
-}
-
-/// The items under each key, in the order in which the keys first come.
-pub fn group<K: std::hash::Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
-    let mut places = HashMap::new();
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    for (key, item) in items {
-        let place = *places.entry(key).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[place].push(item);
-    }
-    groups
-}
-
-/// The longest ranges of `0..count` whose indices all pass `test`.
-pub fn runs(count: usize, mut test: impl FnMut(usize) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let mut next = 0;
-    std::iter::from_fn(move || {
-        let start = (next..count).find(|&index| test(index))?;
-        let end = (start + 1..count).find(|&index| !test(index)).unwrap_or(count);
-        next = end + 1;
-        Some(start..end)
-    })
+fn join(lines: &[Line<'_>]) -> String {
+    let mut text = String::with_capacity(lines.iter().map(|line| line.text.len() + 1).sum());
+    text.extend(lines.iter().flat_map(|line| [&*line.text, "\n"]));
+    text
 }
 
 #[derive(Debug, Clone)]
 pub struct Sheet<'a> {
     pub lines: Vec<Line<'a>>,
+    /// Those that have changed it, in order.
     pub techniques: Vec<&'static str>,
     ends_in_newline: bool,
 }
@@ -121,12 +88,11 @@ pub struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str) -> Self {
         let line = |text: &'a str| Line { text: text.strip_suffix('\n').unwrap_or(text).into(), role: Role::Plain };
-        let mut lines: Vec<_> = lines(text).map(line).collect();
-        code::mark(&mut lines);
-        Self { lines, techniques: Vec::new(), ends_in_newline: text.ends_with('\n') }
+        Self { lines: lines(text).map(line).collect(), techniques: Vec::new(), ends_in_newline: text.ends_with('\n') }
     }
 
-    pub fn apply(&mut self, technique: &'static str, edits: Vec<Edit>) {
+    pub fn apply(&mut self, technique: &'static str, method: impl FnOnce(&[Line<'a>]) -> Vec<Edit>) {
+        let edits = method(&self.lines);
         if edits.is_empty() {
             return;
         }
@@ -146,11 +112,7 @@ impl<'a> Sheet<'a> {
     }
 
     pub fn text(&self) -> String {
-        let mut text = String::with_capacity(bytes(&self.lines));
-        for line in &self.lines {
-            text.push_str(&line.text);
-            text.push('\n');
-        }
+        let mut text = join(&self.lines);
         if !self.ends_in_newline {
             text.pop();
         }

@@ -1,36 +1,41 @@
 //! A table's plan: which fields are columns, which are stated once, and which each row names for itself.
 
-use foldhash::HashSet;
-
-use super::survey::{Name, Pool};
 use crate::engines::headroom::keys::Keys;
 use crate::engines::headroom::spelling::{self, Place};
-use crate::engines::headroom::table::SPACED_COLUMNS;
 use crate::json::{Type, Value};
+use crate::text::common_prefix;
 
 /// How many levels of nested objects become dotted columns.
 const DEPTH: usize = 5;
-/// The most values in an array or object that is written on one line, as a cell or a default.
+/// The most values in an array or object that is written on one line, as a cell or a constant.
 const CELL_SIZE: usize = 60;
+/// In wider tables, spaces are too faint to count columns by.
+const SPACED_COLUMNS: usize = 12;
+/// In bytes. A value that is whole is easier to copy, so a shared start must save this much.
+const SHORTEST_START: usize = 20;
+const LEAST_START_SAVING: usize = 200;
 
 #[derive(Default)]
 pub struct Plan<'a> {
-    pub name: Name<'a>,
     /// How many fields are columns.
     pub columns: usize,
     /// Their paths, joined as a row's cells are.
     pub header: String,
-    /// The fields that have one value in all the rows, or nearly all, by path.
-    pub defaults: Vec<(String, Value<'a>)>,
-    /// Whether some row differs from a default.
-    pub has_exceptions: bool,
-    /// Whether some row lacks a column or a default.
+    /// The fields that have one value in all the rows, by path.
+    pub constants: Vec<(String, Value<'a>)>,
+    /// The columns whose texts all start with one directory or address, which their cells leave out.
+    pub starts: Vec<Start<'a>>,
+    /// Whether some row lacks a column.
     pub has_gaps: bool,
     /// Whether spaces part the cells. Otherwise commas do.
     pub is_spaced: bool,
-    /// Whether several tables follow this plan, which is then stated before the first.
-    pub is_shared: bool,
     root: Group<'a>,
+}
+
+pub struct Start<'a> {
+    pub column: usize,
+    pub path: String,
+    pub text: &'a str,
 }
 
 /// The fields of a row, or of an object nested in it.
@@ -43,7 +48,7 @@ struct Group<'a> {
 
 enum Role<'a> {
     Column(usize),
-    Default(usize),
+    Constant(usize),
     Nested(Group<'a>),
     Extra,
 }
@@ -56,35 +61,26 @@ pub struct Extra<'p, 'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// `None` if a table would not be shorter than the objects written out.
-    pub fn of(pool: &Pool<'a>) -> Option<Self> {
-        let rows = pool.rows.len();
-        // An object that only ever holds one object is a wrapper.
-        if rows < 2 || pool.name.is_keyed && rows == pool.runs {
-            return None;
-        }
-        let fields = Fields::of(&pool.rows);
-        if pool.name.is_keyed && !fields.are_alike(rows) {
-            return None;
-        }
+    /// `None` if a table would not be shorter than the objects written out. Keyed rows are an object's members.
+    pub fn of(objects: &[Value<'a>], is_keyed: bool) -> Option<Self> {
+        let rows = objects.len();
+        let fields = (rows >= 2).then(|| Fields::of(objects)).filter(|fields| !is_keyed || fields.are_alike(rows))?;
         let mut planner = Planner { rows, ..Planner::default() };
-        planner.paths.extend(pool.name.is_keyed.then(|| "(key)".to_owned()));
+        planner.paths.extend(is_keyed.then(|| "(key)".to_owned()));
         let root = planner.group(fields, String::new(), 0);
         let Planner { mut plan, paths, keys_saved, spaces_favoured, .. } = planner;
-        plan.is_shared = pool.runs > 1;
-        plan.is_spaced = spaces_favoured >= 0 && paths.len() <= SPACED_COLUMNS;
+        // The header shows which separator the rows have, unless it has one name.
+        plan.is_spaced = paths.len() == 1 || spaces_favoured >= 0 && paths.len() <= SPACED_COLUMNS;
         plan.header = paths.join(if plan.is_spaced { " " } else { "," });
         // Counted in keys, each of which costs two or three tokens.
-        // A shared plan or a column of keys is also more to take in, so it must save more.
-        let is_indirect = plan.is_shared || pool.name.is_keyed;
-        let cost = plan.columns + pool.runs / 2 + if is_indirect { 12 } else { 2 } + 3 * usize::from(plan.has_gaps);
-        (!paths.is_empty() && keys_saved > cost).then_some(Self { name: pool.name, root, ..plan })
+        let cost = plan.columns + if is_keyed { 5 } else { 3 } + 3 * usize::from(plan.has_gaps);
+        (!paths.is_empty() && keys_saved > cost).then_some(Self { root, ..plan })
     }
 
-    /// Sorts a row's fields into `cells` (the columns, then the defaults) and `extras` (short ones first).
+    /// Sorts a row's fields into `cells` (the columns, then the constants) and `extras` (short ones first).
     pub fn split<'p>(&'p self, row: Value<'a>, cells: &mut Vec<Option<Value<'a>>>, extras: &mut Vec<Extra<'p, 'a>>) {
         cells.clear();
-        cells.resize(self.columns + self.defaults.len(), None);
+        cells.resize(self.columns + self.constants.len(), None);
         extras.clear();
         self.split_group(&self.root, row, cells, extras);
         extras.sort_by_key(|extra| !is_cell(extra.value));
@@ -107,7 +103,7 @@ impl<'a> Plan<'a> {
                     continue;
                 }
                 Some(Role::Column(column)) => cells.get_mut(*column),
-                Some(Role::Default(default)) => cells.get_mut(self.columns + default),
+                Some(Role::Constant(constant)) => cells.get_mut(self.columns + constant),
                 _ => None,
             };
             match cell {
@@ -129,14 +125,17 @@ struct Fields<'a> {
 impl<'a> Fields<'a> {
     fn of(objects: &[Value<'a>]) -> Self {
         let mut fields = Self::default();
-        for object in objects {
+        // The last object that had each key. One that has it twice counts once, and writes the second as an extra.
+        let mut owners = Vec::new();
+        for (index, object) in objects.iter().enumerate() {
             let mut guess = 0;
             for (key, value) in object.members() {
                 let number = fields.keys.find(key.raw(), guess).unwrap_or_else(|| {
                     fields.values.push((key, Vec::new()));
+                    owners.push(None);
                     fields.keys.add(key.raw())
                 });
-                fields.values[number].1.push(value);
+                fields.values[number].1.extend((owners[number].replace(index) != Some(index)).then_some(value));
                 guess = number + 1;
             }
         }
@@ -168,22 +167,15 @@ impl<'a> Planner<'a> {
     }
 
     fn role(&mut self, prefix: &str, key: Value<'a>, values: &[Value<'a>], depth: usize) -> Role<'a> {
-        // A key that a row has twice is counted twice, and may hide a row that lacks it: `key=-` still shows that.
         let (rows, count) = (self.rows, values.len());
         if count * 3 <= rows || count < 2 {
             return Role::Extra;
         }
         let mut path = prefix.to_owned();
         spelling::write(&mut path, key.raw(), Place::Path);
-        let (usual, hits) = commonest(values);
         let is_small = values.iter().all(|value| value.size() <= CELL_SIZE);
-        let is_constant = hits == rows && count == rows;
-        if !(is_constant && is_small)
-            && count * 2 > rows
-            && depth < DEPTH
-            && values.iter().all(|value| is_filled_object(*value))
-            && !are_repeats(values)
-        {
+        let is_constant = count == rows && is_small && values.iter().all(|value| value.raw() == values[0].raw());
+        if !is_constant && count * 2 > rows && depth < DEPTH && values.iter().all(|value| is_filled_object(*value)) {
             let fields = Fields::of(values);
             if fields.are_alike(count) {
                 self.keys_saved += count;
@@ -191,14 +183,17 @@ impl<'a> Planner<'a> {
             }
         }
         let plan = &mut self.plan;
-        if is_small && (is_constant || rows >= 8 && hits * 5 >= rows * 4) {
-            plan.has_exceptions |= !is_constant;
-            plan.has_gaps |= count < rows;
-            plan.defaults.push((path, usual));
-            self.keys_saved += (hits - 1) * 3 / 2;
-            Role::Default(plan.defaults.len() - 1)
+        if is_constant {
+            plan.constants.push((path, values[0]));
+            self.keys_saved += (rows - 1) * 3 / 2;
+            Role::Constant(plan.constants.len() - 1)
         } else if is_small && values.iter().all(|value| is_cell(*value)) {
             plan.has_gaps |= count < rows;
+            plan.starts.extend(shared_start(values).map(|text| Start {
+                column: plan.columns,
+                path: path.clone(),
+                text,
+            }));
             plan.columns += 1;
             self.paths.push(path);
             self.keys_saved += count;
@@ -210,21 +205,17 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The value that more than half of `values` are, if there is one, and otherwise any; and how many are that value.
-fn commonest<'a>(values: &[Value<'a>]) -> (Value<'a>, usize) {
-    let (mut leader, mut lead) = (values[0], 0);
-    for &value in values {
-        leader = if lead == 0 { value } else { leader };
-        lead += if value.raw() == leader.raw() { 1 } else { -1 };
+/// The directory that all of some strings start with, if stating it once saves enough.
+fn shared_start<'a>(values: &[Value<'a>]) -> Option<&'a str> {
+    let mut shared = values[0].raw().strip_prefix('"')?.split(['\\', ' ', '"']).next()?;
+    for value in values {
+        // Each keeps something of its own.
+        let own = value.raw().strip_prefix('"').filter(|_| shared.len() >= SHORTEST_START)?;
+        shared = common_prefix(shared, &own[..own.floor_char_boundary(own.len().saturating_sub(2))]);
     }
-    (leader, values.iter().filter(|value| value.raw() == leader.raw()).count())
-}
-
-/// Whether these are a few large objects over and over, such as the authors of many comments. Those are better
-/// named once each than spread over columns.
-fn are_repeats(values: &[Value<'_>]) -> bool {
-    let (mut distinct, most) = (HashSet::default(), values.len() / 3);
-    values[0].size() > 12 && values.iter().all(|value| !distinct.insert(value.raw()) || distinct.len() <= most)
+    let directory = &shared[..=shared.rfind('/')?];
+    (directory.len() >= SHORTEST_START && directory.len() * (values.len() - 1) >= LEAST_START_SAVING)
+        .then_some(directory)
 }
 
 fn is_filled_object(value: Value<'_>) -> bool {

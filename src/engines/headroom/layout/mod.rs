@@ -8,230 +8,174 @@
 //! "3" 80]}
 //! ```
 //!
-//! [`survey`] finds the runs of like objects, [`columns`] plans a table for each, this module writes the text, and
-//! [`aliases`] names what it repeats.
+//! Each table names its own columns, as [`columns`] plans them, so nothing has to be looked up elsewhere in the text.
 
-mod aliases;
 mod bulk;
 mod columns;
 
-mod survey;
-
-use std::ops::Range;
-
-use foldhash::HashMap;
-
+use self::bulk::Bulk;
 use self::columns::{Extra, Plan};
-
-use self::survey::{List, Name, Survey};
 use super::Draft;
 use super::sample::{Sample, Sampler};
 use super::spelling::{self, Place};
 use crate::json::{Document, Type, Value};
 
-/// Tables that share their columns name them again when they are too many to keep in mind, and were named too many
-/// bytes ago to see.
-const MEMORABLE_COLUMNS: usize = 4;
-const IN_SIGHT: usize = 2_000;
+/// Each sampled array is read and stored whole, those inside it included, so their nesting is bounded.
+const SAMPLED_DEPTH: usize = 3;
+/// An object with fewer objects in it than this has them as fields, and not as rows.
+const FEWEST_KEYED_ROWS: usize = 4;
 
-/// Lays out one value.
-pub fn write(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
-    lay_out(document.root(), None, sampler, "[JSON, reformatted]\n")
+/// Lays out one value, under `title`. Without a sampler, nothing is left out.
+pub fn write(document: &Document<'_>, sampler: Option<Sampler<'_>>, title: &str) -> Draft {
+    let roots = [document.root()];
+    let mut writer = Writer::new(&roots, document.text(), sampler, title);
+    writer.value(roots[0], Place::Spaced);
+    writer.draft
 }
 
 /// Lays out `documents`, which are all of `text` and at least one, as an array.
 pub fn write_rows(text: &str, documents: &[Document<'_>], sampler: Option<Sampler<'_>>, title: &str) -> Draft {
     let roots: Vec<_> = documents.iter().map(Document::root).collect();
-    lay_out(roots[0], Some(List { text, rows: &roots }), sampler, title)
-}
-
-fn lay_out<'a>(root: Value<'a>, list: Option<List<'_, 'a>>, sampler: Option<Sampler<'_>>, title: &str) -> Draft {
-    let survey = Survey::of(root, list, sampler);
-    let mut writer = Writer {
-        survey: &survey,
-        out: String::with_capacity(list.map_or(root.raw(), |list| list.text).len().min(1 << 16)),
-        draft: Draft { technique: "compact-json", ..Draft::default() },
-        spans: Vec::new(),
-        headers: HashMap::default(),
-        depth: 0,
-        is_flat: false,
-    };
-
-    match list {
-        Some(list) => writer.list(list, ""),
-        None => writer.value(root, "", Place::Spaced),
-    }
-    // Only now is it known which plans were used, so the preamble is written last and put first.
-    let body = writer.out.len();
-    for plan in survey.plans() {
-        if writer.headers.contains_key(&plan.name) {
-            writer.declare(plan);
-        }
-    }
-    Draft { text: aliases::apply(title, &writer.out, body, &writer.spans), ..writer.draft }
+    let mut writer = Writer::new(&roots, text, sampler, title);
+    writer.list(text, &roots);
+    writer.draft
 }
 
 struct Writer<'s, 'a> {
-    survey: &'s Survey<'a>,
-    out: String,
     draft: Draft,
-    /// Where the longer values are in `out`, outer before inner.
-    spans: Vec<Range<usize>>,
-    /// Where each shared plan's columns were last named.
-    headers: HashMap<Name<'a>, usize>,
-    /// How many tables are open.
-    depth: usize,
+    sampler: Option<Sampler<'s>>,
+    bulk: Option<Bulk<'s, 'a>>,
+    /// How many tables are open, and how many sampled arrays.
+    tables: usize,
+    samples: usize,
     /// Set inside a table's heading or cell, which must stay on one line.
     is_flat: bool,
 }
 
 impl<'s, 'a> Writer<'s, 'a> {
-    /// `key` is the key that the value is under, or that its array is.
-    fn value(&mut self, value: Value<'a>, key: &'a str, place: Place) {
-        let (start, index) = (self.out.len(), self.spans.len());
-        // Among numbers, a name such as `$1` would be read as an amount.
-        let is_long = value.raw().len() >= aliases::SHORTEST && value.kind() != Type::Number;
-        if is_long {
-            self.spans.push(start..start);
-        }
+    fn new(roots: &'s [Value<'a>], text: &'a str, sampler: Option<Sampler<'s>>, title: &str) -> Self {
+        let draft = Draft { text: title.to_owned(), technique: "compact-json", ..Draft::default() };
+        Self { draft, sampler, bulk: sampler.map(|_| Bulk::new(roots, text)), tables: 0, samples: 0, is_flat: false }
+    }
+
+    fn push(&mut self, text: &str) {
+        self.draft.text.push_str(text);
+    }
+
+    fn value(&mut self, value: Value<'a>, place: Place) {
         match value.kind() {
-            Type::String => match is_long.then(|| self.survey.bulk(value)).flatten() {
-                Some(bulk) => {
-                    self.draft.has_cut_strings = true;
-                    bulk.write(&mut self.out, value);
-                }
-                None => spelling::write(&mut self.out, value.raw(), place),
-            },
-            Type::Array if value.size() == 1 => self.out.push_str("[]"),
-            Type::Array => self.list(List { text: value.raw(), rows: &value.elements().collect::<Vec<_>>() }, key),
-            Type::Object => self.object(value, key),
-            _ => self.out.push_str(value.raw()),
-        }
-        if is_long {
-            self.spans[index].end = self.out.len();
+            Type::String if self.bulk.as_ref().is_some_and(|bulk| bulk.write(&mut self.draft.text, value)) => {
+                self.draft.has_cut_strings = true;
+            }
+            Type::String => spelling::write(&mut self.draft.text, value.raw(), place),
+            Type::Array => self.list(value.raw(), &value.elements().collect::<Vec<_>>()),
+            Type::Object => self.object(value),
+            _ => self.push(value.raw()),
         }
     }
 
-    fn object(&mut self, object: Value<'a>, key: &'a str) {
-        self.out.push('{');
-        if let Some(plan) = survey::is_keyed(object).then(|| self.plan(Name { key, is_keyed: true })).flatten() {
-            let (keys, rows): (Vec<_>, Vec<_>) = object.members().unzip();
-            self.table(plan, &keys, &rows, None);
+    fn object(&mut self, object: Value<'a>) {
+        self.push("{");
+        let rows = || object.members().map(|(_, row)| row);
+        let may_be_table =
+            !self.is_flat && rows().all(|row| row.kind() == Type::Object) && rows().count() >= FEWEST_KEYED_ROWS;
+        let (keys, rows): (Vec<_>, Vec<_>) = object.members().filter(|_| may_be_table).unzip();
+        if let Some(plan) = Plan::of(&rows, true) {
+            self.table(&plan, &keys, &rows, None);
         } else {
             for (index, (key, value)) in object.members().enumerate() {
-                self.out.extend((index > 0).then_some(' '));
-                spelling::write(&mut self.out, key.raw(), Place::Key);
-                self.out.push('=');
-                self.value(value, key.raw(), Place::Spaced);
+                self.push(if index > 0 { " " } else { "" });
+                spelling::write(&mut self.draft.text, key.raw(), Place::Key);
+                self.push("=");
+                self.value(value, Place::Spaced);
             }
         }
-        self.out.push('}');
+        self.push("}");
     }
 
-    fn list(&mut self, list: List<'_, 'a>, key: &'a str) {
-        let sample = self.survey.sample(list).filter(|_| !self.is_flat);
-        self.out.push('[');
-        if let Some(plan) = survey::is_of_objects(list.rows).then(|| self.plan(Name { key, is_keyed: false })).flatten()
-        {
-            self.table(plan, &[], list.rows, sample);
+    /// An array, or JSON lines, whose text is `text`.
+    fn list(&mut self, text: &str, rows: &[Value<'a>]) {
+        let sampler = self.sampler.filter(|_| !self.is_flat && self.samples < SAMPLED_DEPTH);
+        let is_long = sampler.is_some_and(|sampler| sampler.is_long(rows.len()));
+        let sample = sampler.and_then(|sampler| sampler.of_array(text, rows));
+        let shown = || kept(sample.as_ref(), rows.len());
+        let objects: Vec<_> = shown().map(|row| rows[row]).filter(|row| row.kind() == Type::Object).collect();
+        let may_be_table = !self.is_flat && objects.len() * 10 > shown().count() * 8;
+        self.samples += usize::from(is_long);
+        self.push("[");
+        if let Some(plan) = may_be_table.then(|| Plan::of(&objects, false)).flatten() {
+            self.table(&plan, &[], rows, sample.as_ref());
         } else {
             // A line break costs a token, which only a large row repays in legibility.
-            let is_tall = !self.is_flat && list.rows.len() > 1 && list.rows[0].size() > 20;
-            for (count, row) in survey::kept(sample, list.rows.len()).enumerate() {
-                let note = sample.and_then(|sample| sample.before(row));
-                let is_break = note.is_some() || count > 0 && is_tall;
-                self.out.extend(if is_break { Some('\n') } else { (count > 0).then_some(' ') });
-                self.out.extend(note);
-                self.value(list.rows[row], key, Place::Spaced);
+            let is_tall = !self.is_flat && rows.len() > 1 && rows[0].size() > 20;
+            for (count, row) in shown().enumerate() {
+                match sample.as_ref().and_then(|sample| sample.before(row)) {
+                    Some(notes) => self.draft.text.extend(["\n", &notes, "\n"]),
+                    None if count > 0 => self.push(if is_tall { "\n" } else { " " }),
+                    None => {}
+                }
+                self.value(rows[row], Place::Spaced);
             }
         }
         if let Some(sample) = sample {
-            self.out.extend(sample.after());
-            self.draft.sampled.push(sample.original.clone());
+            self.draft.text.extend(sample.after().iter().flat_map(|notes| ["\n", notes]));
+            self.draft.sampled.push(sample.original);
         }
-        self.out.push(']');
-    }
-
-    fn plan(&self, name: Name<'a>) -> Option<&'s Plan<'a>> {
-        self.survey.plan(name).filter(|_| !self.is_flat)
-    }
-
-    /// The line of the preamble for the tables that share a plan.
-    fn declare(&mut self, plan: &'s Plan<'a>) {
-        let name = plan.name;
-        let key = if name.key.is_empty() { "unnamed" } else { name.key };
-        self.out.extend(["[", key, if name.is_keyed { " objects" } else { " arrays" }, " below are tables of rows"]);
-        self.heading(plan);
-        self.out.push_str("]\n");
-    }
-
-    fn heading(&mut self, plan: &'s Plan<'a>) {
-        self.is_flat = true;
-        // A reader who met the usual values first would take them for every row's.
-        let opening =
-            if plan.has_exceptions { ", some differ and say so as key=value, the rest have " } else { ", each with " };
-        for (index, (path, value)) in plan.defaults.iter().enumerate() {
-            self.out.extend([if index == 0 { opening } else { " " }, path, "="]);
-            self.value(*value, "", Place::Spaced);
-        }
-        self.is_flat = false;
-        let columns = if plan.has_gaps { "; columns (absent if - or left off): " } else { "; columns: " };
-        self.out.extend([columns, &plan.header]);
+        self.push("]");
+        self.samples -= usize::from(is_long);
     }
 
     /// `keys` is empty for an array, and has each row's key for an object of objects.
-    fn table(&mut self, plan: &'s Plan<'a>, keys: &[Value<'a>], rows: &[Value<'a>], sample: Option<&Sample>) {
-        if !plan.is_shared {
-            self.out.push_str(&match sample {
-                Some(sample) => format!("{} of {} rows shown", sample.kept().count(), rows.len()),
-                None => format!("{} rows", rows.len()),
-            });
-            self.heading(plan);
-        } else {
-            let named_at = self.headers.entry(plan.name).or_default();
-            if plan.columns > MEMORABLE_COLUMNS && self.out.len() > *named_at + IN_SIGHT {
-                self.out.extend(["columns: ", &plan.header]);
-                *named_at = self.out.len();
-            }
+    fn table(&mut self, plan: &Plan<'a>, keys: &[Value<'a>], rows: &[Value<'a>], sample: Option<&Sample>) {
+        self.push(&match sample {
+            Some(sample) => format!("{} of {} rows shown", sample.kept().count(), rows.len()),
+            None => format!("{} rows", rows.len()),
+        });
+        for (index, (path, value)) in plan.constants.iter().enumerate() {
+            self.draft.text.extend([if index == 0 { ", each with " } else { " " }, path, "="]);
+            self.cell(Some(*value), Place::Spaced);
         }
-        self.depth += 1;
+        for start in &plan.starts {
+            self.draft.text.extend(["; each ", &start.path, " below starts with \"", start.text, "\""]);
+        }
+        self.push(if plan.has_gaps { "; columns (- means absent): " } else { "; columns: " });
+        self.push(&plan.header);
+        self.tables += 1;
         let (mut cells, mut extras) = (Vec::new(), Vec::new());
-        for row in survey::kept(sample, rows.len()) {
-            self.out.push('\n');
-            self.out.extend(std::iter::repeat_n(' ', self.depth - 1));
-            self.out.extend(sample.and_then(|sample| sample.before(row)));
+        for row in kept(sample, rows.len()) {
+            self.draft.text.extend(sample.and_then(|sample| sample.before(row)).iter().flat_map(|notes| ["\n", notes]));
+            self.push("\n");
+            self.draft.text.extend(std::iter::repeat_n(' ', self.tables - 1));
             if rows[row].kind() == Type::Object {
                 plan.split(rows[row], &mut cells, &mut extras);
                 self.row(plan, keys.get(row).copied(), &cells, &extras);
             } else {
-                self.out.push_str("(not an object) ");
-                self.value(rows[row], plan.name.key, Place::Spaced);
+                self.push("(not an object) ");
+                self.value(rows[row], Place::Spaced);
             }
         }
-        self.depth -= 1;
+        self.tables -= 1;
     }
 
     fn row(&mut self, plan: &Plan<'a>, key: Option<Value<'a>>, cells: &[Option<Value<'a>>], extras: &[Extra<'_, 'a>]) {
-        let (separator, place) = if plan.is_spaced { (' ', Place::Spaced) } else { (',', Place::Commas) };
-        let (cells, defaults) = cells.split_at(plan.columns);
-        let filled = cells.iter().rposition(Option::is_some).map_or(usize::from(key.is_none()), |last| last + 1);
-        for (index, cell) in key.iter().map(|key| Some(*key)).chain(cells.iter().copied().take(filled)).enumerate() {
-            self.out.extend((index > 0).then_some(separator));
-            self.cell(cell, place);
+        let (separator, place) = if plan.is_spaced { (" ", Place::Spaced) } else { (",", Place::Commas) };
+        if key.is_some() {
+            self.cell(key, place);
         }
-        for ((path, default), &cell) in plan.defaults.iter().zip(defaults) {
-            if cell.is_none_or(|cell| cell.raw() != default.raw()) {
-                self.out.push(separator);
-                self.out.extend([path, "="]);
-                self.cell(cell, place);
+        for (column, &cell) in cells[..plan.columns].iter().enumerate() {
+            self.push(if column > 0 || key.is_some() { separator } else { "" });
+            match plan.starts.iter().find(|start| start.column == column).zip(cell) {
+                Some((start, cell)) => {
+                    spelling::write(&mut self.draft.text, &["\"", &cell.raw()[1 + start.text.len()..]].concat(), place)
+                }
+                None => self.cell(cell, place),
             }
         }
         for extra in extras {
-            self.out.push(separator);
-            self.out.push_str(extra.prefix);
-            spelling::write(&mut self.out, extra.key.raw(), Place::Path);
-            self.out.push('=');
-            self.value(extra.value, extra.key.raw(), place);
+            self.draft.text.extend([separator, extra.prefix]);
+            spelling::write(&mut self.draft.text, extra.key.raw(), Place::Path);
+            self.push("=");
+            self.value(extra.value, place);
         }
     }
 
@@ -239,9 +183,15 @@ impl<'s, 'a> Writer<'s, 'a> {
     fn cell(&mut self, cell: Option<Value<'a>>, place: Place) {
         self.is_flat = true;
         match cell {
-            Some(value) => self.value(value, "", place),
-            None => self.out.push('-'),
+            Some(value) => self.value(value, place),
+            None => self.push("-"),
         }
         self.is_flat = false;
     }
+}
+
+/// The rows of a list that are shown.
+fn kept(sample: Option<&Sample>, rows: usize) -> impl Iterator<Item = usize> {
+    let all = 0..if sample.is_some() { 0 } else { rows };
+    sample.into_iter().flat_map(Sample::kept).chain(all)
 }

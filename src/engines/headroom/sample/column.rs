@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::ODD_ROWS;
 use super::trouble::Signal;
-use crate::engines::trouble::has_error_word;
+use crate::engines::trouble::reports_failure;
 
 /// A column with more values than this is not a set of categories, and they are no longer counted.
 const CATEGORIES: usize = 128;
@@ -62,9 +62,15 @@ impl<'a> Cell<'a> {
         Self { class, text, number: 0.0 }
     }
 
-    /// A number if `text` is one, and otherwise a text.
+    /// A number if `text` is one, with a decimal point or comma, and otherwise a text.
     pub fn parse(text: &'a str) -> Self {
-        match text.as_bytes().last().filter(|last| last.is_ascii_digit()).and_then(|_| text.parse().ok()) {
+        let with_comma = || {
+            text.trim_matches('"')
+                .split_once(',')
+                .and_then(|(whole, fraction)| format!("{whole}.{fraction}").parse().ok())
+        };
+        let is_figures = text.trim_end_matches('"').ends_with(|last: char| last.is_ascii_digit());
+        match is_figures.then(|| text.parse().ok().or_else(with_comma)).flatten() {
             Some(number) => Self { class: Class::Number, text, number },
             None => Self::new(Class::Text, text),
         }
@@ -97,6 +103,11 @@ pub struct Column<'a> {
     pub numbers: Vec<(f64, usize)>,
     pub range: Option<(Cell<'a>, Cell<'a>)>,
     pub is_unsorted: bool,
+    /// Whether its numbers, if they came as text, might be in another order than it seems. With unlike fractions, `3.10` may
+    /// be a version after `3.9`, and `1.234` a thousand more than `234`.
+    pub is_ambiguous: bool,
+    /// Whether its dates differ in their form or zone, so that their order as text is not their order in time.
+    pub has_unlike_dates: bool,
     /// The least and greatest of the texts that are dates, and how many those are.
     pub dates: Option<(&'a str, &'a str, usize)>,
     pub text_bytes: usize,
@@ -153,7 +164,7 @@ impl<'a> Column<'a> {
             (Class::Bool, Signal::AnyValue) => text == "true",
             (Class::Bool, Signal::False) => text == "false",
             (Class::Text | Class::Array | Class::Object, Signal::AnyValue) => true,
-            (Class::Text, _) => has_error_word(text),
+            (Class::Text, _) => reports_failure(text),
             _ => false,
         };
         if is_error {
@@ -174,6 +185,9 @@ impl<'a> Column<'a> {
 
     fn add_number(&mut self, row: usize, cell: Cell<'a>) {
         let (least, greatest) = self.range.get_or_insert((cell, cell));
+        let fraction =
+            |text: &str| text.len() - text.bytes().rposition(|byte| matches!(byte, b'.' | b',')).unwrap_or(text.len());
+        self.is_ambiguous |= fraction(cell.text) != fraction(least.text);
         if greatest.is_below(cell) {
             *greatest = cell;
         } else if !self.numbers.is_empty() {
@@ -189,8 +203,13 @@ impl<'a> Column<'a> {
         self.text_bytes += text.len();
         self.longest = self.longest.max((text.len(), row));
         let bare = text.strip_prefix('"').unwrap_or(text);
+        // It may be a number in a form that is not read here.
+        self.is_ambiguous |= bare.bytes().any(|byte| byte.is_ascii_digit());
         if let [b'1' | b'2', _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] = bare.as_bytes() {
             let (least, greatest, count) = self.dates.unwrap_or((text, text, 0));
+            let zone =
+                |date: &'a str| date.get(16..).and_then(|time| time.find(['+', '-', 'Z', ' ']).map(|at| &time[at..]));
+            self.has_unlike_dates |= text.len() != least.len() || zone(text) != zone(least);
             self.dates = Some((least.min(text), greatest.max(text), count + 1));
         }
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use self::profile::Profile;
 use crate::ccr::Original;
-use crate::engines::Context;
+use crate::engines::{Context, notation};
 use crate::json::Value;
 use crate::rows::Table;
 
@@ -55,21 +55,14 @@ impl Sampler<'_> {
             .whole
             .cloned()
             .unwrap_or_else(|| Original::new(self.context.principal, self.context.block.share(text)));
-        let exceptions = match (odd.len(), has_more) {
+        let unusual = match (odd.len(), has_more) {
             (0, _) => String::new(),
-            (count, false) => format!(", except {count} unusual ({reasons}), numbered below"),
-            (count, true) => {
-                format!(", except {count} of the unusual ones ({reasons}), numbered below; there are more")
-            }
+            (count, false) => format!(", and {count} unusual ({reasons})"),
+            (count, true) => format!(", and {count} of the unusual ones ({reasons}); there are more"),
         };
-        let facts = Some(facts::of(&profile)).filter(|facts| !facts.is_empty());
-        let notes = format!(
-            "{}\n[rows {}-{} are left out{exceptions}]{}",
-            original.ionizer(total - middle.len() + odd.len(), total),
-            middle.start + 1,
-            middle.end,
-            facts.map(|facts| format!("\n[all {total} rows: {facts}]")).unwrap_or_default(),
-        );
+        let facts = facts::of(&profile).map(|facts| format!(". All {total} rows: {facts}")).unwrap_or_default();
+        let marker = original.ionizer(total - middle.len() + odd.len(), total);
+        let notes = format!("{marker}\n[shown: the first and last {} rows{unusual}{facts}]", self.ends);
         Some(Sample { original, total, middle, odd, notes })
     }
 }
@@ -89,19 +82,21 @@ impl Sample {
         (0..self.middle.start).chain(self.odd.iter().copied()).chain(self.middle.end..self.total)
     }
 
-    /// What to write before a kept row, at the start of a line.
+    /// The lines to write before a kept row, if rows were left out there.
     pub fn before(&self, row: usize) -> Option<String> {
-        let label = match row {
-            _ if self.middle.contains(&row) => format!("row {}: ", row + 1),
-            _ if row == self.middle.end => format!("[rows {}-{}]\n", row + 1, self.total),
-            _ => return None,
+        let earlier = self.odd.partition_point(|odd| *odd < row).checked_sub(1).map(|place| self.odd[place]);
+        let start = earlier.map_or(self.middle.start, |earlier| earlier + 1);
+        let gap = match row.checked_sub(start).filter(|_| row <= self.middle.end)? {
+            0 => None,
+            1 => Some(notation::note(format_args!("row {row}"))),
+            _ => Some(notation::note(format_args!("rows {}-{row}", start + 1))),
         };
-        let is_first = row == self.odd.first().copied().unwrap_or(self.middle.end);
-        Some(if is_first { format!("{}\n{label}", self.notes) } else { label })
+        let lines: Vec<_> = earlier.is_none().then(|| self.notes.clone()).into_iter().chain(gap).collect();
+        (!lines.is_empty()).then(|| lines.join("\n"))
     }
 
-    /// What to write after the last row: the notes, if no row was kept to carry them.
+    /// The lines to write after the last row, where no rows are kept from the end.
     pub fn after(&self) -> Option<String> {
-        self.kept().next().is_none().then(|| format!("\n{}", self.notes))
+        self.before(self.total).filter(|_| self.middle.end == self.total)
     }
 }

@@ -27,20 +27,7 @@ fn types_and_spellings_stay_apart() {
     let rewrite = lossless(&format!(r#"[{}, {{"id": 10}}, null]"#, rows.join(", ")));
     let rows =
         "null 0\n\"null\" 1\n\"\" 2\n\"-\" 3\n1.50 4\n\"1.50\" 5\n9007199254740993 6\n1E400 7\n[] 8\n{} 9\n- 10\n";
-    assert_shows(&rewrite, &[rows, "columns (absent if - or left off): v id", "(not an object) null"]);
-}
-
-#[test]
-fn a_row_that_differs_from_the_usual_value_says_so() {
-    let mut pods = array(12, |id| json!({"name": format!("web-{id}"), "phase": "Running"}));
-    pods[4]["phase"] = json!("Evicted");
-    pods[7].as_object_mut().unwrap().remove("phase");
-    let wanted = [
-        "some differ and say so as key=value, the rest have phase=Running",
-        "\nweb-4 phase=Evicted\n",
-        "\nweb-7 phase=-\n",
-    ];
-    assert_shows(&lossless(&pretty(&pods)), &wanted);
+    assert_shows(&rewrite, &[rows, "columns (- means absent): v id", "(not an object) null"]);
 }
 
 #[test]
@@ -60,30 +47,12 @@ fn objects_of_like_objects_are_tables_too() {
 }
 
 #[test]
-fn nested_tables_state_their_columns_once() {
+fn each_nested_table_names_its_own_columns() {
     let order = |id| json!({"id": id, "lines": array(3, |n| json!({"sku": id * 10 + n, "qty": n, "unit": "box"}))});
-    let rewrite = lossless(&pretty(&array(8, order)));
-    let preamble = "[\"lines\" arrays below are tables of rows, each with unit=box; columns: sku qty]\n";
-    assert_shows(&rewrite, &[preamble, "\n7 lines=[\n 70 0\n 71 1\n 72 2]"]);
-    assert_eq!(rewrite.text.matches("sku").count(), 1);
-}
-
-#[test]
-fn repeated_values_and_directories_get_names_that_the_data_does_not_use() {
-    let messages = ["the variable is assigned but never read again", "the import is never used anywhere in this file"];
-    let row = |n: usize| json!({"file": format!("/home/dev/projects/shop/src/m{n}.py"), "message": messages[n % 2]});
-    let mut rows = array(30, row);
-    let legend = "$DIR=/home/dev/projects/shop/src\n$1=the variable is assigned but never read again\n";
-    assert_shows(&lossless(&pretty(&rows)), &[legend, "\n$DIR/m28.py,$1\n"]);
-    rows[3]["message"] = json!("costs $2");
-    assert_shows(&lossless(&pretty(&rows)), &["\n@DIR/m3.py,costs $2\n", "\n@DIR/m28.py,@1\n"]);
-}
-
-#[test]
-fn a_long_number_is_never_given_a_name() {
-    let rows: Vec<_> =
-        (0..40).map(|id| format!(r#"{{"id": {id}, "amount": 1{}.499999999999999999}}"#, id % 2)).collect();
-    assert_shows(&lossless(&format!("[{}]", rows.join(","))), &["\n38 10.499999999999999999\n"]);
+    assert_shows(
+        &lossless(&pretty(&array(8, order))),
+        &["\n7 lines=[3 rows, each with unit=box; columns: sku qty\n 70 0\n 71 1\n 72 2]"],
+    );
 }
 
 #[test]
@@ -102,11 +71,11 @@ fn an_array_of_53_strings_keeps_all_53() {
 
 #[test]
 fn a_report_loses_its_copy_of_the_source_and_says_so() {
-    let source = "let 東 = 1;\n".repeat(300);
+    let source = "let 東 = 1;\n".repeat(900);
     let text = pretty(&json!([{"messages": [{"line": 7}], "source": source, "icon": "iVBORw0K".repeat(300)}]));
     let rewrite = shown(Kind::Json, &text);
     assert_eq!(rewrite.loss, Loss::Cut);
-    assert_shows(&rewrite, &["line=7", "\"[… 3260 more chars]", "\"[… 2360 more chars]"]);
+    assert_shows(&rewrite, &["line=7", "\"[… 9860 more chars]", "\"[… 2360 more chars]"]);
     assert!(run(&Headroom::default(), Kind::Json, &text, false).is_none_or(|rewrite| !rewrite.text.contains('…')));
 }
 
@@ -125,7 +94,7 @@ fn a_file_that_was_asked_for_and_a_long_trace_stay_exact() {
 fn checksums_are_cut_only_from_a_long_listing() {
     let listing = |count| pretty(&array(count, |n| json!({"name": n, "integrity": format!("sha512-{n:x<86}==")})));
     assert_eq!(shown(Kind::Json, &listing(5)).loss, Loss::None);
-    assert_shows(&shown(Kind::Json, &listing(40)), &["\n39 \"sha512-39xxx\"[… 83 more chars]"]);
+    assert_shows(&shown(Kind::Json, &listing(240)), &["\n39 \"sha512-39xxx\"[… 83 more chars]"]);
 }
 
 #[test]
@@ -133,23 +102,16 @@ fn the_deepest_document_that_can_be_read_is_laid_out() {
     let levels = crate::json::MAX_DEPTH / 2 - 1;
     let text =
         r#"[{"name": 1, "children": "#.repeat(levels) + "777" + &r#"}, {"name": 2, "children": []}]"#.repeat(levels);
-    let out = super::super::layout::write(&Document::parse(&text).unwrap(), None).text;
+    let out = super::super::layout::write(&Document::parse(&text).unwrap(), None, "").text;
     assert!(out.contains("children=777"), "{out}");
 }
 
 #[test]
-fn ids_and_versions_are_never_given_a_name() {
-    let image = |n: usize| format!("shop-frontend-with-a-long-name:2026.3.{}-bookworm-slim-arm64", n % 2);
-    let rewrite = lossless(&pretty(&array(40, |n| json!({"id": n, "image": image(n)}))));
-    assert_eq!(rewrite.text.matches(&image(1)).count(), 20);
-}
-
-#[test]
-fn paths_and_addresses_each_get_one_named_start() {
-    let row = |n| json!({"file": format!("/home/dev/projects/shop/src/m{n}.py"), "help": format!("https://example.com/lint/rules/r{n}")});
+fn a_directory_that_a_whole_column_starts_with_is_stated_once() {
+    let rows = array(30, |n| json!({"file": format!("/home/dev/projects/shop/src/m{n}.py"), "line": n}));
     assert_shows(
-        &lossless(&pretty(&array(30, row))),
-        &["$URL=https://example.com/lint/rules\n", "\n$DIR/m7.py $URL/r7\n"],
+        &lossless(&pretty(&rows)),
+        &["; each file below starts with \"/home/dev/projects/shop/src/\"; columns: file line\n", "\nm7.py 7\n"],
     );
 }
 

@@ -31,16 +31,7 @@ fn document() -> impl Strategy<Value = Value> {
 
 fn lay_out(value: &Value) -> String {
     let text = value.to_string();
-    super::super::layout::write(&Document::parse(&text).unwrap(), None).text
-}
-
-/// The values that hold no others.
-fn leaves(value: &mut Value) -> Vec<&mut Value> {
-    match value {
-        Value::Array(items) => items.iter_mut().flat_map(leaves).collect(),
-        Value::Object(members) => members.values_mut().flat_map(leaves).collect(),
-        leaf => vec![leaf],
-    }
+    super::super::layout::write(&Document::parse(&text).unwrap(), None, "").text
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -48,26 +39,18 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded(200))]
+    #![proptest_config(crate::testing::seeded(400))]
 
     #[test]
-    fn the_layout_keeps_every_word(value in document()) {
-        let (text, out) = (value.to_string(), lay_out(&value));
-        let shown: Vec<_> = words(&out).collect();
-        prop_assert_eq!(words(&text).find(|word| !shown.contains(word)), None, "{}", out);
+    fn the_layout_gives_the_value_back(value in document()) {
+        let out = lay_out(&value);
+        prop_assert_eq!(decode::json(&out), value, "{}", out);
     }
 
     #[test]
-    fn changing_any_value_or_its_type_changes_the_layout(value in document(), pick: prop::sample::Index) {
-        let mut changed = value.clone();
-        let mut leaves = leaves(&mut changed);
-        prop_assume!(!leaves.is_empty());
-        let leaf = pick.get_mut(&mut leaves);
-        **leaf = match leaf.as_str() {
-            Some(text) => serde_json::from_str(text).unwrap_or(json!(format!("{text} "))),
-            None => json!(leaf.to_string()),
-        };
-        prop_assert_ne!(lay_out(&value), lay_out(&changed));
+    fn a_column_of_paths_is_given_back(names in prop::collection::vec(r#"[a1 "\\/,-]{0,4}"#, 2..20)) {
+        let value = array(names.len(), |n| json!({"n": n, "at": {"file": format!("/home/dev/projects/shop/{}", names[n])}}));
+        prop_assert_eq!(decode::json(&lay_out(&value)), value);
     }
 
     #[test]

@@ -32,7 +32,7 @@ fn ten_thousand_uniform_rows_keep_exactly_two_hundred() {
         let text = uniform(10_000, seed).to_string();
         let rewrite = shown(Kind::Json, &text);
         let marker = Original::new("local", text.as_str().into()).ionizer(200, 10_000);
-        assert_shows(&rewrite, &[&marker, "\n99 user-99 ", "[rows 101-9900 are left out]", "\n9900 user-9900 "]);
+        assert_shows(&rewrite, &[&marker, "\n99 user-99 ", "[… rows 101-9900]", "\n9900 user-9900 "]);
         assert_eq!(parts(&rewrite), [text]);
         assert_eq!(rewrite.text.matches(" user-").count(), 200);
     }
@@ -65,7 +65,10 @@ fn each_kind_of_oddity_is_kept_under_the_number_that_retrieves_it() {
         let mut rows = uniform(1_000, 1);
         rows[612][field] = value;
         let rewrite = shown(Kind::Json, &pretty(&json!({"data": {"users": rows}})));
-        assert_shows(&rewrite, &["kept 201/1000 rows", "except 1 unusual", "\nrow 613: 612 "]);
+        assert_shows(
+            &rewrite,
+            &["kept 201/1000 rows", "and 1 unusual", "\n[… rows 101-612]\n612 ", "\n[… rows 614-900]\n"],
+        );
         let found = Query { rows: Some("613".into()), ..Query::default() }.apply(parts(&rewrite)[0]).unwrap();
         assert_eq!(serde_json::from_str::<Value>(&found).unwrap(), json!([rows[612]]));
     }
@@ -75,7 +78,7 @@ fn each_kind_of_oddity_is_kept_under_the_number_that_retrieves_it() {
 fn many_errors_are_bounded_and_do_not_crowd_out_an_outlier() {
     let mut rows = array(10_000, |id| json!({"id": id, "ms": id % 90, "status": if id % 40 == 7 { 503 } else { 200 }}));
     rows[9_000]["ms"] = json!(31_000);
-    let wanted = ["kept 260/10000", "there are more", "row 9001: 9000 31000", "status 200×9750, 503×250"];
+    let wanted = ["kept 260/10000", "there are more", "-9000]\n9000 31000", "status 200×9750, 503×250"];
     assert_shows(&shown(Kind::Json, &rows.to_string()), &wanted);
 }
 
@@ -83,7 +86,10 @@ fn many_errors_are_bounded_and_do_not_crowd_out_an_outlier() {
 fn an_outage_that_neither_end_shows_has_examples() {
     let rows =
         array(2_000, |id| json!({"id": id, "state": if (900..1_400).contains(&id) { "failed" } else { "done" }}));
-    assert_shows(&shown(Kind::Json, &rows.to_string()), &["row 901: 900 state=failed", "done×1500, failed×500"]);
+    assert_shows(
+        &shown(Kind::Json, &rows.to_string()),
+        &["[… rows 101-900]\n900 failed\n901 failed\n", "done×1500, failed×500"],
+    );
 }
 
 #[test]
@@ -91,7 +97,7 @@ fn facts_are_counted_over_every_row_and_keep_their_spelling() {
     let id = |n: usize| 9_007_199_254_740_992 + n as u64;
     let day = |n: usize| format!("2025-01-{:02}", n % 28 + 1);
     let rows = array(402, |n| json!({"id": id(n), "n": n % 201, "day": day(n), "tag": (n % 2 == 0).then_some("東京")}));
-    let facts = "[all 402 rows: id 9007199254740992 to 9007199254741393, ascending; n 0 to 200, mean≈100.0; \
+    let facts = "All 402 rows: id 9007199254740992 to 9007199254741393, ascending; n 0 to 200, mean≈100.0; \
                  day 2025-01-01 to 2025-01-28; tag 東京×201, null×201]";
     assert_shows(&shown(Kind::Json, &rows.to_string()), &[facts]);
 }
@@ -101,7 +107,10 @@ fn scalars_tuples_and_json_lines_are_sampled_too() {
     let points = array(500, |n| json!([n, if n == 250 { 900 } else { n % 10 }]));
     let names = array(300, |n| json!(format!("n{n}")));
     let rewrite = shown(Kind::Json, &json!({"points": points, "names": names}).to_string());
-    assert_shows(&rewrite, &["kept 201/500", "row 251: [250 900]", "kept 200/300", "[rows 201-300]\nn200 n201"]);
+    assert_shows(
+        &rewrite,
+        &["kept 201/500", "[… rows 101-250]\n[250 900]", "kept 200/300", "[… rows 101-200]\nn200 n201"],
+    );
     assert_eq!(parts(&rewrite), [points.to_string(), names.to_string()]);
 
     let lines: String = (0..400).map(|n| format!("{{\"sku\": {n}, \"qty\": {}}}\r\n", n % 5)).collect();
@@ -120,7 +129,7 @@ fn unlike_rows_are_not_sampled() {
 fn with_no_rows_from_the_ends_the_marker_and_facts_remain() {
     let rewrite =
         run(&Headroom { sample_rows: 0 }, Kind::Json, &array(300, |id| json!({"id": id})).to_string(), true).unwrap();
-    assert_shows(&rewrite, &["kept 0/300 rows", "[all 300 rows: id 0 to 299"]);
+    assert_shows(&rewrite, &["kept 0/300 rows", "All 300 rows: id 0 to 299", "[… rows 1-300]"]);
 }
 
 #[test]

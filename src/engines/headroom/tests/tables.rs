@@ -1,36 +1,44 @@
 use super::*;
 
-#[test]
-fn sql_clients_lose_their_padding_and_keep_their_footer() {
-    let psql = " id | city     | n\n----+----------+---\n  1 | New York |\n 22 | 東京     | 5\n(2 rows)\n";
-    assert_eq!(shown(Kind::Table, psql).text, "id,city,n\n1,New York,\n22,東京,5\n(2 rows)\n");
-    let mysql = "+----+------+\n| id | name |\n+----+------+\n|  1 | --   |\n| -- | --   |\n+----+------+\n";
-    assert_eq!(shown(Kind::Table, mysql).text, "id name\n1 --\n-- --");
-    let boxed = "┌────┬──────┐\n│ id │ name │\n├────┼──────┤\n│ 1  │ a, b │\n└────┴──────┘\n";
-    assert_eq!(shown(Kind::Table, boxed).text, "id|name\n1|a, b");
+fn psql(count: usize) -> String {
+    let row = |n: usize| format!(" {n:>4} | {:<9} | {:>6} | {:>4}", ["New York", "a", ""][n % 3], n * 7, n % 9);
+    format!(
+        "  id  | city      | cents  | n\n------+-----------+--------+------\n{}({count} rows)\n",
+        crate::testing::lines(count, row)
+    )
 }
 
 #[test]
-fn aligned_columns_are_cut_by_place_so_an_empty_cell_shifts_nothing() {
-    let text = "id  city        n  \n--  ----------  ---\n1               7  \n2   東京  都    8  \n3   Oslo\n";
-    assert_eq!(shown(Kind::Table, text).text, "id,city,n\n1,,7\n2,東京  都,8\n3,Oslo,");
+fn a_sql_table_loses_its_padding_and_keeps_its_empty_cells_and_footer() {
+    assert_shows(
+        &shown(Kind::Table, &psql(20)),
+        &["id|city|cents|n\n0|New York|0|0\n1|a|7|1\n2||14|2\n", "\n(20 rows)"],
+    );
+    assert_shows(
+        &shown(Kind::Table, &psql(900)),
+        &["id|city|cents|n\n0|", "[… rows 101-800]\n800||5600|8\n", "\n(900 rows)"],
+    );
 }
 
 #[test]
-fn a_row_with_a_bar_in_a_cell_stays_as_it_was() {
-    let text = " id     | pattern\n--------+--------\n      1 | a|b\n      2 | c\n";
-    assert_eq!(shown(Kind::Table, text).text, "id|pattern\n      1 | a|b\n2|c");
+fn short_csv_stays_as_it_is() {
+    let csv = format!("id,region\n{}", crate::testing::lines(30, |id| format!("{id},europe-west1")));
+    assert_eq!(run(&Headroom::default(), Kind::Table, &csv, true), None);
 }
 
 #[test]
-fn short_csv_changes_only_to_state_a_constant_once() {
-    let csv = |region: fn(usize) -> usize| -> String {
-        let rows = (0..30).map(|id| format!("{id},europe-west{},\"a,{id}\"\n", region(id)));
-        ["id,region,note\n".to_owned()].into_iter().chain(rows).collect()
+fn a_range_is_given_only_where_it_holds_however_the_cells_are_read() {
+    let row = |n: usize| {
+        format!(
+            "{n};3.{};{},5;2025-03-01T10:00{}",
+            2 + n % 23,
+            if n == 300 { 912 } else { n % 29 },
+            ["Z", "+09:00"][n % 2]
+        )
     };
-    assert_eq!(run(&Headroom::default(), Kind::Table, &csv(|id| id), true), None);
-    let start = "[more columns, the same in every row shown: region=europe-west1]\nid,note\n0,\"a,0\"\n";
-    assert!(shown(Kind::Table, &csv(|_| 1)).text.starts_with(start));
+    let rewrite = shown(Kind::Table, &format!("id;sdk;took;at\n{}", crate::testing::lines(600, row)));
+    assert_shows(&rewrite, &["id 0 to 599", "sdk varied", "took 0,5 to 912,5;", "\n300;3.3;912,5;"]);
+    assert!(!rewrite.text.contains("Z to") && !rewrite.text.contains("00 to"));
 }
 
 #[test]
@@ -43,7 +51,7 @@ fn long_csv_keeps_its_ends_its_outliers_and_its_damaged_rows() {
     };
     let text = format!("\u{feff}day,temp,sky\r\n{}", (1..=900).map(row).collect::<String>());
     let rewrite = shown(Kind::Table, &text);
-    let odd = "row 300: 300,-999.0,sun\nrow 400: disk full\nrow 500: 500,7.5,\"hail,\nthen sun\"\n[rows 801-900]\n801,";
+    let odd = "[… rows 101-299]\n300,-999.0,sun\n[… rows 301-399]\ndisk full\n[… rows 401-499]\n500,7.5,\"hail,\nthen sun\"\n[… rows 501-800]\n801,";
     assert_shows(&rewrite, &["day,temp,sky\n1,1.5,rain\n", "kept 203/900 rows", "temp -999.0 to 29.5", odd]);
     assert_eq!(parts(&rewrite), [text]);
 }

@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::pattern::{Line, Pattern};
-use crate::block::Command;
+use crate::block::Origin;
 use crate::text::fingerprint;
 
 /// The catalogue's signs, filed by the byte that a matching line must start or end with.
@@ -70,13 +70,12 @@ impl Detector {
         detector
     }
 
-    /// For each of `entries`, whether `command` names it.
-    pub fn named_by(&self, entries: &[Entry], command: Option<&Command>) -> Vec<bool> {
-        let mut named = vec![false; entries.len()];
-        let Some(command) = command else { return named };
-        let run: foldhash::HashSet<_> = command.invocations.iter().map(|it| fingerprint([&it.program])).collect();
+    /// For each of `entries`, whether the call names it by its tool or its command.
+    pub fn named_by(&self, entries: &[Entry], origin: &Origin) -> Vec<bool> {
+        let mut named: Vec<_> = entries.iter().map(|entry| entry.is_for_tool(&origin.tool)).collect();
+        let run: foldhash::HashSet<_> = origin.invocations().map(|it| fingerprint([&it.program])).collect();
         for &(_, at) in self.programs.iter().filter(|(program, _)| run.contains(program)) {
-            named[at] = named[at] || entries[at].is_named_by(command);
+            named[at] = named[at] || entries[at].is_named_by(origin);
         }
         named
     }

@@ -6,13 +6,14 @@ use std::sync::OnceLock;
 use super::pattern::{Line, Pattern};
 use super::rule::Filter;
 use super::spec::{FilterSpec, RuleSpec, Shapes};
-use crate::block::{Command, Invocation};
+use crate::block::{Command, Invocation, Origin};
 use crate::text::file_name;
 
 /// A built-in filter, as the build script lays it out.
 struct Builtin {
     name: &'static str,
     commands: &'static [&'static str],
+    tools: &'static [&'static str],
     detect: &'static [&'static str],
     raw: bool,
     /// The whole [`FilterSpec`] but for its examples.
@@ -30,6 +31,7 @@ pub struct Entry {
     /// The user's file that it came from.
     pub file: Option<String>,
     pub commands: Vec<Cow<'static, str>>,
+    pub tools: Vec<Cow<'static, str>>,
     pub signs: Vec<Sign>,
     pub raw: bool,
     json: &'static str,
@@ -60,6 +62,7 @@ impl Entry {
             name: builtin.name.into(),
             file: None,
             commands: builtin.commands.iter().copied().map(Cow::Borrowed).collect(),
+            tools: builtin.tools.iter().copied().map(Cow::Borrowed).collect(),
             signs: builtin.detect.iter().map(sign).collect(),
             raw: builtin.raw,
             json: builtin.json,
@@ -77,6 +80,7 @@ impl Entry {
             name: spec.name.clone().into(),
             file: Some(file.into()),
             commands: spec.commands.iter().cloned().map(Cow::Owned).collect(),
+            tools: spec.tools.iter().cloned().map(Cow::Owned).collect(),
             signs: spec.detect.iter().map(sign).collect::<anyhow::Result<_>>()?,
             raw: spec.raw,
             json: "",
@@ -100,14 +104,23 @@ impl Entry {
         self.commands.iter().filter_map(|words| words.split_ascii_whitespace().next()).map(file_name)
     }
 
-    pub fn is_named_by(&self, command: &Command) -> bool {
-        self.commands.iter().any(|words| command.invocations.iter().any(|invocation| runs(invocation, words)))
+    pub fn is_named_by(&self, origin: &Origin) -> bool {
+        self.is_for_tool(&origin.tool)
+            || self.commands.iter().any(|words| origin.invocations().any(|invocation| runs(invocation, words)))
+    }
+
+    /// Clients put the name of a tool's server before its own, each in its own way.
+    pub fn is_for_tool(&self, tool: &str) -> bool {
+        let is_own = |name: &Cow<'_, str>| {
+            tool.strip_suffix(&**name).is_some_and(|server| !server.ends_with(char::is_alphanumeric))
+        };
+        self.tools.iter().any(is_own)
     }
 
     /// Whether `command` has an argument that turns this filter off.
     pub fn is_declined_by(&self, command: &Command) -> bool {
         let unless = &self.filter().unless;
-        command.invocations.iter().any(|invocation| unless.iter().any(|word| has_argument(invocation, word)))
+        command.invocations.iter().any(|invocation| unless.iter().any(|flag| invocation.has_flag(flag)))
     }
 }
 

@@ -5,8 +5,8 @@ use anyhow::Context as _;
 use super::Catalogue;
 use super::sheet::Worth;
 use super::spec::{self, Example};
-use crate::block::{Block, Kind};
-use crate::engines::rtk::terminal;
+use crate::block::{Block, Kind, Origin, Outcome};
+use crate::engines::terminal::Rendered;
 
 /// How one example went.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,13 +37,16 @@ impl Catalogue {
     }
 
     fn trial(&self, filter: &str, number: usize, example: &Example) -> Trial {
-        let block = Block::from_shell(&example.command, &example.input);
+        let origin =
+            example.tool.as_ref().map_or_else(|| Origin::shell(&example.command), |tool| Origin::call(tool, "{}"));
+        let block = Block::new(origin.into(), Outcome::default(), &example.input);
         let is_raw = self.is_raw(&block.body, &block);
-        let input = if is_raw { (*block.body).into() } else { terminal::render(&block.body) };
+        let rendered = Rendered::of_output(&block.body).filter(|_| !is_raw);
+        let input = rendered.map_or_else(|| block.body.to_string(), |rendered| rendered.into_text(|_| false));
         let rewrite = self.run(&input, &block, example.intensity, true, Worth::Always).filter(|_| !is_raw);
         let technique = format!("filter:{filter}");
         let acted = rewrite.as_ref().is_some_and(|rewrite| rewrite.techniques.contains(&technique));
-        let output = rewrite.map_or_else(|| input.to_string(), |rewrite| rewrite.text);
+        let output = rewrite.map_or_else(|| input.clone(), |rewrite| rewrite.text);
 
         let mut faults = Vec::new();
         if example.keep.is_empty() && example.gone.is_empty() {

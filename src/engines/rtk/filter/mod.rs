@@ -25,13 +25,16 @@ pub use self::example::Trial;
 use self::pattern::Line;
 use self::run::Run;
 use self::sheet::{Sheet, Worth};
-use super::{Intensity, chores};
-use crate::block::{Block, Command, Invocation, Kind};
+use super::Intensity;
+use crate::block::{Block, Command, Kind, Origin};
 use crate::engines::{Context, Loss, Rewrite};
 use crate::text::lines;
 
 /// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
 const LEAST_MINIMAL_COUNT: usize = 20;
+
+/// A run of tests picked by name asks which ones ran, so fewer passes than this keep their names.
+const PICKED_TESTS: usize = 30;
 
 /// A set of filters.
 #[derive(Debug)]
@@ -47,6 +50,8 @@ pub struct Summary<'a> {
     pub name: &'a str,
     pub description: &'a str,
     pub commands: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<&'a str>,
     /// The user's file, or nothing for a built-in filter.
     pub file: Option<&'a str>,
 }
@@ -97,6 +102,7 @@ impl Catalogue {
             name: &entry.name,
             description: &entry.filter().description,
             commands: entry.commands.iter().map(AsRef::as_ref).collect(),
+            tools: entry.tools.iter().map(AsRef::as_ref).collect(),
             file: entry.file.as_deref(),
         });
         let mut summaries: Vec<_> = summaries.collect();
@@ -109,27 +115,31 @@ impl Catalogue {
         let command = block.origin.command.as_ref();
         self.entries.iter().filter(|entry| entry.raw).any(|entry| {
             let is_detected = || entry.signs.iter().any(|sign| lines(text).any(|line| sign.matches(Line::new(line))));
-            (command.is_some_and(|command| entry.is_named_by(command)) || is_detected())
+            (entry.is_named_by(&block.origin) || is_detected())
                 && !command.is_some_and(|command| entry.is_declined_by(command))
         })
+    }
+
+    /// Whether any filter knows the tool that printed `text`.
+    pub(super) fn knows(&self, text: &str, block: &Block) -> bool {
+        self.chosen(text, block).contains(&true)
     }
 
     /// `text` after every filter that knows it, or nothing if none makes it shorter. The caller weighs a cut against
     /// the closing marker, which later methods may share.
     pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
         let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let worth = Worth::IfItPays { least, least_named: chores::fewest_passes(&context.block.origin) };
+        let worth = Worth::IfItPays { least, least_named: fewest_passes(&context.block.origin) };
         let rewrite = self.run(text, context.block, intensity, context.may_cut, worth);
         rewrite.filter(|rewrite| rewrite.text.len() < text.len())
     }
 
     fn run(&self, text: &str, block: &Block, intensity: Intensity, may_cut: bool, worth: Worth) -> Option<Rewrite> {
         let command = block.origin.command.as_ref();
-        if !matches!(block.kind, Kind::Log | Kind::Diff) || command.is_some_and(picks_its_lines) {
+        if !matches!(block.kind, Kind::Log | Kind::Diff) || command.is_some_and(Command::picks_lines) {
             return None;
         }
-        let mut chosen = self.detector.named_by(&self.entries, command);
-        self.detector.choose(&self.entries, lines(text).map(Line::new), &mut chosen);
+        let mut chosen = self.chosen(text, block);
         let mut entries = self.admitted(&chosen, command);
         if entries.is_empty() {
             return None;
@@ -152,6 +162,13 @@ impl Catalogue {
         (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, targets: Vec::new() })
     }
 
+    /// For each entry, whether the call names it or the text has one of its signs.
+    fn chosen(&self, text: &str, block: &Block) -> Vec<bool> {
+        let mut chosen = self.detector.named_by(&self.entries, &block.origin);
+        self.detector.choose(&self.entries, lines(text).map(Line::new), &mut chosen);
+        chosen
+    }
+
     /// The `chosen` entries that `command` does not turn off.
     fn admitted(&self, chosen: &[bool], command: Option<&Command>) -> Vec<&Entry> {
         let chosen = self.entries.iter().zip(chosen).filter_map(|(entry, chosen)| chosen.then_some(entry));
@@ -159,13 +176,13 @@ impl Catalogue {
     }
 }
 
-/// Whether the agent asked for particular lines, as in `pytest -v | grep PASSED`. None of those is noise.
-fn picks_its_lines(command: &Command) -> bool {
-    let is_search = |step: &Invocation| {
-        let inverts = |flag: &String| {
-            flag == "--invert-match" || flag.starts_with('-') && !flag.starts_with("--") && flag.contains('v')
-        };
-        step.is_search() && !step.arguments.iter().any(inverts)
-    };
-    command.invocations.iter().any(|invocation| is_search(invocation) || invocation.pipes.iter().any(is_search))
+/// The fewest passes that may lose their names: 0, unless the command picks tests by name.
+fn fewest_passes(origin: &Origin) -> usize {
+    #[rustfmt::skip]
+    const FLAGS: [&str; 9] = [
+        "-run", "-k", "--filter", "--grep", "--tests", "-Dtest", "--gtest_filter", "--testNamePattern",
+        "--test-name-pattern",
+    ];
+    let mut runners = origin.invocations().filter(|invocation| invocation.program != "make");
+    if runners.any(|runner| FLAGS.iter().any(|flag| runner.has_flag(flag))) { PICKED_TESTS } else { 0 }
 }

@@ -1,11 +1,14 @@
 //! Filters and rules, checked and ready to run.
 
+use std::sync::LazyLock;
+
 use anyhow::{Context as _, anyhow, bail, ensure};
 
 use super::pattern::{Captures, Line, Pattern};
 use super::spec::{FilterSpec, RuleSpec, Strings};
 use super::template::Template;
 use crate::engines::rtk::Intensity;
+use crate::engines::trouble::reports_failure;
 
 /// How deep sections and shapes may nest. A shape that uses itself ends here.
 const MAX_DEPTH: usize = 8;
@@ -32,21 +35,23 @@ pub struct Rule {
     /// The lines after those that belong with them.
     pub trailing: Patterns,
     pub from: Intensity,
+    /// Whether it may remove a line that reports a failure: its own patterns spell one out, or its lines are a list of names.
+    pub knows_failures: bool,
     pub action: Action,
 }
 
 #[derive(Debug)]
 pub enum Action {
     Keep,
-    Drop { note: Option<Note>, before: Patterns, spare: usize },
+    Drop { note: Note, before: Patterns, spare: usize },
     Fold { note: Note },
-    Rewrite { to: Template, omits: Option<Note> },
+    Rewrite { to: Template, omits: Note },
     Group { under: Template, to: Template, separator: String, omits: Option<Note> },
     Section { until: Patterns, rules: Vec<Rule> },
 }
 
 /// What a rule says of the text that it removes.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Note {
     pub label: String,
     pub place: Place,
@@ -54,12 +59,15 @@ pub struct Note {
     pub least: usize,
 }
 
+/// The note of a change that loses no word, and that still cannot be undone from what is left.
+pub static LAYOUT: LazyLock<Note> = LazyLock::new(|| Note { label: "layout".to_owned(), place: Place::End, least: 1 });
+
 /// Where a note goes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
-    /// Where the first of its lines was.
-    First,
-    /// Where each run of its lines was.
+    /// Where each run of its lines was, or at the end if those are many.
+    Runs,
+    /// Where each run was, however many. Its `least` is for one run.
     Each,
     /// In the text's last line, with the other details that nobody will look for.
     End,
@@ -127,10 +135,15 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
     match (given.next(), given.next(), &spec.r#use) {
         (Some((verb, first, options)), None, None) => {
             refuse_other_options(spec, verb, options)?;
+            let mut sources =
+                [Some(first), spec.then.as_ref(), spec.r#while.as_ref()].into_iter().flatten().flat_map(|it| it.iter());
+            let knows_failures =
+                spec.least.is_some_and(|least| least > 1) || sources.any(|source| reports_failure(source));
             let first = Patterns::parse(Some(first))?;
             let then = Patterns::parse(spec.then.as_ref())?;
             let action = action(verb, spec, (&first, &then), shapes, depth)?;
-            Ok(vec![Rule { first, then, trailing: Patterns::parse(spec.r#while.as_ref())?, from, action }])
+            let trailing = Patterns::parse(spec.r#while.as_ref())?;
+            Ok(vec![Rule { first, then, trailing, from, knows_failures, action }])
         }
         (None, _, Some(name)) => {
             refuse_other_options(spec, "use", &[])?;
@@ -172,7 +185,7 @@ fn action(
     depth: usize,
 ) -> anyhow::Result<Action> {
     let note = match (&spec.r#as, &spec.omits, spec.each.unwrap_or(false)) {
-        (Some(label), None, each) => Some((label, if each { Place::Each } else { Place::First })),
+        (Some(label), None, each) => Some((label, if each { Place::Each } else { Place::Runs })),
         (None, Some(label), false) => Some((label, Place::End)),
         (None, None, false) => None,
         _ => bail!("give either `omits`, or `as` with or without `each`"),
@@ -192,7 +205,11 @@ fn action(
         "keep" => Action::Keep,
         "drop" => {
             ensure!(is_honest(&[]), unexplained());
-            Action::Drop { note, before: Patterns::parse(spec.before.as_ref())?, spare: spec.spare.unwrap_or(0) }
+            Action::Drop {
+                note: note.unwrap_or_else(|| LAYOUT.clone()),
+                before: Patterns::parse(spec.before.as_ref())?,
+                spare: spec.spare.unwrap_or(0),
+            }
         }
         "fold" => {
             ensure!(spec.r#while.is_some(), "`fold` needs `while`, the lines to fold under the heading");
@@ -201,7 +218,7 @@ fn action(
         "rewrite" => {
             let to = template("to", &spec.to)?;
             ensure!(is_honest(&[&to]), LOSES_WORDS);
-            Action::Rewrite { to, omits: note }
+            Action::Rewrite { to, omits: note.unwrap_or_else(|| LAYOUT.clone()) }
         }
         "group" => {
             let (under, to) = (template("under", &spec.under)?, template("to", &spec.to)?);

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::pattern::Captures;
-use super::rule::{Action, Patterns, Rule};
+use super::rule::{Action, LAYOUT, Patterns, Rule};
 use super::sheet::Sheet;
 use super::template::Template;
 use crate::engines::rtk::Intensity;
+use crate::engines::trouble::reports_failure;
 
 pub struct Run<'a, 's> {
     sheet: &'s mut Sheet<'a>,
@@ -43,9 +44,8 @@ impl<'a, 's> Run<'a, 's> {
     fn allows(&self, rule: &Rule) -> bool {
         let cuts = match &rule.action {
             Action::Keep | Action::Section { .. } => false,
-            Action::Fold { .. } => true,
-            Action::Drop { note, .. } => note.is_some(),
-            Action::Rewrite { omits, .. } | Action::Group { omits, .. } => omits.is_some(),
+            Action::Drop { .. } | Action::Fold { .. } | Action::Rewrite { .. } => true,
+            Action::Group { omits, .. } => omits.is_some(),
         };
         rule.from <= self.intensity && (self.may_cut || !cuts)
     }
@@ -67,29 +67,34 @@ impl<'a, 's> Run<'a, 's> {
             next += 1;
         }
         match &rule.action {
-            Action::Keep => next = self.end_of_run(&rule.trailing, next..end),
+            Action::Keep => next = self.end_of_run(rule, next..end),
+            Action::Drop { .. } if (start..next).any(|at| self.is_protected(rule, at)) => return None,
             Action::Drop { note, before, spare } => {
                 if (!before.is_empty() || *spare > 0)
                     && self.lines_until(before, &rule.first, next..end, ahead)? < *spare
                 {
                     return None;
                 }
-                next = self.end_of_run(&rule.trailing, next..end);
-                self.sheet.replace(start..next, None, note.as_ref());
+                next = self.end_of_run(rule, next..end);
+                self.sheet.replace(start..next, None, Some(note));
             }
             Action::Fold { note } => {
-                next = self.end_of_run(&rule.trailing, next..end);
+                next = self.end_of_run(rule, next..end);
                 (start + 1..next).for_each(|at| self.sheet.replace(at..at + 1, None, Some(note)));
             }
             Action::Rewrite { .. } | Action::Group { .. } if self.sheet.has_prefix(start) => return None,
             Action::Rewrite { to, omits } => {
                 self.text.clear();
                 to.write(&self.captures, &mut self.text);
-                self.sheet.replace(start..next, Some(&self.text), omits.as_ref());
+                self.sheet.replace(start..next, Some(&self.text), Some(omits));
             }
             Action::Group { under, to, separator, omits } => {
-                next = self.group(&rule.first, (under, to, separator), next..end);
-                self.sheet.replace(start..next, Some(&self.text), omits.as_ref());
+                let is_reversible;
+                (next, is_reversible) = self.group(&rule.first, (under, to, separator), start..end);
+                let note = omits.as_ref().or((!is_reversible).then_some(&*LAYOUT));
+                if omits.is_some() || next > start + 1 && (is_reversible || self.may_cut) {
+                    self.sheet.replace(start..next, Some(&self.text), note);
+                }
             }
             Action::Section { until, rules } => {
                 let ends = |line| if until.is_empty() { !rule.trailing.matches(line) } else { until.matches(line) };
@@ -100,10 +105,17 @@ impl<'a, 's> Run<'a, 's> {
         Some(next)
     }
 
-    /// The first of `lines` that is taken or is not one of `patterns`.
-    fn end_of_run(&self, patterns: &Patterns, lines: Range<usize>) -> usize {
-        let end = lines.end;
-        lines.into_iter().find(|&at| !self.sheet.is_open(at) || !patterns.matches(self.sheet.line(at))).unwrap_or(end)
+    /// Whether the line reports a failure that `rule` would remove without knowing it.
+    fn is_protected(&self, rule: &Rule, at: usize) -> bool {
+        !rule.knows_failures && !matches!(rule.action, Action::Keep) && reports_failure(self.sheet.line(at).trimmed)
+    }
+
+    /// The first of `lines` that is taken, or that does not trail after the rule's first line.
+    fn end_of_run(&self, rule: &Rule, lines: Range<usize>) -> usize {
+        let trails = |at: usize| {
+            self.sheet.is_open(at) && rule.trailing.matches(self.sheet.line(at)) && !self.is_protected(rule, at)
+        };
+        lines.clone().find(|&at| !trails(at)).unwrap_or(lines.end)
     }
 
     /// How many of `lines` come before a `goal`, if all of those are `between`. With no goal, any other line will do.
@@ -123,33 +135,34 @@ impl<'a, 's> Run<'a, 's> {
         ahead.found.then(|| ahead.end - lines.start)
     }
 
-    /// Writes the line just captured, and those of `lines` that have the same heading. Gives the first that does not.
+    /// Writes the first of `lines` and the following ones that have the same heading. Gives the first that does not, and
+    /// whether the heading and an item spell each line again.
     fn group(
         &mut self,
         member: &'a Patterns,
         (under, to, separator): (&Template, &Template, &str),
         lines: Range<usize>,
-    ) -> usize {
+    ) -> (usize, bool) {
         self.text.clear();
         under.write(&self.captures, &mut self.text);
-        let heading_length = self.text.len();
-        to.write(&self.captures, &mut self.text);
+        let (heading, mut own, mut is_reversible) = (self.text.clone(), String::new(), true);
         for at in lines.clone() {
             self.captures.clear();
-            let is_free = self.sheet.is_open(at) && !self.sheet.has_prefix(at);
-            if !is_free || !member.capture(self.sheet.line(at), &mut self.captures) {
-                return at;
+            own.clear();
+            let (line, is_free) = (self.sheet.line(at), self.sheet.is_open(at) && !self.sheet.has_prefix(at));
+            if !is_free || !member.capture(line, &mut self.captures) {
+                return (at, is_reversible);
             }
-            let length = self.text.len();
-            under.write(&self.captures, &mut self.text);
-            let is_same = self.text[length..] == self.text[..heading_length];
-            self.text.truncate(length);
-            if !is_same {
-                return at;
+            under.write(&self.captures, &mut own);
+            if own != heading {
+                return (at, is_reversible);
             }
-            self.text.push_str(separator);
-            to.write(&self.captures, &mut self.text);
+            to.write(&self.captures, &mut own);
+            let item = &own[heading.len()..];
+            is_reversible &=
+                !item.contains(separator) && own.split_ascii_whitespace().eq(line.trimmed.split_ascii_whitespace());
+            self.text.extend([if at > lines.start { separator } else { "" }, item]);
         }
-        lines.end
+        (lines.end, is_reversible)
     }
 }

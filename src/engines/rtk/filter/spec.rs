@@ -27,6 +27,9 @@ pub struct FilterSpec {
     /// A program and some of its arguments, such as `git log`.
     #[serde(default)]
     pub commands: Strings,
+    /// The names of an agent's tools other than its shell, without their MCP server's.
+    #[serde(default)]
+    pub tools: Strings,
     /// Lines that only this tool prints.
     #[serde(default)]
     pub detect: Strings,
@@ -80,6 +83,8 @@ pub struct RuleSpec {
 pub struct Example {
     #[serde(default)]
     pub command: String,
+    /// The tool that was called, in place of a command.
+    pub tool: Option<String>,
     /// Whether the real tool printed the input. If not, it was written after the tool's format.
     #[serde(default)]
     pub captured: bool,
@@ -152,8 +157,11 @@ impl FilterSpec {
             !spec.name.is_empty() && spec.name.chars().all(is_plain),
             "a name is letters, digits, `-`, `_` and `.`"
         );
-        let is_reachable = !spec.commands.is_empty() || !spec.detect.is_empty();
-        ensure!(is_reachable || spec.rules.is_empty() && !spec.raw, "nothing selects it: give `commands` or `detect`");
+        let is_reachable = !spec.commands.is_empty() || !spec.tools.is_empty() || !spec.detect.is_empty();
+        ensure!(
+            is_reachable || spec.rules.is_empty() && !spec.raw,
+            "nothing selects it: give `commands`, `tools` or `detect`"
+        );
         ensure!(!spec.raw || spec.rules.is_empty(), "`raw` output is not changed: remove `rules` or `raw`");
         Ok(spec)
     }

@@ -87,8 +87,51 @@ fn an_unknown_line_stays_wherever_it_falls() {
 fn the_text_chooses_the_filter_when_the_command_is_a_script() {
     let text = format!("running 31 tests\n{}test io::writes ... FAILED\n{}", passing(20), passing(10));
     let rewrite = apply(&Catalogue::builtin(), "make check", &text).unwrap();
-    assert_eq!(rewrite.text, "running 31 tests\n[… 30 passing tests omitted in all]\ntest io::writes ... FAILED\n");
+    assert_eq!(
+        rewrite.text,
+        "running 31 tests\n[… 20 passing tests]\ntest io::writes ... FAILED\n[… 10 passing tests]\n"
+    );
     assert_eq!((rewrite.loss, rewrite.techniques), (Loss::Cut, vec!["filter:cargo-test".to_owned()]));
+}
+
+#[test]
+fn lines_cut_in_many_places_share_a_note_that_says_so() {
+    let text = format!("{}test io::writes ... FAILED\n", passing(3)).repeat(9);
+    let shown = apply(&Catalogue::builtin(), "cargo test", &text).unwrap().text;
+    assert_eq!(shown, "test io::writes ... FAILED\n".repeat(9) + "[… left out of this output: 27 passing tests]\n");
+}
+
+#[test]
+fn a_flag_that_asks_for_detail_turns_a_filter_off_however_it_is_spelt() {
+    let commands = crate::testing::lines(12, |n| format!("gcc -O2 -Wall -c m{n}.c -o m{n}.o"));
+    for command in
+        ["make -Bn", "make -nk all", "make --dry", "make V=2", "VERBOSE=yes make", "env MAKEFLAGS=n make", "ninja -v"]
+    {
+        assert_eq!(apply(&Catalogue::builtin(), command, &commands), None, "{command}");
+    }
+    for command in ["make -j4 install", "make V=0", "make --no-print-directory | tail -n 20"] {
+        assert!(apply(&Catalogue::builtin(), command, &commands).is_some(), "{command}");
+    }
+}
+
+#[test]
+fn a_failure_that_a_hole_would_take_stays() {
+    let catalogue = with("filters: [{name: sync, commands: sync, rules: [{drop: 'copied {*}', as: file(s)}]}]");
+    let text = "copied some/long/path/to/a/file\n".repeat(9) + "copied b, but could not set its owner\n";
+    assert_eq!(apply(&catalogue, "sync", &text).unwrap().text, "[… 9 files]\ncopied b, but could not set its owner\n");
+}
+
+#[test]
+fn a_filter_can_be_for_a_tool_whatever_its_server_is_called() {
+    let catalogue = with("filters: [{name: sync, tools: sync_files, rules: [{drop: 'copied {*}', as: file(s)}]}]");
+    let text = "copied some/long/path/to/a/file\n".repeat(9);
+    let is_filtered = |tool| {
+        let block = Block { kind: Kind::Log, ..Block::new(Origin::call(tool, "{}").into(), Default::default(), &text) };
+        catalogue
+            .apply(&text, &Context { block: &block, may_cut: true, principal: "local" }, Intensity::Standard)
+            .is_some()
+    };
+    assert_eq!(["sync_files", "mcp__drive__sync_files", "rsync_files"].map(is_filtered), [true, true, false]);
 }
 
 #[test]
@@ -186,6 +229,18 @@ static EXAMPLE_LINES: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::ne
 
 proptest! {
     #![proptest_config(crate::testing::seeded(64))]
+
+    #[test]
+    fn a_group_without_a_marker_gives_its_lines_back(changes in prop::collection::vec((0..3_usize, "[a-c, ]{1,4}[a-c]"), 1..12)) {
+        let text: String = changes.iter().map(|(state, path)| format!("\t{}:   {path}\n", ["modified", "deleted", "new file"][*state])).collect();
+        let shown = apply_at(&Catalogue::builtin(), "git status", &text, false, Intensity::Standard).map_or(text.clone(), |it| it.text);
+        let words = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+        let lines_of = |line: &str| match line.strip_prefix(' ').and_then(|group| group.split_once(": ")) {
+            Some((state, paths)) => paths.split(", ").map(|path| format!("{state}: {path}")).collect(),
+            None => vec![words(line)],
+        };
+        prop_assert_eq!(shown.lines().flat_map(lines_of).collect::<Vec<_>>(), text.lines().map(words).collect::<Vec<_>>());
+    }
 
     #[test]
     fn any_mix_of_lines_shrinks_or_stays_and_loses_words_only_by_a_cut(

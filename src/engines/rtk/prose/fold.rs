@@ -10,10 +10,11 @@ use foldhash::HashSet;
 
 use super::layout::{Layout, Placed};
 use crate::engines::outline::{Part, is_option};
-use crate::engines::rtk::Intensity;
 
-const LEGEND: &str =
-    "[long descriptions are shortened: […] stands for omitted sentences, and lists names found only there]\n";
+const LEGEND: &str = "[… left out of this output: line wrapping, and sentences wherever a note stands, with any names found only there]\n";
+
+/// The paragraphs between entries are folded too in a text of this many bytes for each token that makes it long.
+const PARAGRAPHS_FROM: usize = 16;
 
 /// A shorter run of sentences is not worth a note.
 const SHORTEST_FOLD: usize = 40;
@@ -53,19 +54,13 @@ struct Piece<'a> {
     is_prose: bool,
 }
 
-/// The folded text, if it is a long enough help text or manual.
-pub(super) fn descriptions(layout: &Layout, intensity: Intensity) -> Option<String> {
-    // The sizes from which entries, and the paragraphs between them, are folded.
-    let (entries_from, paragraphs_from) = match intensity {
-        Intensity::Minimal => (64_000, usize::MAX),
-        Intensity::Standard => (8_000, 48_000),
-        Intensity::Aggressive => (3_000, 8_000),
-    };
+/// The folded text, if it is a help text or a manual.
+pub(super) fn descriptions(layout: &Layout, long: usize) -> Option<String> {
     let entries = layout.items.iter().filter(|item| item.part == Part::Entry).count();
-    if layout.text.len() < entries_from || entries < LEAST_ENTRIES && !layout.text.contains("\nNAME\n") {
+    if entries < LEAST_ENTRIES && !layout.text.contains("\nNAME\n") {
         return None;
     }
-    let folded = write(&choose(layout, layout.text.len() >= paragraphs_from));
+    let folded = write(&choose(layout, layout.text.len() >= long.saturating_mul(PARAGRAPHS_FROM)));
     (folded.len() + LEAST_SAVING <= layout.text.len()).then_some(folded)
 }
 

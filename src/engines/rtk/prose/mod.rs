@@ -11,25 +11,22 @@ use layout::{Hyphens, Layout};
 
 use super::Intensity;
 use crate::block::{Block, Kind};
-use crate::engines::{Context, Loss, Rewrite};
+use crate::engines::worth::has_tokens;
+use crate::engines::{Loss, Rewrite, notation};
 
-/// A shorter text, if this is a page, a help text or a manual.
-pub(super) fn shrink(text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
-    match context.block.kind {
-        Kind::Html if context.may_cut => Some(Rewrite::new(html::to_text(text, intensity)?, Loss::Cut, "html-text")),
-        Kind::Prose => manual(text, context.may_cut && !is_excerpt(context.block), intensity),
-        _ => None,
+/// A shorter text, which is a cut. Words and markup go only from a text of `long` tokens or more.
+pub(super) fn shrink(text: &str, block: &Block, intensity: Intensity, long: usize) -> Option<Rewrite> {
+    if block.kind == Kind::Html {
+        let page = has_tokens(text, long).then(|| html::to_text(text, intensity))??;
+        return Some(Rewrite::new(page, Loss::Cut, "html-text"));
     }
-}
-
-fn manual(text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
-    let hyphens = if may_cut { Hyphens::of(text) } else { Hyphens::Keep };
-    let layout = Layout::of(&layout::without_class_bars(text), hyphens);
-    if may_cut && let Some(folded) = fold::descriptions(&layout, intensity) {
+    let layout = Layout::of(&layout::without_class_bars(text), Hyphens::of(text));
+    let is_foldable = !is_excerpt(block) && has_tokens(&layout.text, long);
+    if let Some(folded) = is_foldable.then(|| fold::descriptions(&layout, long)).flatten() {
         return Some(Rewrite::new(folded, Loss::Cut, "fold-descriptions"));
     }
-    let loss = if hyphens == Hyphens::Drop { Loss::Cut } else { Loss::None };
-    (layout.text.len() < text.trim_ascii_end().len()).then(|| Rewrite::new(layout.text, loss, "unwrap"))
+    let note = notation::whole_output_note("line wrapping and padding");
+    Some(Rewrite::new(format!("{}\n{note}", layout.text), Loss::Cut, "unwrap"))
 }
 
 /// Whether the agent picked these lines out itself, as in `man tar | grep -A20 sparse`, and so wants all of them.

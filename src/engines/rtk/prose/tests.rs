@@ -2,13 +2,15 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn shrink_as(kind: Kind, command: &str, text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
-    let block = Block { kind, ..Block::from_shell(command, text) };
-    shrink(text, &Context { block: &block, may_cut, principal: "local" }, intensity)
+/// From this many tokens on, these tests' texts are long.
+const LONG: usize = 300;
+
+fn shrink_as(kind: Kind, command: &str, text: &str, long: usize) -> Option<Rewrite> {
+    shrink(text, &Block { kind, ..Block::from_shell(command, text) }, Intensity::Standard, long)
 }
 
 fn help(text: &str) -> Rewrite {
-    shrink_as(Kind::Prose, "pack --help", text, true, Intensity::Standard).expect("the help is shortened")
+    shrink_as(Kind::Prose, "pack --help", text, 3_000).expect("the help is shortened")
 }
 
 fn page(body: &str) -> String {
@@ -17,10 +19,7 @@ fn page(body: &str) -> String {
         "p{}".repeat(600),
         "End. ".repeat(50)
     );
-    let rewrite =
-        shrink_as(Kind::Html, "curl example.com", &markup, true, Intensity::Standard).expect("the page is read");
-    assert_eq!(rewrite.loss, Loss::Cut);
-    rewrite.text
+    shrink_as(Kind::Html, "curl example.com", &markup, LONG).expect("the page is read").text
 }
 
 #[track_caller]
@@ -64,7 +63,7 @@ fn long_help() -> String {
 }
 
 #[test]
-fn help_is_unwrapped_and_loses_its_padding_without_a_cut() {
+fn help_is_unwrapped_and_loses_its_padding_and_says_so() {
     let expected = "\
 usage: pack [-q] [--level N]
             FILE...
@@ -72,9 +71,10 @@ usage: pack [-q] [--level N]
 options:
 -q, --quiet Print nothing but errors, and leave the progress bar out as well.
 --level N  how hard to try, which is a number from one to nine (default: 6)
---pad TEXT Indent with TEXT, such as '    '.";
+--pad TEXT Indent with TEXT, such as '    '.
+[… left out of this output: line wrapping and padding]";
     for text in [SHORT_HELP.to_owned(), SHORT_HELP.replace('\n', "\r\n")] {
-        assert_eq!(help(&text), Rewrite::new(expected.to_owned(), Loss::None, "unwrap"));
+        assert_eq!(help(&text), Rewrite::new(expected.to_owned(), Loss::Cut, "unwrap"));
     }
 }
 
@@ -109,20 +109,17 @@ fn a_group_of_commands_stays_apart_from_its_title() {
 }
 
 #[test]
-fn broken_words_are_mended_only_as_a_cut() {
+fn broken_words_are_mended() {
     let manual = "       The  archive is written in one pass, and this is described in the docu‐\n       mentation of the format.\n\n".repeat(20);
     let mended = help(&manual);
     assert_holds(&mended.text, "The archive is written in one pass, and this is described in the documentation of");
-    assert_eq!(mended.loss, Loss::Cut);
-    let lossless = shrink_as(Kind::Prose, "man pack", &manual, false, Intensity::Standard).unwrap();
-    assert_holds(&lossless.text, "docu‐mentation");
 }
 
 #[test]
 fn a_long_help_keeps_options_defaults_values_obligations_and_names() {
     let folded = help(&long_help());
     assert_eq!(folded.loss, Loss::Cut);
-    assert_holds(&folded.text, "[…] stands for omitted sentences");
+    assert_holds(&folded.text, "sentences wherever a note stands");
     for n in 0..30 {
         let value = if n == 0 { " legacy" } else { "" };
         let expected = format!(
@@ -137,23 +134,16 @@ fn a_long_help_keeps_options_defaults_values_obligations_and_names() {
 }
 
 #[test]
-fn nothing_is_folded_without_retrieval_at_minimal_intensity_or_in_an_excerpt() {
-    let cases = [
-        ("pack --help", false, Intensity::Aggressive),
-        ("pack --help", true, Intensity::Minimal),
-        ("pack --help | grep -A500 mode", true, Intensity::Standard),
-    ];
-    for (command, may_cut, intensity) in cases {
-        let rewrite = shrink_as(Kind::Prose, command, &long_help(), may_cut, intensity).unwrap();
-        assert_eq!(rewrite.loss, Loss::None);
-        assert_holds(&rewrite.text, "curious readers");
+fn nothing_is_folded_in_a_short_help_or_in_an_excerpt() {
+    for (command, long) in [("pack --help", 12_000), ("pack --help | grep -A500 mode", LONG)] {
+        assert_holds(&shrink_as(Kind::Prose, command, &long_help(), long).unwrap().text, "curious readers");
     }
 }
 
 #[test]
 fn an_article_is_never_folded() {
     let article = "The first sentence of the paragraph is here, and it goes on for some time.\nThe second one holds the very point of the whole article.\n\n".repeat(600);
-    let rewrite = shrink_as(Kind::Prose, "", &article, true, Intensity::Aggressive);
+    let rewrite = shrink_as(Kind::Prose, "", &article, LONG);
     assert_eq!(rewrite.map_or(article, |rewrite| rewrite.text).matches("the very point").count(), 600);
 }
 
@@ -171,6 +161,15 @@ fn a_page_keeps_its_text_code_lists_and_tables() {
     );
     assert_holds(&text, "Name | Size | Note\na |  | big");
     assert!(!text.contains("track") && !text.contains("p{}"));
+}
+
+#[test]
+fn a_cell_that_spans_columns_or_rows_stands_in_each_and_an_icon_is_named() {
+    let text = page(
+        "<table><tr><th>Limit<th>Free<th>Pro<th>Team<tr><td>Disk<td colspan=2>2 GB<td rowspan=2>any
+         <tr><td rowspan=2>Help<td>no<td><svg aria-label=yes><path/></svg><tr><td>a<td><i class=tick></i><td>c</table>",
+    );
+    assert_holds(&text, "Disk | 2 GB | 2 GB | any\nHelp | no | [icon: yes] | any\nHelp | a | [icon: tick] | c");
 }
 
 #[test]
@@ -210,16 +209,16 @@ fn headers_and_the_fetchers_own_messages_stay() {
         "HTTP/1.1 500 Oops\nserver: test\n\n<html><p>{}</p></html>\ncurl: (18) transfer closed\n",
         "Sorry. ".repeat(300)
     );
-    let text = shrink_as(Kind::Html, "curl -i example.com", &text, true, Intensity::Standard).unwrap().text;
+    let text = shrink_as(Kind::Html, "curl -i example.com", &text, LONG).unwrap().text;
     assert!(text.starts_with("HTTP/1.1 500 Oops\nserver: test\n") && text.ends_with("\ncurl: (18) transfer closed"));
 }
 
 #[test]
-fn markup_stays_in_a_small_page_an_empty_shell_and_without_retrieval() {
+fn markup_stays_in_a_short_page_and_an_empty_shell() {
     let shell = format!("<html>{}<div id=app></div></html>", "<script src='/a.js'></script>".repeat(80));
     let article = format!("<html>{}</html>", "<p>Some text.</p>".repeat(200));
-    for (markup, may_cut) in [("<html><p>Hello</p></html>", true), (&shell, true), (&article, false)] {
-        assert_eq!(shrink_as(Kind::Html, "", markup, may_cut, Intensity::Standard), None);
+    for (markup, long) in [(&shell, LONG), (&article, 3_000)] {
+        assert_eq!(shrink_as(Kind::Html, "", markup, long), None);
     }
 }
 
@@ -304,16 +303,16 @@ proptest! {
     #[test]
     fn unwrapping_changes_only_white_space(text in made_of(TEXT), copies in prop::sample::select(&[1, 40][..])) {
         let text = text.repeat(copies);
-        let ink = |text: &str| text.split_ascii_whitespace().collect::<String>();
-        if let Some(rewrite) = shrink_as(Kind::Prose, "", &text, false, Intensity::Standard) {
-            prop_assert_eq!(ink(&rewrite.text), ink(&text));
+        let ink = |text: &str| text.replace('‐', "").split_ascii_whitespace().collect::<String>();
+        if let Some(rewrite) = shrink_as(Kind::Prose, "", &text, usize::MAX) {
+            prop_assert_eq!(ink(rewrite.text.rsplit_once('\n').unwrap().0), ink(&text));
         }
     }
 
     #[test]
     fn folding_keeps_every_option(text in made_of(TEXT)) {
         let text = format!("{}\n{text}", long_help());
-        let folded = shrink_as(Kind::Prose, "", &text, true, Intensity::Aggressive).unwrap().text;
+        let folded = shrink_as(Kind::Prose, "", &text, LONG).unwrap().text;
         prop_assert_eq!(folded.contains("--long"), text.contains("--long"));
     }
 

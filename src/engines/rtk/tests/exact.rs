@@ -3,15 +3,29 @@
 use super::*;
 
 #[test]
-fn a_file_loses_only_the_padding_before_its_line_numbers() {
-    let read = "     9\tx  =  1   \r\n    10\t    \x1b[1m────────────\n    11→\n";
-    assert_eq!(lossless(read, Kind::Source), "9\tx  =  1   \r\n10\t    \x1b[1m────────────\n11→\n");
-}
-
-#[test]
-fn padded_numbers_that_do_not_count_lines_are_the_files_own() {
-    let table = "   40\tapples\n    7\tpears\n";
-    assert_eq!(lossless(table, Kind::Source), table);
+fn a_file_loses_only_the_padding_before_line_numbers_that_its_tool_added() {
+    let listing = "     9\tx  =  1   \r\n    10\t    \x1b[1m────────────\n    11→\n";
+    let read = |tool| {
+        run(
+            &Block::new(crate::block::Origin::call(tool, r#"{"path":"a"}"#).into(), Default::default(), listing),
+            Options::default(),
+            Catalogue::empty(),
+            true,
+        )
+        .text
+    };
+    for shown in [read("Read"), after("nl -ba a.py | sed -n 9,11p", listing), after("cat -n a.py; cat b.py", listing)] {
+        assert_eq!(shown, "9\tx  =  1   \r\n10\t    \x1b[1m────────────\n11→\n");
+    }
+    for shown in [
+        read("read_file"),
+        after("sed -n 9,11p expected.txt", listing),
+        after("git show HEAD:a", listing),
+        after("./run", listing),
+    ] {
+        assert_eq!(shown, listing);
+    }
+    assert_eq!(after("cat -n a.py; cat expected.txt", &listing.repeat(2)), listing.repeat(2));
 }
 
 fn patch(path: &str, hunk: &str) -> String {
@@ -19,19 +33,12 @@ fn patch(path: &str, hunk: &str) -> String {
 }
 
 #[test]
-fn a_patch_names_each_file_once_and_keeps_hunk_lines_that_look_like_headers() {
-    let hunk = "@@ -1,2 +1,2 @@\n--- a/q.sql\n+++ b/q.sql\n   kept  \r\n";
-    let expected = format!("diff --git q.sql\nindex 3f1c2aa..9be04d1 100644\n{hunk}");
-    assert_eq!(lossless(&patch("q.sql", hunk), Kind::Diff), expected);
-}
-
-#[test]
-fn a_lock_files_hunks_go_unless_they_are_the_whole_patch() {
-    let lock = patch("Cargo.lock", &format!("@@ -1 +1,60 @@\n{}", lines(60, |n| format!("+name = \"{}\"", name(n)))));
+fn a_lock_files_long_hunks_go_unless_they_are_the_whole_patch() {
+    let lock = patch("Cargo.lock", &format!("@@ -1 +1,600 @@\n{}", lines(600, |n| format!("+name = \"{}\"", name(n)))));
     let both = lock.clone() + &patch("main.rs", "@@ -1 +1 @@\n-old\n+new\n");
     let shrunk = |text: &str| rewrite(text, Kind::Diff, Intensity::Standard, true).text;
-    assert_shows(&shrunk(&both), &["[… lock file: 60 lines added, 0 removed]", "@@ -1 +1 @@\n-old\n+new\n"]);
-    assert_shows(&shrunk(&lock), &[&name(0), &name(59)]);
+    assert_shows(&shrunk(&both), &["[… lock file: 600 lines added, 0 removed]", "@@ -1 +1 @@\n-old\n+new\n"]);
+    assert_shows(&shrunk(&lock), &[&name(0), &name(599)]);
 }
 
 #[test]
@@ -54,24 +61,6 @@ fn hits_without_numbers_are_grouped_too() {
 }
 
 #[test]
-fn a_long_directory_is_named_in_headings_and_never_in_a_hits_text() {
-    let root = "/home/dev/go/pkg/mod/example.com/team/store@v1.20.3";
-    let shown = lossless(&lines(6, |n| format!("{root}/{}.go:7:open(\"{root}/x\")", name(n))), Kind::Search);
-    assert!(
-        shown.starts_with(&format!("[<store> = {root}]\n<store>/{}.go\n7\topen(\"{root}/x\")\n", name(0))),
-        "{shown}"
-    );
-}
-
-#[test]
-fn blame_credits_each_commit_once() {
-    let (old, new) = ("^1a2b3c4 (dev 2025-01-06 18:08:08 +0100", "9f8e7d6c (ci  2025-02-01 09:00:00 +0100");
-    let blame = format!("{old}  9) f(a)\n{new} 10)     g()\n{old} 11) \n");
-    let expected = format!("{old}):\n9\tf(a)\n{new}):\n10\t    g()\n^1a2b3c4:\n11\t\n");
-    assert_eq!(lossless(&blame, Kind::Search), expected);
-}
-
-#[test]
 fn json_and_tables_lose_only_their_colour() {
     assert_eq!(lossless("\x1b[1;39m{\x1b[0m\"a\":   1}\r\n", Kind::Json), "{\"a\":   1}\r\n");
     assert_eq!(lossless("a   |   b\n----+----\n", Kind::Table), "a   |   b\n----+----\n");
@@ -91,4 +80,27 @@ fn hits_of_one_file_get_a_tab_and_dated_lines_do_not() {
     assert_eq!(lossless("3:  a\n9:b\n10:c\n", Kind::Search), "3\t  a\n9\tb\n10\tc\n");
     let dated = "2025-03-01 a\n2025-03-02 b\n2025-03-03 c\n";
     assert_eq!(lossless(dated, Kind::Search), dated);
+}
+
+#[test]
+fn a_number_that_a_search_was_not_asked_for_keeps_its_colon() {
+    let agenda = "9:30 standup\n10:00 review\n11:15 lunch\n";
+    assert_eq!(after("grep : agenda.txt", agenda), agenda);
+    assert_eq!(
+        after("grep -r : .", "./a.txt:10:00 review\n./a.txt:11:15 lunch\n"),
+        "./a.txt\n10:00 review\n11:15 lunch\n"
+    );
+}
+
+#[test]
+fn a_long_directory_is_stated_once_and_stays_in_a_hits_text() {
+    let root = "/home/dev/go/pkg/mod/example.com/team/store@v1.20.3/";
+    let shown = lossless(&lines(6, |n| format!("{root}x{n}/{}.go:7:open(\"{root}x\")", name(n))), Kind::Search);
+    assert!(
+        shown.starts_with(&format!(
+            "[each file name below starts with \"{root}\"]\nx0/{}.go\n7\topen(\"{root}x\")\n",
+            name(0)
+        )),
+        "{shown}"
+    );
 }

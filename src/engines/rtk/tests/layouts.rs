@@ -1,125 +1,115 @@
-//! Terminal noise, listings and other layouts of the same words.
+//! How the layouts read, and what they leave alone.
 
 use super::*;
 
-#[test]
-fn a_line_shows_as_it_was_last_drawn() {
-    let drawn = "\x1b[32m10%\x1b[0m\r50%\r\x1b[K100%\r\n\x1b]0;title\x07N\x08NA\x08A_\x08M\n";
-    assert_eq!(shrink(drawn), "100%\nNAM\n");
+fn jobs(row: impl Fn(usize) -> [&'static str; 2]) -> String {
+    let line = |n: usize| format!("job{:<3} {:<9} {}", n * n, row(n)[0], row(n)[1]);
+    format!("Name   Succeeded Aborted\n----   --------- -------\n{}", lines(30, line))
 }
 
 #[test]
-fn carriage_returns_alone_are_line_ends() {
-    assert_eq!(shrink("one\rtwo\r"), "one\ntwo\n");
+fn a_full_table_is_parted_by_spaces_and_one_with_an_empty_cell_by_bars() {
+    assert!(shrink(&jobs(|_| ["08:11", "09:13"])).starts_with("Name Succeeded Aborted\njob0 08:11 09:13\n"));
+    let sparse = shrink(&jobs(|n| if n % 2 == 0 { ["08:11", ""] } else { ["", "09:13"] }));
+    assert!(sparse.starts_with("Name|Succeeded|Aborted\njob0|08:11|\njob1||09:13\n"), "{sparse}");
+    assert_shows(&sparse, &["\njob784|08:11|\n"]);
 }
 
 #[test]
-fn a_redrawn_screen_shows_its_last_state() {
-    let frames: String = (0..99).map(|n| format!("\x1b[2A\x1b[2Kweb {n}%\n\x1b[2Kdb waiting\n")).collect();
-    let shown = shrink(&format!("pulling\nweb\ndb\n{frames}"));
-    assert_eq!(shown, "[… earlier states of a redrawn screen]\npulling\nweb 98%\ndb waiting\n");
+fn rows_after_a_title_are_closed_up_with_their_header() {
+    let table = jobs(|_| ["08:11", "09:13"]) + "\nlater:\njob1             10:15\n";
+    assert_shows(&shrink(&table), &["Name|Succeeded|Aborted\n", "\nlater:\njob1||10:15\n"]);
 }
 
 #[test]
-fn rulers_borders_and_padding_shrink() {
-    let table = "============ jobs ============\n┌──────┬─────┐\n│ name │ age │\n└──────┴─────┘\nweb         3   \n";
-    assert_eq!(shrink(table), "=== jobs ===\n| name | age |\nweb 3\n");
+fn indentation_within_a_column_stays() {
+    let row = |n: usize| format!("{:>4} {:>9} {:>9}  {}call {}", n + 1, n * 700, n * 31, "    ".repeat(n % 3), name(n));
+    let shown = shrink(&format!("Line      Hits      Time  Source\n{}", lines(30, row)));
+    assert_shows(&shown, &[&format!("\n3|1400|62|        call {}\n", name(2))]);
 }
 
 #[test]
-fn an_empty_cell_stays_a_gap() {
-    assert_eq!(
-        shrink("NAME   PORTS   STATE\nweb    80      up\napi    81      up\nlog    82      up\ndb             up\n"),
-        "NAME PORTS STATE\nweb 80 up\napi 81 up\nlog 82 up\ndb             up\n"
+fn drawings_bars_comparisons_and_underlines_keep_their_spacing() {
+    assert_unchanged(&"#S   #      .#\n#  #      #  #\n#     #      #\n###   #   #  #\n".replace('#', "█"));
+    let bar = |n: usize| "#".repeat(9 + n * 4);
+    let histogram = shrink(&lines(12, |n| format!("{:<9}{}", name(n), bar(n))));
+    assert!(histogram.lines().enumerate().all(|(n, line)| line.ends_with(&format!(" {}", bar(n)))), "{histogram}");
+    assert_unchanged(&lines(12, |n| format!("- {:<9}{:>8}{:>8}", name(n), n * 7, n * 130)));
+    assert_unchanged("    zips = [a[\"zip\"],   b[\"zip\"]]\n                       ~^^^^^^^\nTypeError: no\n");
+    assert_unchanged(
+        "error: mismatched\n   |\n 9 |     total(x)\n   |     ^^^^^ found `i64`\n10 |     next(y)\n   |\n",
     );
 }
 
 #[test]
-fn spaces_in_quoted_and_compared_values_stay() {
-    let failure = "wanted 'a  b' but had \"a   b\"\n- a  b\n+ a b\n";
-    assert_eq!(shrink(failure), failure);
-}
-
-#[test]
-fn shared_words_are_stated_once() {
-    let shown = shrink(&lines(6, |n| format!("-rw-r--r-- 1 dev dev {n}00 Mar 1 10:00 src/{}.c", name(n))));
-    assert!(
-        shown.starts_with("[next 6 lines fill in: -rw-r--r-- 1 dev dev {} Mar 1 10:00 {}]\n000 src/jojojo.c\n"),
-        "{shown}"
+fn what_lines_start_and_end_with_is_stated_once_and_a_failure_stays_whole() {
+    let line = |n| {
+        format!(
+            "the nightly export wrote {} to the primary replica{}",
+            name(n),
+            if n == 20 { ", and failed" } else { "" }
+        )
+    };
+    let heading = "[each indented line below starts with \"the nightly export wrote \" and ends with \" to the primary replica\"]";
+    assert_shows(
+        &shrink(&lines(40, line)),
+        &[&format!("{heading}\n {}\n", name(0)), &format!("\n{}\n{heading}\n", line(20))],
     );
 }
 
 #[test]
-fn a_phrase_is_not_split_between_a_heading_and_its_rows() {
-    let shown = shrink(&lines(12, |n| {
-        format!("{n}a7 (2026-03-01 10:00:00 +0000) note: {} moved to {}", name(n), name(n + 50))
-    }));
-    assert_shows(&shown, &["fill in", &format!("{} moved to {}", name(7), name(57))]);
+fn a_row_of_numbers_is_not_split() {
+    assert_unchanged(&lines(30, |n| format!("[{n}, 0, 0, 0, 0, 0, 0, 0, 0, 0]")));
+    assert_unchanged(&lines(30, |n| format!("1 1 1 1 1 1 1 1 {n} 0 0 0 0 0 0 0 0")));
 }
 
 #[test]
 fn paths_are_grouped_by_directory_in_their_order() {
-    let paths = "app/models/b.rb\napp/models/a.rb\napp/models/d.rb\napp/views/c.erb\nRakefile\n";
-    assert_eq!(shrink(paths), "app/models/{b.rb a.rb d.rb}\napp/views/c.erb\nRakefile\n");
+    for root in ["app/models/", "C:\\shop\\models\\"] {
+        let paths = format!("{}Rakefile\n", lines(5, |n| format!("{root}{}.rb", 9 - n)));
+        assert_eq!(shrink(&paths), format!("{root}: 9.rb 8.rb 7.rb 6.rb 5.rb\nRakefile\n"));
+    }
 }
 
 #[test]
-fn a_huge_listing_keeps_its_totals_oddities_and_errors() {
-    let paths = lines(3000, |n| format!("data/part{}/{}.csv", n % 3, name(n)));
-    let shown = shrink(&format!("{paths}data/part1/key.pem\nfind: data/private: Permission denied\n"));
-    assert_shows(
-        &shown,
-        &["3001 paths under data/", ".csv 3000", "part1/ 1001", "data/part1/key.pem", "Permission denied"],
-    );
-    assert!(shown.len() < 400, "{shown}");
-}
-
-#[test]
-fn a_trees_branches_become_indentation() {
-    assert_eq!(shrink(".\n├── a\n│   └── b\n└── c\n    └── d\n"), ".\n a\n  b\n c\n  d\n");
-    assert_eq!(shrink(".\n|-- a\n|   `-- b\n`-- c\n"), ".\n a\n  b\n c\n");
-}
-
-#[test]
-fn a_huge_tree_keeps_its_top_and_the_way_to_trouble() {
-    let leaves = lines(900, |n| format!("│   ├── {}@1.0.0", name(n)));
-    let shown = shrink(&format!("├── web\n{leaves}│   └── auth\n│       └── UNMET jwt\n└── db\n"));
-    assert!(shown.ends_with("\n web (+900)\n  auth\n   UNMET jwt\n db\n"), "{shown}");
-}
-
-#[test]
-fn diagnostics_keep_every_place_and_say_each_message_once() {
-    let lint =
-        "src/app/a.py:1:1: E1 line is too long\nsrc/app/a.py:2:5: W2 odd name\nsrc/app/a.py:9:1: E1 line is too long\n";
-    assert_eq!(shrink(lint), "src/app/a.py\n1:1 9:1 E1 line is too long\n2:5 W2 odd name\n");
-}
-
-#[test]
-fn a_note_stays_after_the_diagnostic_that_it_explains() {
-    let lint = "src/app/a.py:1: error: bad\nsrc/app/a.py:1: note: why\nsrc/app/a.py:7: error: bad\nsrc/app/a.py:7: note: how\n";
-    assert_eq!(shrink(lint), "src/app/a.py\n1 error: bad\n1 note: why\n7 error: bad\n7 note: how\n");
+fn a_compilers_messages_stand_under_their_file() {
+    let lint = "src/a.py:1: error: bad\nsrc/a.py:1: note: why\nsrc/a.py:7:2: error: bad\n";
+    assert_eq!(shrink(lint), "src/a.py\n1: error: bad\n1: note: why\n7:2: error: bad\n");
+    assert_unchanged(&format!("{lint}10:30:00 done\n"));
+    assert_unchanged(&lines(3, |n| format!("db.example.com:5432: refused {n}")));
 }
 
 #[test]
 fn repeated_lines_and_groups_are_counted() {
-    let shown =
-        lossless(&("waiting for the lock\n".repeat(9) + &"ping the host\nno answer yet\n".repeat(4)), Kind::Log);
-    let expected = "waiting for the lock\n[line above: 9 times in a row]\nping the host\nno answer yet\n[2 lines above: 4 times in a row]\n";
-    assert_eq!(shown, expected);
+    let text = "waiting for the lock\n".repeat(9) + &"ping the host\nno answer yet\n".repeat(9);
+    let expected = "waiting for the lock\n[line above: 9 times in a row]\nping the host\nno answer yet\n[2 lines above: 9 times in a row]\n";
+    assert_eq!(lossless(&text, Kind::Log), expected);
+    assert_eq!(lossless(&text.replace('\n', "\r\n"), Kind::Log), expected.replace('\n', "\r\n"));
 }
 
 #[test]
-fn a_message_that_fails_many_tests_is_spelt_out_once() {
-    let message = "cannot open the store because another process holds the lock on its directory";
-    let shown = shrink(&lines(3, |n| format!("FAIL {}\n    a_test.go:{n}1: {message}", name(n))));
-    assert_eq!(shown.matches(message).count(), 1);
-    assert_shows(&shown, &[&name(2), "a_test.go:21: cannot open the [as above]"]);
+fn source_and_hex_dumps_that_a_program_prints_stay_exact() {
+    assert_unchanged(&format!(
+        "def table():\n{}",
+        lines(80, |n| format!("    {:<9}{:>6}   # per  day", name(n), n * 3))
+    ));
+    assert_unchanged(&lines(60, |n| format!("{:08x}: 6162 6320 2064  abc  d", n * 6)));
 }
 
+/// With any method quadratic, these would take hours.
 #[test]
-fn encoded_data_keeps_its_ends() {
-    let shown = shrink(&format!("logo: {} saved\n", "iVBORw0KGgo9AAN3".repeat(200)));
-    assert_shows(&shown, &["logo: iVBOR", "[… 3152 encoded characters]", "AAN3 saved"]);
-    let wrapped = shrink(&lines(40, |n| format!("{:Q<64}", format!("MIIF{n}zCCA1"))));
-    assert_shows(&wrapped, &["[… 39 more lines of base64]"]);
+fn many_lines_of_any_pattern_are_handled() {
+    let patterns: [fn(usize) -> String; 8] = [
+        |_| "the same line again".to_owned(),
+        |n| format!("a long enough line {}", name(n % 9_000)),
+        |n| format!("src/a.c:{n}:1: error: {}", name(n)),
+        |n| format!("src/a.c-{n}-context"),
+        |n| format!("  File \"a.py\", line {n}, in f"),
+        |n| format!("\x1b[250B\x1b[250C{n}\x1b[A"),
+        |n| format!("{:<12}{n:>9}{}", name(n), if n % 3 == 0 { "\n" } else { "" }),
+        |n| format!("{n}%\r{}", name(n)),
+    ];
+    for pattern in patterns {
+        assert_shows(&shrink(&(lines(20_000, pattern) + "the end\n")), &["the end"]);
+    }
 }

@@ -1,22 +1,27 @@
+mod decode;
 mod exact;
-mod faults;
 mod layouts;
 mod logs;
-mod properties;
-mod reading;
+mod reversible;
+mod terminal;
 mod traces;
 
 use super::{Catalogue, Intensity, Options, Rtk};
 use crate::block::{Block, Kind};
 use crate::engines::{BlockEngine, Context, Loss, Rewrite};
-use crate::testing::assert_shows;
+use crate::testing::{assert_shows, lines, name};
+
+fn run(block: &Block, options: Options, catalogue: Catalogue, may_cut: bool) -> Rewrite {
+    let context = Context { block, may_cut, principal: "local" };
+    let rewrite = Rtk::new(options, catalogue.into()).rewrite(&block.body, &context).unwrap();
+    rewrite.unwrap_or_else(|| Rewrite { text: block.body.to_string(), ..Rewrite::default() })
+}
 
 /// What the engine makes of `text` of a given kind, from a program that has no filter.
 fn rewrite(text: &str, kind: Kind, intensity: Intensity, may_cut: bool) -> Rewrite {
-    let block = Block { kind, ..Block::from_shell("./run", text) };
-    let context = Context { block: &block, may_cut, principal: "local" };
-    let rewrite = Rtk::new(Options { intensity }, Catalogue::empty().into()).rewrite(text, &context).unwrap();
-    rewrite.unwrap_or_else(|| Rewrite { text: text.to_owned(), ..Rewrite::default() })
+    let command = if kind == Kind::Search { "grep -rn x" } else { "./run" };
+    let options = Options { intensity, ..Options::default() };
+    run(&Block { kind, ..Block::from_shell(command, text) }, options, Catalogue::empty(), may_cut)
 }
 
 fn shrink(text: &str) -> String {
@@ -29,14 +34,14 @@ fn lossless(text: &str, kind: Kind) -> String {
     rewrite.text
 }
 
-/// `count` lines, each made from its number.
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|number| line(number) + "\n").collect()
+/// What the model sees of a command's output, with the built-in filters.
+fn after(command: &str, text: &str) -> String {
+    run(&Block::from_shell(command, text), Options::default(), Catalogue::builtin(), true).text
 }
 
-/// A different word of letters for each number.
-fn name(number: usize) -> String {
-    format!("{number:03}").bytes().flat_map(|digit| [char::from(digit + 58), 'o']).collect()
+#[track_caller]
+fn assert_unchanged(text: &str) {
+    assert_eq!(shrink(text), text);
 }
 
 fn clock(second: usize) -> String {

@@ -52,19 +52,15 @@ fn notes_on_system_headers_fold_and_errors_in_them_stay() {
     let (own, deep) = ("main.cpp:9:15: error: no match", "/usr/include/c++/12/ops.h:45:23: error: no order");
     assert_eq!(
         shrink(&format!("{own}\n{notes}{deep}\n")),
-        format!("{own}\n[… 27 lines of notes on library headers]\n{deep}\n")
+        format!("{own}\n[… 27 lines of compiler notes on library code]\n{deep}\n")
     );
 }
 
 #[test]
-fn an_excerpt_keeps_its_source_and_labels_without_the_caret_art() {
-    let error = "error: mismatched types\n   |\n42 |     total(x)\n   |     ^^^^^ -- -> found `i64`\n   |\n";
-    assert_eq!(shrink(error), "error: mismatched types\n42 |     total(x)\n-> found `i64`\n");
-}
-
-#[test]
-fn an_excerpt_loses_the_lines_that_nothing_points_at() {
-    let around = lines(9, |n| format!("  1{n} |   expect({}).toBe(true);", name(n)));
-    let shown = shrink(&format!("{around}> 19 |   boom();\n     |   ^\n"));
-    assert_eq!(shown, "> 19 |   boom();\n[… left out: unmarked source lines]\n");
+fn frames_stay_when_they_were_asked_for_or_are_too_few_to_pay_for_a_marker() {
+    let trace =
+        |count| format!("\tat a.B.c(B.java:1)\n{}", lines(count, |n| format!("\tat java.a.B.{}(B.java:2)", name(n))));
+    assert_unchanged(&trace(2));
+    assert_eq!(after("./run | grep java", &trace(30)), trace(30));
+    assert_eq!(after("gradle run --full-stacktrace", &trace(30)), trace(30));
 }

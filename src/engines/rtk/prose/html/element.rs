@@ -2,6 +2,8 @@
 
 use twox_hash::XxHash3_64;
 
+use super::spans::Span;
+
 /// How an element is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -17,6 +19,7 @@ pub(super) enum Shape {
     ListItem,
     /// A term or its definition.
     Definition,
+    Table,
     Row,
     Cell,
     Preformatted,
@@ -61,6 +64,7 @@ pub(super) fn identify(name: &[u8]) -> (u64, Shape) {
         b"ol" => Shape::List { numbered: true },
         b"li" | b"option" => Shape::ListItem,
         b"dt" | b"dd" => Shape::Definition,
+        b"table" => Shape::Table,
         b"tr" => Shape::Row,
         b"td" | b"th" => Shape::Cell,
         b"pre" | b"textarea" | b"xmp" => Shape::Preformatted,
@@ -74,8 +78,8 @@ pub(super) fn identify(name: &[u8]) -> (u64, Shape) {
         b"meta" | b"link" | b"base" | b"col" | b"area" | b"source" | b"track" | b"wbr" | b"embed" => Shape::Void,
         b"script" | b"style" | b"svg" | b"template" | b"noscript" | b"iframe" | b"noembed" => Shape::Unread,
         b"div" | b"section" | b"article" | b"main" | b"header" | b"footer" | b"nav" | b"aside" | b"body" | b"form"
-        | b"table" | b"caption" | b"dl" | b"blockquote" | b"figure" | b"figcaption" | b"details" | b"summary"
-        | b"dialog" | b"fieldset" | b"legend" | b"address" | b"center" | b"select" => Shape::Block,
+        | b"caption" | b"dl" | b"blockquote" | b"figure" | b"figcaption" | b"details" | b"summary" | b"dialog"
+        | b"fieldset" | b"legend" | b"address" | b"center" | b"select" => Shape::Block,
         _ => Shape::Inline,
     };
     (XxHash3_64::oneshot(name), shape)
@@ -90,6 +94,9 @@ enum Attribute {
     AriaHidden,
     Detail,
     Start,
+    ColumnSpan,
+    RowSpan,
+    Label,
     #[default]
     Other,
 }
@@ -104,6 +111,12 @@ pub(super) struct Tag {
     pub detail: String,
     /// The number of a list's first item.
     pub first_number: u32,
+    pub span: Span,
+    /// What it is called, for an icon: its label, or else its class.
+    pub label: String,
+    /// Whether it is an `svg` or an `i`, in which a table's cell may have all that it says.
+    pub may_be_icon: bool,
+    pub is_checked: bool,
     attribute: Attribute,
 }
 
@@ -111,7 +124,9 @@ impl Tag {
     pub fn start(&mut self, name: &[u8]) {
         (self.id, self.shape) = identify(name);
         self.detail.clear();
-        self.first_number = 1;
+        self.label.clear();
+        (self.first_number, self.span, self.is_checked) = (1, Span::default(), false);
+        self.may_be_icon = matches!(name, b"svg" | b"i");
         self.worth = match name {
             b"main" => Worth::Main,
             b"title" | b"h1" | b"pre" | b"textarea" => Worth::Vital,
@@ -129,15 +144,26 @@ impl Tag {
             (b"aria-hidden", _) => Attribute::AriaHidden,
             (b"href", Shape::Link) | (b"alt", Shape::Image) | (b"name", Shape::Input) => Attribute::Detail,
             (b"start", _) => Attribute::Start,
+            (b"colspan", _) => Attribute::ColumnSpan,
+            (b"rowspan", _) => Attribute::RowSpan,
+            (b"aria-label" | b"title", _) => Attribute::Label,
             _ => Attribute::Other,
         };
+        self.is_checked |= matches!(name, b"checked" | b"selected");
         if name == b"hidden" {
             self.worth = self.worth.max(Worth::Chrome);
         }
     }
 
     pub fn value(&mut self, value: &str) {
+        let is_label = matches!(self.attribute, Attribute::Label)
+            || matches!(self.attribute, Attribute::Names) && self.label.is_empty();
+        if self.may_be_icon && is_label {
+            value[..value.floor_char_boundary(60)].clone_into(&mut self.label);
+        }
         let worth = match (self.attribute, value) {
+            (Attribute::ColumnSpan, _) => return self.span.columns = value.trim().parse().unwrap_or(1),
+            (Attribute::RowSpan, _) => return self.span.rows = value.trim().parse().unwrap_or(1),
             (Attribute::Names, _) => {
                 value.split([' ', '-', '_']).map(|word| self.worth_of_name(word)).max().unwrap_or_default()
             }

@@ -4,6 +4,7 @@
 
 mod element;
 mod page;
+mod spans;
 
 use std::convert::Infallible;
 
@@ -14,10 +15,7 @@ use page::Page;
 
 use crate::engines::rtk::Intensity;
 
-const NOTE: &str = "[HTML page as text: markup, scripts, navigation and some link targets omitted]\n";
-
-/// A page smaller than this is cheap, and its markup may be what the agent came to check.
-const SMALLEST_PAGE: usize = 1_500;
+const NOTE: &str = "[… left out of this page: HTML markup, scripts, navigation and some link targets]\n";
 
 /// The markup is all there is to see in a page with less text than this, such as the shell of a web application.
 const LEAST_TEXT: usize = 200;
@@ -30,9 +28,6 @@ pub(super) fn to_text(source: &str, intensity: Intensity) -> Option<String> {
     let (before, rest) = source.split_at(source.find('<')?);
     let end = ["</html>", "</HTML>"].iter().find_map(|tag| Some(rest.rfind(tag)? + tag.len()));
     let (markup, after) = rest.split_at(end.unwrap_or(rest.len()));
-    if markup.len() < SMALLEST_PAGE {
-        return None;
-    }
     let mut text = read(markup, intensity);
     if text.len() < LEAST_TEXT {
         // An index is all navigation.

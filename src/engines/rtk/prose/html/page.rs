@@ -9,6 +9,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::element::{Shape, Tag, Worth};
+use super::spans::{Span, Spans};
 use crate::engines::rtk::Intensity;
 
 /// Elements nested deeper than this give their text alone. It bounds the search for a closing tag's element.
@@ -50,8 +51,9 @@ struct Open {
     content: usize,
     /// The bytes of link text written before it.
     linked: usize,
-    /// The number of a list's next item, or how many cells a row has had.
+    /// The number of a list's next item.
     counter: u32,
+    span: Span,
     target: String,
 }
 
@@ -63,6 +65,8 @@ pub(super) struct Page {
     /// Where the last opening mark ends. No gap comes between a mark and its text.
     marked: usize,
     stack: Vec<Open>,
+    /// One for each open table.
+    tables: Vec<Spans>,
     linked: usize,
     targets: HashSet<String>,
     /// The outermost main and vital elements, in order.
@@ -83,6 +87,12 @@ impl Page {
     pub fn open(&mut self, tag: &Tag, self_closing: bool) {
         self.close_implied(tag.shape);
         let mut inside = self.inside();
+        if inside.cell && tag.may_be_icon && (tag.shape == Shape::Unread || !tag.label.is_empty()) {
+            [" [icon: ", &tag.label, "] "].into_iter().for_each(|part| self.text(part));
+        }
+        if tag.is_checked && tag.shape == Shape::Input {
+            self.text(" [checked] ");
+        }
         match tag.shape {
             Shape::Break if inside.preformatted => return self.text("\n"),
             Shape::Break => return self.separate(Shape::Block),
@@ -109,12 +119,15 @@ impl Page {
             Shape::Heading(_) => inside.heading = true,
             Shape::Paragraph => inside.paragraph = true,
             Shape::Cell => inside.cell = true,
-            Shape::Row => inside.cell = false,
+            Shape::Table => self.tables.push(Spans::default()),
+            Shape::Row => {
+                inside.cell = false;
+                self.tables.last_mut().into_iter().for_each(Spans::start_row);
+            }
             Shape::List { .. } => inside.lists += 1,
             Shape::Document => self.documents += 1,
             _ => {}
         }
-        let counter = if tag.shape == Shape::Row { 0 } else { tag.first_number };
         let (content, linked, target) = (self.out.len(), self.linked, tag.detail.clone());
         self.stack.push(Open {
             id: tag.id,
@@ -124,7 +137,8 @@ impl Page {
             start,
             content,
             linked,
-            counter,
+            counter: tag.first_number,
+            span: tag.span,
             target,
         });
     }
@@ -163,13 +177,11 @@ impl Page {
                 self.marked = self.out.len();
             }
             Shape::Cell => {
-                let Some(row) = self.stack.last_mut().filter(|row| row.shape == Shape::Row) else { return };
-                row.counter += 1;
-                let is_first = row.counter == 1;
-                if !is_first {
+                let Some(before) = self.tables.last_mut().map(Spans::before_cell) else { return };
+                if before.starts_with(" | ") {
                     self.gap = Gap::None;
                 }
-                self.mark(if is_first { "" } else { " | " });
+                self.mark(&before);
             }
             _ => {}
         }
@@ -207,8 +219,16 @@ impl Page {
             self.vital.push(open.start..self.out.len());
             self.main_length += if open.worth == Worth::Main { length } else { 0 };
         }
-        if open.shape == Shape::Cell {
-            self.marked = 0;
+        match (open.shape, self.tables.last_mut()) {
+            (Shape::Cell, table) => {
+                let copies =
+                    table.map(|table| table.after_cell(&self.out[open.content.min(self.out.len())..], open.span));
+                self.out.extend(copies);
+                self.marked = 0;
+            }
+            (Shape::Row, Some(table)) if self.out.len() > open.start => self.out.push_str(&table.after_row()),
+            (Shape::Table, _) => _ = self.tables.pop(),
+            _ => {}
         }
         self.separate(open.shape);
     }
@@ -290,7 +310,7 @@ impl Page {
     fn separate(&mut self, shape: Shape) {
         let (inside, gap) = (self.inside(), gap_around(shape));
         // A cell stays on its row's line, unless the table is only there to lay the page out.
-        let is_structure = matches!(shape, Shape::Row | Shape::ListItem | Shape::Heading(_) | Shape::Preformatted);
+        let is_structure = matches!(shape, Shape::Row | Shape::Heading(_) | Shape::Preformatted);
         let strongest = match () {
             () if inside.unread => Gap::None,
             () if inside.preformatted && (gap < Gap::Line || self.out.ends_with('\n')) => Gap::None,
@@ -330,9 +350,13 @@ impl Page {
 fn gap_around(shape: Shape) -> Gap {
     match shape {
         Shape::Paragraph | Shape::Heading(_) | Shape::Document => Gap::Paragraph,
-        Shape::Block | Shape::List { .. } | Shape::ListItem | Shape::Definition | Shape::Row | Shape::Preformatted => {
-            Gap::Line
-        }
+        Shape::Block
+        | Shape::Table
+        | Shape::List { .. }
+        | Shape::ListItem
+        | Shape::Definition
+        | Shape::Row
+        | Shape::Preformatted => Gap::Line,
         Shape::Cell => Gap::Space,
         _ => Gap::None,
     }

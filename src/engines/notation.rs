@@ -1,0 +1,49 @@
+//! The bracketed lines that RTK and its filters write. `docs/engines.md` has the table of all notations.
+
+use std::fmt::Display;
+
+const NOTE_START: &str = "[… ";
+const REPEAT_END: &str = " times in a row]";
+
+/// The note that stands where `what` was cut.
+pub fn note(what: impl Display) -> String {
+    format!("{NOTE_START}{what}]")
+}
+
+/// The note for what was cut in too many places to mark each.
+pub fn whole_output_note(what: impl Display) -> String {
+    note(format_args!("left out of this output: {what}"))
+}
+
+pub fn is_note(line: &str) -> bool {
+    line.trim_ascii_start().starts_with(NOTE_START)
+}
+
+/// Follows `lines` lines that came `times` times.
+pub fn repeat(lines: usize, times: usize) -> String {
+    match lines {
+        1 => format!("[line above: {times}{REPEAT_END}"),
+        _ => format!("[{lines} lines above: {times}{REPEAT_END}"),
+    }
+}
+
+/// If `line` is a [`repeat`], how many of the lines above it is about.
+#[expect(dead_code)]
+pub fn lines_repeated(line: &str) -> Option<usize> {
+    let (subject, _) = line.trim_ascii_end().strip_prefix('[')?.strip_suffix(REPEAT_END)?.split_once(" above: ")?;
+    if subject == "line" { Some(1) } else { subject.strip_suffix(" lines")?.parse().ok() }
+}
+
+/// The heading of lines that are shown without the `start` and the `end` that they share. Either may be empty.
+pub fn shared_ends(start: &str, end: &str) -> String {
+    match (start, end) {
+        (_, "") => format!("[each indented line below starts with \"{start}\"]"),
+        ("", _) => format!("[each indented line below ends with \"{end}\"]"),
+        _ => format!("[each indented line below starts with \"{start}\" and ends with \"{end}\"]"),
+    }
+}
+
+/// The heading of search hits whose files are named without the directory that they share.
+pub fn shared_directory(directory: &str) -> String {
+    format!("[each file name below starts with \"{directory}\"]")
+}

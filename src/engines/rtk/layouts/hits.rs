@@ -1,0 +1,200 @@
+//! Names a file once, above its search hits or its compiler's messages.
+
+use std::ops::Range;
+
+use crate::engines::notation;
+use crate::engines::rtk::sheet::{Edit, Line, Role};
+use crate::text::{common_prefix, runs, split_at_first, split_number};
+use crate::tokens::count;
+
+/// The tokens that naming a directory once must save.
+const LEAST_SAVING: usize = 30;
+
+/// What is known of the lines that start with a path and a number.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hits {
+    /// A search that was asked for line numbers.
+    Numbered,
+    /// Another search. In `notes.txt:10:30 lunch`, the number is the file's own text.
+    MaybeNumbered,
+    /// They stand among other output, where one alone is more likely a message.
+    AmongOutput,
+}
+
+/// Whether `text` can only be a file's path.
+pub fn is_path(text: &str) -> bool {
+    let is_odd =
+        |byte: u8| (byte <= b' ') | b"\"'`<=>,;:{|}*".iter().fold(false, |is_odd, odd| is_odd | (byte == *odd));
+    let text = &text[drive(text)..];
+    // With no early exit, the test of all bytes is vectorised.
+    text.len() < 400
+        && !text.bytes().fold(false, |has_odd, byte| has_odd | is_odd(byte))
+        && memchr::memchr3(b'/', b'.', b'\\', text.as_bytes()).is_some()
+        && text.contains(char::is_alphabetic)
+}
+
+/// The length of a Windows drive, such as `C:`, that `text` starts with.
+fn drive(text: &str) -> usize {
+    if matches!(text.as_bytes(), [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..]) { 2 } else { 0 }
+}
+
+/// What comes before and after the colon that ends a path.
+fn split_path(text: &str) -> Option<(&str, &str)> {
+    let (path, rest) = split_at_first(&text[drive(text)..], b':')?;
+    Some((&text[..drive(text) + path.len()], rest))
+}
+
+/// The path of a line such as `path:12:text` or `path(12,5): text`.
+fn numbered_path(text: &str) -> Option<&str> {
+    let (path, rest) = split_path(text)?;
+    let path = match path.strip_suffix(')') {
+        Some(located) => located.rsplit_once('(')?.0,
+        None => split_number(rest).map(|_| path)?,
+    };
+    // In `path-12-at 10:30:00` the first colon is the text's own.
+    let is_context = || path.split('-').skip(1).any(|part| part.parse::<u32>().is_ok()) && !has_extension(path);
+    (after(text, path).is_some_and(|row| !is_context_row(row)) && is_path(path) && !is_context()).then_some(path)
+}
+
+fn has_extension(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, end)| end.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+}
+
+/// What follows `path` in a line of that file: `12:text` for a hit, `12-text` for context, or `(12,5): text`.
+fn after<'a>(text: &'a str, path: &str) -> Option<&'a str> {
+    let own = text.strip_prefix(path)?;
+    let (mark, rest) = own.split_at_checked(1)?;
+    let (_, tail) = split_number(rest).filter(|(number, _)| !number.starts_with([' ', '0']))?;
+    match mark {
+        ":" | "-" => tail.starts_with(mark).then_some(rest),
+        "(" => tail.starts_with([',', ')']).then_some(own),
+        _ => None,
+    }
+}
+
+fn is_context_row(row: &str) -> bool {
+    split_number(row).is_some_and(|(_, rest)| rest.starts_with('-'))
+}
+
+/// Whether a line would be read as one more of the rows above it.
+fn looks_like_a_row(line: &Line<'_>) -> bool {
+    let numbered = split_number(line.text.strip_prefix('(').unwrap_or(&line.text));
+    line.text.starts_with(':')
+        || numbered
+            .is_some_and(|(number, rest)| !number.starts_with(' ') && rest.starts_with([':', '-', '\t', ',', ')']))
+}
+
+/// Whether rows may end before line `end`: what follows must not look like more of them, even after a `--`.
+fn may_end_at(lines: &[Line<'_>], end: usize) -> bool {
+    !lines[end..].iter().find(|line| line.text != "--").is_some_and(looks_like_a_row)
+}
+
+/// Writes the `path:12:text` lines of one file as the path, and then each `12:text`.
+pub fn by_file(lines: &[Line<'_>], kind: Hits) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let (mut at, mut done) = (0, 0);
+    while at < lines.len() {
+        let Some(path) = numbered_path(&lines[at].text) else {
+            at += 1;
+            continue;
+        };
+        let is_free = |line: &&Line<'_>| line.is_plain() || line.role == Role::Exact && kind != Hits::AmongOutput;
+        let own = |index: usize| lines.get(index).filter(is_free).and_then(|line| after(&line.text, path));
+        let is_divider = |index: usize| index > at && lines.get(index).is_some_and(|line| line.text == "--");
+        let start = at - (done..at).rev().take_while(|&index| own(index).is_some()).count();
+        let end = at
+            + (at..).take_while(|&index| own(index).is_some() || is_divider(index) && own(index + 1).is_some()).count();
+        let rows: Vec<_> = (start..end).map(|index| own(index).unwrap_or("--")).collect();
+        // `db.example.com:5432: refused` starts like a hit, but its number stays the same.
+        let moves = || rows.iter().any(|row| row.split(':').next() != rows[0].split(':').next());
+        if end > at && may_end_at(lines, end) && (kind != Hits::AmongOutput || rows.len() >= 3 && moves()) {
+            let heading = Line::new(path.to_owned(), Role::Final);
+            edits.push(Edit {
+                range: start..end,
+                lines: [heading].into_iter().chain(write_rows(&rows, kind)).collect(),
+            });
+        }
+        at = end.max(at + 1);
+        done = at;
+    }
+    edits
+}
+
+/// A number and a tab is how a read tool shows a line, and is cheapest. Among context, a hit keeps its colon.
+fn write_rows<'a>(rows: &'a [&str], kind: Hits) -> impl Iterator<Item = Line<'static>> + 'a {
+    let has_context = rows.iter().any(|row| is_context_row(row));
+    let has_column = |row: &&str| {
+        split_number(row)
+            .and_then(|(_, rest)| split_number(&rest[1..]))
+            .is_some_and(|(number, rest)| !number.starts_with(' ') && rest.starts_with(':'))
+    };
+    let is_tabbed = kind == Hits::Numbered && (has_context || !rows.iter().any(has_column));
+    let role = if kind == Hits::AmongOutput { Role::Plain } else { Role::Exact };
+    rows.iter().map(move |row| match split_number(row) {
+        Some((number, rest)) if is_tabbed && is_context_row(row) == has_context => {
+            Line::new(format!("{number}\t{}", &rest[1..]), role)
+        }
+        _ => Line::new((*row).to_owned(), role),
+    })
+}
+
+/// Gives the `12:text` lines of a search in one file the same form.
+pub fn of_one_file(lines: &[Line<'_>], kind: Hits) -> Vec<Edit> {
+    let number = |index: usize| {
+        let (number, rest) =
+            split_number(&lines[index].text).filter(|_| kind == Hits::Numbered && lines[index].is_plain())?;
+        (!number.starts_with([' ', '0']) && rest.starts_with([':', '-'])).then_some((number.len(), number))
+    };
+    let edit = |range: Range<usize>| {
+        let rows: Vec<_> = lines[range.clone()].iter().map(|line| &*line.text).collect();
+        // Dates start like this too, but do not count up.
+        let counts_up = range.clone().map(number).is_sorted_by(|a, b| a < b);
+        let has_hit = !rows.iter().all(|row| is_context_row(row));
+        (range.len() >= 3 && has_hit && counts_up).then(|| Edit { lines: write_rows(&rows, kind).collect(), range })
+    };
+    runs(lines.len(), |index| number(index).is_some()).filter_map(edit).collect()
+}
+
+/// Writes three or more `path:text` lines of one file as the path, and then each `:text`.
+pub fn unnumbered(lines: &[Line<'_>]) -> Vec<Edit> {
+    fn path<'a>(line: &'a Line<'_>) -> Option<&'a str> {
+        let (path, _) = split_path(&line.text).filter(|_| line.is_plain())?;
+        (is_path(path) && has_extension(path)).then_some(path)
+    }
+    let mut edits = Vec::new();
+    let mut at = 0;
+    for same in lines.chunk_by(|a, b| path(a) == path(b)) {
+        let range = at..at + same.len();
+        at = range.end;
+        if let Some(path) = path(&same[0]).filter(|_| same.len() >= 3 && may_end_at(lines, at)) {
+            let rows = same.iter().map(|line| Line::new(line.text[path.len()..].to_owned(), Role::Exact));
+            edits.push(Edit {
+                range,
+                lines: [Line::new(path.to_owned(), Role::Final)].into_iter().chain(rows).collect(),
+            });
+        }
+    }
+    edits
+}
+
+/// States once the directory that all the headings start with, if no other line names a file.
+pub fn under_one_directory(lines: &[Line<'_>]) -> Vec<Edit> {
+    let headings: Vec<_> = (0..lines.len()).filter(|&index| lines[index].role == Role::Final).collect();
+    let [first, _, ..] = headings[..] else { return Vec::new() };
+    let is_clear =
+        |line: &Line<'_>| !line.is_plain() || !line.text.contains(['/', '\\', '.']) && !looks_like_a_row(line);
+    let shared = headings.iter().fold(&*lines[first].text, |shared, &index| common_prefix(shared, &lines[index].text));
+    let directory = &shared[..shared.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+    let is_named = |&index: &usize| {
+        lines[index].text[directory.len()..].starts_with(|first: char| !first.is_ascii_digit() && first != '(')
+    };
+    if (headings.len() - 1) * count(directory) < LEAST_SAVING
+        || !lines[first..].iter().all(is_clear)
+        || !headings.iter().all(is_named)
+    {
+        return Vec::new();
+    }
+    let note = Edit::replace(first..first, Line::new(notation::shared_directory(directory), Role::Final));
+    let short = |&index: &usize| Edit::change(index, lines[index].text[directory.len()..].to_owned(), Role::Final);
+    [note].into_iter().chain(headings.iter().map(short)).collect()
+}

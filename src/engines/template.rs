@@ -1,0 +1,79 @@
+//! A line's template: its text without its numbers and ids. Lines of one template come from one `print` in a program.
+
+use twox_hash::XxHash3_64;
+
+const UUID_LENGTH: usize = 36;
+/// A shorter run of hex digits may be a number with a unit, such as `30d`.
+const SHORTEST_HEX_ID: usize = 7;
+
+/// One of the places in which lines of a template may differ.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Field {
+    /// A run of digits. `1.234,5` is three of them, so that no locale's way of writing numbers is assumed.
+    Digits(u64),
+    /// A hash of an id, which has no size.
+    Id(u64),
+}
+
+/// A hash of the template of `line`.
+pub fn of(line: &str) -> u64 {
+    read(line, |_, _| {})
+}
+
+/// A hash of the template of `line`. Each field is given to `found`, with where it starts.
+pub fn read(line: &str, mut found: impl FnMut(usize, Field)) -> u64 {
+    let bytes = line.as_bytes();
+    let (mut hash, mut done) = (0, 0);
+    while let Some(skipped) = bytes[done..].iter().position(u8::is_ascii_digit) {
+        let digit = done + skipped;
+        let word = digit - bytes[done..digit].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        // The rest of a word whose start was read is no id either.
+        let is_new_word = word > done || done == 0;
+        let (start, end, field) = match is_new_word.then(|| id_length(&bytes[word..])).flatten() {
+            Some(length) => (word, word + length, Field::Id(XxHash3_64::oneshot(&bytes[word..word + length]))),
+            None => {
+                let digits = bytes[digit..].iter().take_while(|byte| byte.is_ascii_digit());
+                let add = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+                (digit, digit + digits.clone().count(), Field::Digits(digits.fold(0, add)))
+            }
+        };
+        hash = mix(hash, &bytes[done..start]);
+        found(start, field);
+        done = end;
+    }
+    mix(hash, &bytes[done..])
+}
+
+fn mix(hash: u64, text: &[u8]) -> u64 {
+    (hash.rotate_left(23) ^ XxHash3_64::oneshot(text)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// The length of the UUID, hash, address or random key that `text` starts with.
+fn id_length(text: &[u8]) -> Option<usize> {
+    let word = &text[..text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()];
+    let is_uuid = |uuid: &[u8]| {
+        (0..)
+            .zip(uuid)
+            .all(|(at, byte)| if matches!(at, 8 | 13 | 18 | 23) { *byte == b'-' } else { byte.is_ascii_hexdigit() })
+    };
+    if word.len() == 8 && text.get(..UUID_LENGTH).is_some_and(is_uuid) {
+        return Some(UUID_LENGTH);
+    }
+    let is_hex = || word.strip_prefix(b"0x").unwrap_or(word).iter().all(u8::is_ascii_hexdigit);
+    let changes = || word.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+    let is_id = word.len() >= SHORTEST_HEX_ID && !word.iter().all(u8::is_ascii_digit) && (is_hex() || changes() > 3);
+    is_id.then_some(word.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_ids_vary_within_a_template_and_words_do_not() {
+        let line = "req 3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c on vm20 at 9fceb02d took 9,84ms";
+        assert_eq!(of(line), of("req 11111111-abcd-4000-8000-222222222222 on vm3 at 12345678 took 912,40ms"));
+        assert_ne!(of(line), of(&line.replace("ms", "s")));
+        assert_ne!(of(line), of(&line.replace("took ", "took -")));
+    }
+}
