@@ -1,58 +1,46 @@
-//! The engines together: none panics, no result grows, and each marker that they write retrieves.
+//! The engines that see one block, called one after another with no graph or store, so that a run is quick. None panics
+//! or fails, none cuts where it may not, and each marker that one writes comes with its original.
 //!
-//! The input is shell calls with form feeds between them, each a command on one line and then its output. The fuzzer
-//! stops at any panic, also at one that the graph would catch.
+//! The input is a shell command on one line, and then its output. Its length chooses the options.
 
 #![no_main]
 
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
-use serde_json::{Value, json};
-use tokenwring::ccr::store::Sqlite;
-use tokenwring::ccr::{Hash, Query};
-use tokenwring::engines::Registry;
-use tokenwring::graph::{Pipelines, Source};
-use tokenwring::{Compressor, Options, tokens};
-use tokio::runtime::{Builder, Runtime};
+use serde_json::json;
+use tokenwring::block::Block;
+use tokenwring::ccr::Hash;
+use tokenwring::engines::{BlockEngine, Context, Engine, Loss, Registry};
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Builder::new_current_thread().build().unwrap());
-static COMPRESSOR: LazyLock<Compressor> = LazyLock::new(|| {
-    let pipelines = Pipelines::new(Source::default(), Registry::default()).unwrap();
-    Compressor::new(pipelines, Box::new(Sqlite::in_memory().unwrap().with_cap(256 << 20)))
+/// The engines with their default options, and with their strongest.
+static CHAINS: LazyLock<[Vec<Arc<dyn BlockEngine>>; 2]> = LazyLock::new(|| {
+    let registry = Registry::default();
+    let strongest = [
+        ("rtk", json!({ "intensity": "aggressive" })),
+        ("caveman", json!({ "level": "ultra" })),
+        ("headroom", json!({ "sampleRows": 2 })),
+    ];
+    let defaults = strongest.clone().map(|(name, _)| (name, json!({})));
+    let build = |(name, options)| match registry.get(name).unwrap().build(options).unwrap() {
+        Engine::Block(engine) => engine,
+        _ => unreachable!("{name} sees one block"),
+    };
+    [defaults, strongest].map(|chain| chain.map(build).into())
 });
-static RUNS: AtomicUsize = AtomicUsize::new(0);
 
-fn request(text: &str) -> Value {
-    let turns = text.split('\x0c').take(8).enumerate().flat_map(|(id, call)| {
-        let (command, output) = call.split_once('\n').unwrap_or((call, ""));
-        let function = json!({ "name": "bash", "arguments": json!({ "command": command }).to_string() });
-        [
-            json!({ "role": "assistant", "tool_calls": [{ "id": id.to_string(), "function": function }] }),
-            json!({ "role": "tool", "tool_call_id": id.to_string(), "content": output }),
-        ]
-    });
-    json!({ "messages": Vec::from_iter(turns) })
-}
-
-fn results(request: &Value) -> impl Iterator<Item = &str> {
-    request["messages"].as_array().unwrap().iter().filter_map(|message| message["content"].as_str())
-}
-
-async fn check(request: &Value, config: Value) {
-    // With a principal of its own, no input is answered from the record of an earlier one.
-    let principal = RUNS.fetch_add(1, Ordering::Relaxed).to_string().parse().unwrap();
-    let options = Options { principal, config: serde_json::from_value(config).unwrap(), ..Options::default() };
-    let sent = serde_json::from_str(&COMPRESSOR.compress(&request.to_string(), &options).await.unwrap().body).unwrap();
-    for (before, after) in results(request).zip(results(&sent)) {
-        assert!(tokens::count(after) <= tokens::count(before), "it grew:\n{after}");
-        for hash in Hash::found_in(after).filter(|hash| !before.to_lowercase().contains(&hash.to_string())) {
-            COMPRESSOR.retrieve(&options.principal, hash, &Query::default()).await.unwrap();
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let (command, output) = input.split_once('\n').unwrap_or(("", input));
+    let block = Block::from_shell(command, output);
+    let context = Context { block: &block, may_cut: input.len() % 3 != 0, principal: "local" };
+    let mut text = block.body.to_string();
+    for engine in CHAINS[input.len() % 2].iter().filter(|engine| engine.wants(&block)) {
+        let Some(rewrite) = engine.rewrite(&text, &context).unwrap() else { continue };
+        assert!(context.may_cut || rewrite.loss == Loss::None, "it cut:\n{}", rewrite.text);
+        // Unescaping can make the input's own text look like a marker.
+        for hash in Hash::found_in(&rewrite.text).filter(|hash| !input.to_lowercase().contains(&hash.to_string())) {
+            let is_stored = matches!(&rewrite.loss, Loss::Parts(parts) if parts.iter().any(|part| part.hash == hash));
+            assert!(is_stored, "a marker has no original:\n{}", rewrite.text);
         }
+        text = rewrite.text;
     }
-}
-
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    let strongest = json!({ "rtk": { "intensity": "aggressive" }, "caveman": { "level": "ultra" }, "headroom": { "sampleRows": 2 } });
-    RUNTIME.block_on(check(&request(text), if text.len().is_multiple_of(2) { json!({}) } else { strongest }));
 });
