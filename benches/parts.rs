@@ -40,7 +40,7 @@ fn counting(criterion: &mut Criterion) {
 }
 
 fn engines(criterion: &mut Criterion) {
-    for definition in Registry::default().iter() {
+    for definition in Registry::default().iter().filter(|definition| !definition.runs_program) {
         let engine = definition.build(serde_json::json!({})).unwrap();
         for (output, block) in texts().filter(|(_, block)| engine.wants(block)) {
             let (may_cut, principal, bytes) = (true, "local", block.body.len());
@@ -56,7 +56,7 @@ fn engines(criterion: &mut Criterion) {
                 Engine::Request(engine) => {
                     engine.rewrite(&Conversation { entries: &[entry(false), entry(true)], may_cut }).is_ok()
                 }
-                Engine::History(_) => unreachable!("it wants no block"),
+                Engine::History(_) | Engine::External(_) => unreachable!("it is not measured"),
             });
         }
     }

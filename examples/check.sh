@@ -15,6 +15,8 @@ expect() {
 
 expect 'test_subtotal[100-1] PASSED' examples/demo.sh "$wring"
 expect 'valid' "$wring" validate examples/pipelines/*.yaml
+link="Download: https://files.example.com/report.csv?signature=$(printf 'q7Zx9%.0s' {1..60})"
+expect 'report.csv?[… query omitted]' "$wring" explain --pipeline examples/stages/urls.yaml --command ./export <<<"$link"
 # shellcheck source=examples/with-sidecar.sh
 source examples/with-sidecar.sh
 expect '"id": 7300' examples/clients/curl.sh examples/request.json

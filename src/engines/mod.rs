@@ -1,4 +1,4 @@
-//! The engines: functions over text, with no I/O and no actors.
+//! The engines: functions over text, with no actors, and no I/O but for `exec`'s.
 //!
 //! An engine's options type is the engine. A [`BlockEngine`] sees one block, and a [`RequestEngine`] sees the whole
 //! request as the model will. Both propose a [`Rewrite`]; the graph keeps it only if it has fewer tokens, markers
@@ -8,6 +8,7 @@ pub mod age;
 pub mod caveman;
 mod conversation;
 pub mod dedup;
+pub mod exec;
 mod headings;
 pub mod headroom;
 mod notation;
@@ -21,6 +22,7 @@ mod terminal;
 mod trouble;
 mod worth;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use conversation::{Conversation, Entry, Past, Sent, Shown};
@@ -53,6 +55,23 @@ pub trait RequestEngine: Send + Sync {
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
 }
 
+/// An engine that has a user's program work on one block at a time. Each worker of its stage owns a [`Worker`].
+pub trait ExternalEngine: Send + Sync {
+    /// As [`BlockEngine::wants`]. Files and diffs must also be named by the stage's `when`.
+    fn wants(&self, block: &Block) -> bool;
+
+    /// Whether the program could be started from the pipeline file's directory. It is not started.
+    fn check(&self, directory: &Path) -> anyhow::Result<()>;
+
+    fn worker(&self, directory: &Path) -> Box<dyn Worker>;
+}
+
+/// What one actor keeps of an [`ExternalEngine`] from block to block.
+pub trait Worker: Send {
+    /// As [`BlockEngine::rewrite`].
+    fn rewrite(&mut self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>>;
+}
+
 /// An engine that replaces results that were sent before, and so breaks the provider's cache on purpose. Its stage takes
 /// no new blocks: it is sent the whole request as it was recorded, also on a turn with nothing new.
 pub trait HistoryEngine: Send + Sync {
@@ -76,6 +95,7 @@ pub enum Engine {
     Block(Arc<dyn BlockEngine>),
     Request(Arc<dyn RequestEngine>),
     History(Arc<dyn HistoryEngine>),
+    External(Arc<dyn ExternalEngine>),
 }
 
 impl Engine {
@@ -91,11 +111,16 @@ impl Engine {
         Self::History(Arc::new(engine))
     }
 
+    pub fn external<E: ExternalEngine + 'static>(engine: E) -> Self {
+        Self::External(Arc::new(engine))
+    }
+
     pub fn wants(&self, block: &Block) -> bool {
         block.kind != Kind::Verbatim
             && match self {
                 Self::Block(engine) => engine.wants(block),
                 Self::Request(engine) => engine.wants(block),
+                Self::External(engine) => engine.wants(block),
                 Self::History(_) => false,
             }
     }

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Engine, age, caveman, dedup, headroom, offload, rtk};
+use super::{Engine, age, caveman, dedup, exec, headroom, offload, rtk};
 
 type Build = dyn Fn(Value) -> Result<Engine, String> + Send + Sync;
 
@@ -21,6 +21,10 @@ pub struct Definition {
     pub stackable: bool,
     /// Its stage makes cuts retrievable, so the stages that it follows on every path may cut.
     pub stores_cuts: bool,
+    /// It runs a program, so only a pipeline file may name it or set its options, and never a request.
+    pub runs_program: bool,
+    /// The options that only say how much to cut, and so do nothing where nothing may be cut.
+    pub cut_options: &'static [&'static str],
     /// The JSON Schema of its options.
     pub schema: fn(SchemaSettings) -> Schema,
     build: Box<Build>,
@@ -36,7 +40,17 @@ impl Definition {
     ) -> Self {
         let build = Box::new(move |options| crate::typed(options).map(&build));
         let schema = |settings: SchemaSettings| settings.into_generator().into_root_schema_for::<O>();
-        Self { name, summary, stack_priority, stackable: true, stores_cuts: false, schema, build }
+        Self {
+            name,
+            summary,
+            stack_priority,
+            stackable: true,
+            stores_cuts: false,
+            runs_program: false,
+            cut_options: &[],
+            schema,
+            build,
+        }
     }
 
     /// The engine with these options, or what is wrong with them.
@@ -63,12 +77,15 @@ impl Registry {
             Definition::new("rtk", 10, "Removes the noise from tool output", move |options| {
                 Engine::Block(Arc::new(rtk::Rtk::new(options, catalogue.clone())))
             }),
-            Definition::new(
-                "headroom",
-                15,
-                "Tabulates and samples JSON and tables",
-                Engine::block::<headroom::Headroom>,
-            ),
+            Definition {
+                cut_options: &["sampleRows"],
+                ..Definition::new(
+                    "headroom",
+                    15,
+                    "Tabulates and samples JSON and tables",
+                    Engine::block::<headroom::Headroom>,
+                )
+            },
             Definition::new("caveman", 20, "Drops filler from prose", Engine::block::<caveman::Caveman>),
             Definition::new("dedup", 30, "Refers to lines that are visible earlier", Engine::request::<dedup::Dedup>),
             Definition {
@@ -82,6 +99,16 @@ impl Registry {
                     4,
                     "Makes cuts recoverable, and offloads enormous blocks",
                     Engine::request::<offload::Offload>,
+                )
+            },
+            Definition {
+                stackable: false,
+                runs_program: true,
+                ..Definition::new(
+                    "exec",
+                    50,
+                    "Has a program of yours shorten each block",
+                    Engine::external::<exec::Exec>,
                 )
             },
         ];

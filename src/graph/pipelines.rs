@@ -32,7 +32,14 @@ impl Pipelines {
     pub fn reload(&self) -> Result<(), Invalid> {
         let graph = Arc::new(Graph::new(self.source.plan(&self.registry)?, &self.registry)?);
         *self.default.write().unwrap_or_else(PoisonError::into_inner) = graph;
+        self.log_warnings();
         Ok(())
+    }
+
+    /// Logs what can have no effect in the default pipeline.
+    pub fn log_warnings(&self) {
+        let plan = &self.default().plan;
+        plan.warnings(&self.registry).iter().for_each(|warning| tracing::warn!("pipeline `{}`: {warning}", plan.name));
     }
 
     pub fn default(&self) -> Arc<Graph> {

@@ -87,7 +87,7 @@ async fn engines(State(compressor): Shared) -> Json<Value> {
 async fn pipelines(State(compressor): Shared) -> Result<Json<Value>, ApiError> {
     let describe = |plan: &Plan| {
         let spec = &plan.spec;
-        json!({ "name": plan.name, "description": spec.description, "stages": spec.stages, "output": spec.output })
+        json!({ "name": plan.name, "description": spec.description, "stages": plan.public_stages(), "output": spec.output })
     };
     let default = compressor.pipelines.default();
     let mut pipelines = vec![describe(&default.plan)];

@@ -60,6 +60,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
         None => None,
     };
     allow_open_files();
+    compressor.pipelines.log_warnings();
     compressor.warm_up();
     let watcher = reload::watch(compressor.clone())?;
     let on_hangup = keys::watch(listeners.tcp.as_ref().map(|tcp| tcp.keys.clone()))?;

@@ -5,6 +5,7 @@ mod api;
 mod cli;
 mod crash;
 mod doctor;
+mod exec;
 mod explain;
 mod files;
 mod filters;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Home, Sidecar, eventually, rows};
+use crate::harness::{Chat, Home, Sidecar, eventually, rows};
 
 fn sampling(rows: usize) -> String {
     format!(
@@ -43,6 +43,9 @@ fn a_bad_file_is_refused_with_the_file_the_stage_and_the_cause() {
             "table: { engine: headroom, inputs: [rtk], capacity: 0 }",
             "stage `table`: `capacity` is 0, and must be from 1",
         ),
+        ("table: { engine: headroom, inputs: [rtk], when: { kind: '!jsno' } }", "unknown variant `jsno`"),
+        ("table: { engine: headroom, inputs: [rtk], when: { tool: [ !Read , Bash ] } }", "put it in quotes"),
+        ("table:\n    engine: headroom\n    inputs: [rtk]\n    when:\n      tool: !Read", "put it in quotes"),
         ("table: { engine: headroom, inputs: [] }", "stage `table` reads from nothing"),
         ("table: { engine: headroom, inputs: [input] }", "stage `rtk` does not reach the output"),
         (
@@ -60,6 +63,78 @@ fn a_bad_file_is_refused_with_the_file_the_stage_and_the_cause() {
             let error = home.failure(command);
             assert!(error.starts_with("wring: logs.yaml: ") && error.contains(cause), "{error}");
         }
+    }
+}
+
+#[test]
+fn what_can_have_no_effect_gets_a_warning() {
+    let home = Home::new();
+    let ccr = "ccr: { engine: ccr, inputs: [a] }";
+    let none = "ccr: { engine: dedup, inputs: [a] }";
+    for (stage, last, warning) in [
+        ("engine: rtk, when: { role: [user] }", ccr, "it has no effect, since `rtk` takes none"),
+        ("engine: rtk, when: { tool: [Read, '!read'] }", ccr, "it has no effect"),
+        ("engine: rtk, when: { tool: '!*' }", ccr, "it has no effect"),
+        ("engine: rtk, when: { tool: 'mcp__*__list' }", ccr, "only a final `*`"),
+        ("engine: headroom, when: { kind: [json, prose] }", ccr, "`kind: prose` has no effect"),
+        ("engine: caveman, when: { role: [tool, user] }", ccr, "`role: user` has no effect"),
+        (
+            "engine: headroom, config: { sampleRows: 5 }",
+            none,
+            "`sampleRows` has no effect where nothing may be cut: add a `ccr`",
+        ),
+        ("engine: age", none, "all that it does is a cut"),
+        ("engine: age", "b: { engine: age, inputs: [a] }, ccr: { engine: ccr, inputs: [b] }", "only `a` replaces"),
+        ("engine: exec, config: { command: [sh] }", none, "all that it does is a cut"),
+        ("engine: exec, config: { command: [./missing] }", ccr, "missing is not an executable file"),
+        ("engine: rtk, when: { tool: '!x', kind: '!json' }", ccr, ""),
+        ("engine: caveman, when: { role: user }, config: { roles: [user] }", ccr, ""),
+        ("engine: ccr, when: { kind: log }, config: { offloadTokens: 1000000 }", ccr, ""),
+    ] {
+        home.write("graph.yaml", format!("stages: {{ a: {{ inputs: [input], {stage} }}, {last} }}\noutput: [ccr]"));
+        let output = home.run(&["validate", "graph.yaml"], "");
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() && stderr.contains(warning), "{stage}: {stderr}");
+        assert_eq!(stderr.lines().count(), usize::from(!warning.is_empty()), "{stage}: {stderr}");
+    }
+}
+
+#[test]
+fn the_pipelines_that_we_ship_get_no_warning() {
+    for directory in ["pipelines", "examples/pipelines"] {
+        let files = std::fs::read_dir(format!("{}/{directory}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        for file in files.map(|file| file.unwrap().path()).filter(|file| file.extension().unwrap() == "yaml") {
+            let output = Home::new().run(&["validate", file.to_str().unwrap()], "");
+            assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        }
+    }
+}
+
+#[test]
+fn a_filter_file_is_recognised() {
+    let home = Home::new();
+    let filter =
+        "filters:\n  - { name: mine, description: Mine, commands: mine, rules: [{ drop: noise, as: noise }] }\n";
+    home.write("good.yaml", filter).write("bad.yaml", filter.replace("rules", "rule"));
+    assert!(home.stdout(&["validate", "good.yaml"], "").contains("a valid filter file"));
+    assert!(home.failure(&["validate", "bad.yaml"]).contains("unknown field `rule`"));
+    assert!(home.failure(&["serve", "--pipeline", "good.yaml"]).contains("give it to --filters"));
+}
+
+#[test]
+fn when_excludes_what_has_an_exclamation_mark() {
+    let tools = ["mcp__db__query", "mcp__crm__find", "list_users"];
+    let chat = tools.iter().fold(Chat::new(), |chat, tool| chat.call(tool, json!({}), &rows(100)));
+    for (when, expected) in [
+        ("{ tool: '!MCP__*' }", [false, false, true]),
+        ("{ tool: ['!mcp__crm__*', 'mcp__*'] }", [true, false, false]),
+        ("{ kind: ['!json'] }", [false; 3]),
+        ("{ kind: ['!table'] }", [true; 3]),
+    ] {
+        let home = Home::new();
+        home.write("graph.yaml", sampling(5).replace("    config:", &format!("    when: {when}\n    config:")));
+        let results = home.serve(&["--pipeline", "graph.yaml"]).results(&chat);
+        assert_eq!(Vec::from_iter(results.iter().map(|result| result.contains("kept 10/100"))), expected, "{when}");
     }
 }
 

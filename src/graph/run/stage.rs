@@ -10,7 +10,7 @@ use super::channel::Outlets;
 use super::job::{Content, JobEntry, Run};
 use super::join::Pending;
 use super::message::{BlockMessage, HistoryMessage, Message, Review};
-use crate::engines::{Conversation, Engine, Entry, RequestEngine, Retirement, Shown};
+use crate::engines::{Conversation, Engine, Entry, RequestEngine, Retirement, Shown, Worker};
 use crate::graph::spec::Plan;
 use crate::telemetry::StageMetrics;
 
@@ -21,6 +21,8 @@ pub(super) struct StageActor {
     next: Outlets,
     metrics: StageMetrics,
     pending: Pending,
+    /// What an external engine keeps from block to block. No request can change its options.
+    worker: Option<Box<dyn Worker>>,
 }
 
 impl Actor for StageActor {
@@ -50,7 +52,7 @@ impl StreamHandler<Message> for StageActor {
 
 impl StageActor {
     pub fn new(plan: &Arc<Plan>, stage: usize, next: Outlets, metrics: StageMetrics) -> Self {
-        Self { plan: plan.clone(), stage, next, metrics, pending: Pending::default() }
+        Self { plan: plan.clone(), stage, next, metrics, pending: Pending::default(), worker: None }
     }
 
     /// Applies the engine to the blocks that are ready now that this one has arrived, and gives them.
@@ -66,19 +68,31 @@ impl StageActor {
         let before = saved(&blocks);
         // A draft changes only once its rewrite is accepted, so a failure leaves it as it was.
         let ((), time) = self.guarded(|actor| match (&setting.engine, &mut blocks[..]) {
-            (Some(Engine::Block(engine)), [BlockMessage { slot, draft, .. }])
-                if run.picks(&actor.plan, actor.stage, *slot) =>
-            {
-                let context = run.context(actor.stage, *slot);
-                let rewrite = engine.rewrite(&draft.body, &context)?;
-                rewrite.map_or(Ok(()), |rewrite| draft.revise(actor.stage, rewrite, &context))
-            }
             (Some(Engine::Request(engine)), blocks) => actor.rewrite_request(&**engine, &run, blocks),
+            (Some(engine), [block]) if run.picks(&actor.plan, actor.stage, block.slot) => {
+                actor.rewrite_block(engine, block)
+            }
             _ => Ok(()),
         });
         run.count_time(self.stage, time);
         run.count_saved(self.stage, before, saved(&blocks));
         blocks
+    }
+
+    fn rewrite_block(
+        &mut self,
+        engine: &Engine,
+        BlockMessage { run, slot, draft, .. }: &mut BlockMessage,
+    ) -> anyhow::Result<()> {
+        let context = run.context(self.stage, *slot);
+        let rewrite = match engine {
+            Engine::Block(engine) => engine.rewrite(&draft.body, &context)?,
+            Engine::External(engine) => {
+                self.worker.get_or_insert_with(|| engine.worker(&self.plan.directory)).rewrite(&draft.body, &context)?
+            }
+            Engine::Request(_) | Engine::History(_) => None,
+        };
+        rewrite.map_or(Ok(()), |rewrite| draft.revise(self.stage, rewrite, &context))
     }
 
     fn rewrite_request(

@@ -37,9 +37,7 @@ impl Graph {
         match &setting.engine {
             None => Verdict::Disabled,
             Some(_) if block.kind == Kind::Verbatim => Verdict::Verbatim,
-            Some(_) if !self.plan.stages[stage].spec.when.picks(&block.origin, block.kind, block.body.len()) => {
-                Verdict::NotPicked
-            }
+            Some(_) if !self.plan.stages[stage].picks(block) => Verdict::NotPicked,
             Some(Engine::History(_)) => Verdict::NotRetired,
             Some(engine) if !engine.wants(block) => Verdict::NotWanted,
             Some(_) => Verdict::NothingFound { may_cut: setting.may_cut },

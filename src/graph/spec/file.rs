@@ -73,6 +73,9 @@ impl Spec {
         if !value.is_object() {
             return Err("expected the keys `stages` and `output`".into());
         }
+        if is_filter_file(&value) {
+            return Err("it is a filter file, and not a pipeline: give it to --filters".into());
+        }
         enlist(value.get_mut("output"));
         crate::typed(value)
     }
@@ -106,9 +109,14 @@ impl StageSpec {
     }
 }
 
+/// Whether a YAML document holds filters, which are easily given in a pipeline's place.
+pub fn is_filter_file(document: &Value) -> bool {
+    document.get("filters").is_some() && document.get("stages").is_none()
+}
+
 /// A list of one may be written as its element.
 fn enlist(value: Option<&mut Value>) {
-    if let Some(one @ Value::String(_)) = value {
+    if let Some(one @ (Value::String(_) | Value::Null)) = value {
         *one = Value::Array(vec![one.take()]);
     }
 }

@@ -6,13 +6,14 @@ mod plan;
 mod schema;
 mod settings;
 mod source;
+mod warnings;
 mod when;
 
-pub use file::{Invalid, Spec, StageSpec};
+pub use file::{Invalid, Spec, StageSpec, is_filter_file};
 pub(super) use plan::Upstream;
 pub use plan::{Plan, Stage};
 pub use schema::schema;
 pub use settings::{Config, Settings};
 pub(super) use source::built_in_names;
 pub use source::{Selection, Source};
-pub use when::When;
+pub use when::{Term, When};

@@ -1,9 +1,12 @@
 //! A pipeline that has been checked, with its stages in an order in which they can run.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::file::{INPUT, Invalid, MAX_CAPACITY, MAX_WORKERS, Spec, StageSpec, suggest};
 use super::settings::{Config, Settings};
+use super::when::included;
+use crate::block::{Block, Kind};
 use crate::engines::{Definition, Registry};
 
 pub(super) const MAX_STAGES: usize = 32;
@@ -14,6 +17,8 @@ pub(in crate::graph) type Upstream = Option<usize>;
 pub struct Plan {
     pub name: String,
     pub spec: Spec,
+    /// Where its file is, and so where its programs run. Empty if it has no file.
+    pub(in crate::graph) directory: PathBuf,
     /// Each comes after all that it reads from.
     pub stages: Vec<Stage>,
     pub(in crate::graph) output: Vec<Upstream>,
@@ -24,6 +29,16 @@ pub struct Stage {
     pub spec: StageSpec,
     pub engine: Arc<Definition>,
     pub(in crate::graph) inputs: Vec<Upstream>,
+}
+
+impl Stage {
+    /// Whether its `when` holds. A program could change any line, so it gets files and diffs only by their kind's name.
+    pub(in crate::graph) fn picks(&self, block: &Block) -> bool {
+        let when = &self.spec.when;
+        let must_be_named = self.engine.runs_program && matches!(block.kind, Kind::Source | Kind::Diff);
+        when.picks(&block.origin, block.kind, block.body.len())
+            && (!must_be_named || included(&when.kind).any(|kind| *kind == block.kind))
+    }
 }
 
 impl Plan {
@@ -52,7 +67,7 @@ impl Plan {
             stages.push(Stage { inputs, ..unplaced.remove(at) });
         }
         let output = resolve(&spec.output, &stages).expect("every stage is placed");
-        let plan = Self { name: name.to_owned(), spec, stages, output };
+        let plan = Self { name: name.to_owned(), spec, directory: PathBuf::new(), stages, output };
         if let Some(end) =
             (0..plan.stages.len()).find(|&at| plan.readers(Some(at)).next().is_none() && !plan.is_output(at))
         {
@@ -63,6 +78,15 @@ impl Plan {
         }
         Settings::new(&plan, &Config::new(), registry)?;
         Ok(plan)
+    }
+
+    /// Its stages as they were written, for callers to see. A program's arguments may hold secrets, and are left out.
+    pub fn public_stages(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut stages = self.spec.stages.clone();
+        for stage in self.stages.iter().filter(|stage| stage.engine.runs_program) {
+            stages[&stage.name].as_object_mut().map(|fields| fields.shift_remove("config"));
+        }
+        stages
     }
 
     /// The stages that read from `from`.
@@ -108,6 +132,10 @@ fn stage(name: &str, value: &serde_json::Value, registry: &Registry) -> Result<S
 
 pub(super) fn unknown_engine(name: &str, registry: &Registry) -> String {
     format!("`{name}` is not an engine {}", suggest(name, registry.iter().map(|engine| engine.name)))
+}
+
+pub(super) fn only_in_files(engine: &Definition) -> String {
+    format!("`{}` runs a program, so only a pipeline file can name it or set its options", engine.name)
 }
 
 fn check_inputs(reader: &str, inputs: &[String], spec: &Spec) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::plan::{Plan, Stage, unknown_engine};
+use super::plan::{Plan, Stage, only_in_files, unknown_engine};
 use crate::block::Block;
 use crate::engines::{Definition, Engine, Registry};
 
@@ -33,7 +33,11 @@ impl Settings {
             let staged = plan.stages.iter().find(|stage| stage.name == *name).map(|stage| &stage.engine);
             let engine = staged.or(registry.get(name)).ok_or_else(|| unknown_engine(name, registry))?;
             let options = options.as_object().ok_or_else(|| format!("`{name}` must be an object of options"))?;
-            build(engine, options.clone()).map_err(|cause| format!("`{name}`: {cause}"))?;
+            if !engine.runs_program {
+                build(engine, options.clone()).map_err(|cause| format!("`{name}`: {cause}"))?;
+            } else if options.iter().any(|(key, value)| key != "enabled" || *value != false) {
+                return Err(only_in_files(engine));
+            }
         }
         let engines = plan.stages.iter().map(|stage| {
             build(&stage.engine, merged(stage, config))
@@ -65,15 +69,18 @@ impl Settings {
 
     /// Whether a stage would work on a block.
     pub(in crate::graph) fn picks(&self, plan: &Plan, stage: usize, block: &Block) -> bool {
-        self.0[stage].engine.as_ref().is_some_and(|engine| engine.wants(block))
-            && plan.stages[stage].spec.when.picks(&block.origin, block.kind, block.body.len())
+        self.0[stage].engine.as_ref().is_some_and(|engine| engine.wants(block)) && plan.stages[stage].picks(block)
     }
 }
 
 fn merged(stage: &Stage, config: &Config) -> Map<String, Value> {
     let mut options = stage.spec.config.clone();
     for name in [stage.engine.name, &stage.name] {
-        options.extend(config.get(name).and_then(Value::as_object).cloned().unwrap_or_default());
+        let given = config.get(name).and_then(Value::as_object).into_iter().flatten();
+        // Another stage may be named like this one's engine, and its options must never reach a program's.
+        let allowed =
+            given.filter(|(key, value)| !stage.engine.runs_program || (*key == "enabled" && **value == false));
+        options.extend(allowed.map(|(key, value)| (key.clone(), value.clone())));
     }
     options
 }

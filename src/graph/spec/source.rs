@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::file::{Invalid, Spec, suggest};
-use super::plan::{MAX_STAGES, Plan, unknown_engine};
+use super::plan::{MAX_STAGES, Plan, only_in_files, unknown_engine};
 use crate::engines::Registry;
 
 const BUILT_IN: [(&str, &str); 4] = [
@@ -62,8 +62,10 @@ impl Source {
             Self::Chosen(selection) => selection.plan(registry),
             Self::File(path) => {
                 let place = path.display().to_string();
-                let yaml = std::fs::read_to_string(path).map_err(|error| Invalid(format!("{place}: {error}")))?;
-                Plan::from_yaml(&name_of(path), &place, &yaml, registry)
+                let invalid = |error| Invalid(format!("{place}: {error}"));
+                let yaml = std::fs::read_to_string(path).map_err(invalid)?;
+                let directory = std::path::absolute(path).map_err(invalid)?.with_file_name("");
+                Ok(Plan { directory, ..Plan::from_yaml(&name_of(path), &place, &yaml, registry)? })
             }
         }
     }
@@ -94,10 +96,15 @@ impl Selection {
                 None => Err(invalid(format!("`{name}` is not a pipeline {}", suggest(name, built_in_names())))),
             },
             Self::Engines(names) if names.len() > MAX_STAGES => Err(invalid(format!("more than {MAX_STAGES} engines"))),
-            Self::Engines(names) => match names.iter().find(|name| registry.get(name).is_none()) {
-                Some(unknown) => Err(invalid(unknown_engine(unknown, registry))),
-                None => Plan::check(&names.join(","), Spec::chain(names), registry).map_err(invalid),
-            },
+            Self::Engines(names) => {
+                for name in names {
+                    let engine = registry.get(name).ok_or_else(|| invalid(unknown_engine(name, registry)))?;
+                    if engine.runs_program {
+                        return Err(invalid(only_in_files(engine)));
+                    }
+                }
+                Plan::check(&names.join(","), Spec::chain(names), registry).map_err(invalid)
+            }
         }
     }
 }
