@@ -42,7 +42,7 @@ impl Hook {
     }
 }
 
-/// Claude Code takes the usual code for a bad command line, 2, as an objection, and passes it on to the model.
+/// A bad command line usually exits with 2, but Claude Code shows the model the error of a hook that does. So it is 1.
 pub fn exit_on_usage(error: &clap::Error) -> ! {
     let arguments: Vec<_> = std::env::args_os().collect();
     if error.use_stderr() && arguments.windows(2).any(|words| words == ["hook", "claude"]) {
@@ -68,7 +68,7 @@ fn answer(settings: &Settings) -> anyhow::Result<()> {
     shorter.map_or(Ok(()), |shorter| emit(format!("{}\n", json!({ "hookSpecificOutput": output(shorter) }))))
 }
 
-/// A hook cannot see the tools on offer. But a model that ran a command has a shell, and so can redeem a marker there.
+/// A hook cannot see whether the model has `ccrRetrieve`. But one that ran a command can also run `wring retrieve`.
 async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
     let Some(mut response) =
         event.tool_response.as_object().filter(|it| it.get("isImage") != Some(&true.into())).cloned()
@@ -81,26 +81,26 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
         response.remove("persistedOutputSize");
     }
     let mut sidecar = Sidecar::open(settings).await?;
-    // The shell is not told of a store that a flag names, since its URL may hold a password.
+    // `wring retrieve` would need `--store` too, and the model must not be shown that URL, which may hold a password.
     let is_out_of_reach = settings.store.is_some() && std::env::var_os("WRING_STORE").is_none();
     let may_cut = !is_out_of_reach && Policy::read()?.allows_retrieval_in_shell();
     let pipeline = (!may_cut).then(|| without_cuts(settings));
-    let (mut changed, mut shown) = (false, 0);
+    let (mut changed, mut shown_chars) = (false, 0);
     for (_, stream) in response.iter_mut().filter(|(name, _)| ["stdout", "stderr"].contains(&name.as_str())) {
         let Value::String(text) = stream else { continue };
         if let Some(mut shorter) = shorten(&mut sidecar, event, text, pipeline).await? {
             let known: Vec<_> = Hash::found_in(text).collect();
             let cut = Hash::found_in(&shorter).find(|hash| !known.contains(hash));
             if let Some(hash) = cut {
-                shorter = format!("{}\n[or in the shell: {}]", shorter.trim_end(), retrieval(settings, hash)?);
+                shorter = format!("{}\n[or in the shell: {}]", shorter.trim_end(), retrieval_command(settings, hash)?);
             }
             if tokens::count(&shorter) < tokens::count(text) {
                 (*text, changed) = (shorter, true);
             }
         }
-        shown += text.chars().count();
+        shown_chars += text.chars().count();
     }
-    Ok((changed && shown <= LONGEST_SHOWN).then(|| response.into()))
+    Ok((changed && shown_chars <= LONGEST_SHOWN).then(|| response.into()))
 }
 
 /// A model that called an MCP tool may have no shell, so nothing is cut.
@@ -124,6 +124,7 @@ async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option
     Ok((response != event.tool_response).then_some(response))
 }
 
+/// The pipeline to use where the model could not retrieve.
 fn without_cuts(settings: &Settings) -> &'static str {
     if settings.pipeline.as_deref() == Some("off") { "off" } else { "lossless" }
 }
@@ -145,7 +146,7 @@ async fn shorten(
 }
 
 /// The command that prints an original in the agent's shell, which has this hook's environment but not its flags.
-fn retrieval(settings: &Settings, hash: Hash) -> anyhow::Result<String> {
+fn retrieval_command(settings: &Settings, hash: Hash) -> anyhow::Result<String> {
     let program = std::env::current_exe()?;
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let is_on_path = std::env::split_paths(&folders).any(|folder| folder.join("wring").is_file());

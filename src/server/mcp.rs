@@ -29,7 +29,7 @@ static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
     let mut properties = JsonObject::new();
     properties.insert("hash".into(), json!({ "type": "string", "description": "The 24 hex digits after hash=" }));
     for (name, schema) in schemars::schema_for!(Query).as_value()["properties"].as_object().into_iter().flatten() {
-        // An optional type is a list with "null" in it, which Gemini refuses.
+        // schemars writes an optional type as `["string", "null"]`. Gemini refuses such a list, so keep the first.
         properties.insert(name.clone(), json!({ "type": schema["type"][0], "description": schema["description"] }));
     }
     let schema = json!({ "type": "object", "properties": properties, "required": ["hash"] });
@@ -40,7 +40,7 @@ static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
         .with_meta(meta.into())
 });
 
-/// Where the originals are.
+/// Where the server gets originals from: the store itself, or for `wring mcp` a sidecar.
 pub trait Originals: Send + Sync + 'static {
     fn retrieve(&self, hash: Hash, query: &Query) -> impl Future<Output = anyhow::Result<String>> + Send;
 }
@@ -54,7 +54,7 @@ impl<O: Originals> Mcp<O> {
         let hash = arguments.remove("hash").unwrap_or_default().as_str().unwrap_or_default().parse()?;
         let query: Query = crate::typed(arguments.into()).map_err(anyhow::Error::msg)?;
         let text = self.0.retrieve(hash, &Query { page: query.page.or(Some(1)), ..query }).await?;
-        // A page is a part of its own, so that the pages together are the original.
+        // The `[page 1 of 3…]` note goes in a separate text part, so that the first parts add up to the original.
         let note = text.rfind("\n[page ").filter(|&at| text.ends_with(']') && !text[at + 1..].contains('\n'));
         let (page, note) = text.split_at(note.unwrap_or(text.len()));
         // Providers refuse an empty text.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::text::without_bom;
 
-/// An empty variable is not set.
+/// An empty variable counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
@@ -73,7 +73,7 @@ pub fn strings(value: &Value) -> Vec<(String, String)> {
     members(value).filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into()))).collect()
 }
 
-/// Lays each one's values over those before it, key by key.
+/// Merges objects key by key. A later one wins, and a list replaces a list.
 pub fn layered(layers: impl IntoIterator<Item = Value>) -> Value {
     let mut all = Value::Object(Default::default());
     layers.into_iter().filter(Value::is_object).for_each(|layer| merge(&mut all, layer));

@@ -89,7 +89,7 @@ fn add_hook(launch: &mut Launch<'_>, own: Value) -> anyhow::Result<()> {
 fn replace_settings(launch: &mut Launch<'_>, settings: &Value) -> anyhow::Result<()> {
     let file = launch.folder.path().join("settings.json");
     std::fs::write(&file, settings.to_string())?;
-    launch.given(&["--settings"]).into_iter().rev().for_each(|given| drop(launch.arguments.drain(given.place)));
+    launch.given(&["--settings"]).into_iter().rev().for_each(|given| drop(launch.arguments.drain(given.range)));
     launch.insert(0, [format!("--settings={}", file.display())]);
     Ok(())
 }
@@ -128,7 +128,8 @@ fn read_flag(value: &str) -> anyhow::Result<Value> {
     let is_inline = value.trim_start().starts_with('{');
     let mut settings = if is_inline { config::parse(value) } else { config::json(Path::new(value)) };
     ensure!(settings.is_object(), "--settings is neither a JSON object nor a file that holds one");
-    // In a rule, `/path` starts at the folder of the settings, and these move. `//path` starts at the root.
+    // `Read(/path)` is relative to the settings file, and our copy is in another folder. So such a rule is rewritten
+    // as `Read(//absolute/path)`.
     let file = std::path::absolute(if is_inline { "inline" } else { value })?;
     let folder = file.parent().context("--settings is a folder")?;
     let lists = settings.get_mut("permissions").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);

@@ -38,14 +38,15 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         changes.push(pass_key(launch, &provider));
     }
     // The last override wins.
-    let at = given.last().map_or(0, |given| given.place.end);
+    let at = given.last().map_or(0, |given| given.range.end);
     let overrides = changes.iter().map(|(name, value)| Ok(format!("{name}={}", config::toml_value(value)?)));
     let overrides = overrides.collect::<anyhow::Result<Vec<_>>>()?;
     launch.insert(at, overrides.into_iter().flat_map(|change| ["-c".into(), change]));
     Ok(())
 }
 
-/// It ends as ChatGPT's does where it stands for ChatGPT's, so that Codex keeps that backend's features.
+/// The base URL to give Codex. In place of ChatGPT's, it also ends in `/backend-api/codex`, which keeps that backend's
+/// features on.
 fn proxy_url(launch: &mut Launch<'_>, route: &Route, name: &str, own: Option<String>) -> anyhow::Result<String> {
     // `codex exec` prefers this key to the login, and a key is for the API's host.
     let is_chatgpt = *route == Route::ChatGpt && variable("CODEX_API_KEY").is_none();

@@ -39,8 +39,9 @@ pub struct Launch<'a> {
 }
 
 /// An option among the program's arguments.
-pub struct Given {
-    pub place: Range<usize>,
+pub struct GivenOption {
+    /// Its indexes in the arguments.
+    pub range: Range<usize>,
     pub value: String,
 }
 
@@ -157,12 +158,12 @@ impl<'a> Launch<'a> {
     }
 
     /// Each use of an option that takes a value, as `--name value`, `--name=value` or `-nvalue`.
-    pub fn given(&self, names: &[&str]) -> Vec<Given> {
+    pub fn given(&self, names: &[&str]) -> Vec<GivenOption> {
         let read = |at: usize, argument: &str, name: &str| match argument.strip_prefix(name)? {
-            "" => Some(Given { place: at..at + 2, value: self.arguments.get(at + 1)?.to_str()?.into() }),
+            "" => Some(GivenOption { range: at..at + 2, value: self.arguments.get(at + 1)?.to_str()?.into() }),
             rest => {
                 let value = rest.strip_prefix('=').or((!name.starts_with("--")).then_some(rest))?;
-                Some(Given { place: at..at + 1, value: value.into() })
+                Some(GivenOption { range: at..at + 1, value: value.into() })
             }
         };
         self.options().filter_map(|(at, argument)| names.iter().find_map(|name| read(at, argument, name))).collect()

@@ -1,4 +1,4 @@
-//! opencode, which lays the JSON in one variable over all its files.
+//! opencode. The JSON in `OPENCODE_CONFIG_CONTENT` overrides its settings files, so our changes go there.
 
 use std::path::PathBuf;
 

@@ -11,21 +11,22 @@ use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::{emulate_default_handler, raise};
 
 /// The terminal sends these to the program itself. Passed on as well, one Ctrl-C would count as two.
-const FROM_KEYS: [i32; 3] = [SIGINT, SIGQUIT, SIGTSTP];
+const KEYBOARD_SIGNALS: [i32; 3] = [SIGINT, SIGQUIT, SIGTSTP];
 
 pub fn run(command: &mut Command) -> anyhow::Result<ExitStatus> {
-    let mut signals = SignalsInfo::<WithOrigin>::new(FROM_KEYS.iter().chain(&[SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2]))?;
+    let mut signals =
+        SignalsInfo::<WithOrigin>::new(KEYBOARD_SIGNALS.iter().chain(&[SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2]))?;
     let child = match command.spawn() {
         Ok(child) => Pid::from_child(&child),
         Err(error) => {
             let is_missing = error.kind() == ErrorKind::NotFound;
             let advice = if is_missing { ": install it, or put it on PATH" } else { "" };
             super::say(format_args!("cannot run {}: {error}{advice}", command.get_program().display()));
-            // A shell's own codes.
+            // The codes that a shell gives for a command that is missing, or cannot be run.
             return Ok(ExitStatus::from_raw(if is_missing { 127 } else { 126 } << 8));
         }
     };
-    // Only now, so that under `nohup` the program goes on ignoring it.
+    // Handling SIGHUP before the spawn would stop the program from inheriting `nohup`'s order to ignore it.
     signals.add_signal(SIGHUP)?;
     for origin in &mut signals {
         if origin.signal == SIGCHLD {
@@ -35,7 +36,7 @@ pub fn run(command: &mut Command) -> anyhow::Result<ExitStatus> {
                 None => {}
             }
         } else if let Some(signal) = Signal::from_named_raw(origin.signal)
-            && (origin.process.is_some() || !FROM_KEYS.contains(&origin.signal))
+            && (origin.process.is_some() || !KEYBOARD_SIGNALS.contains(&origin.signal))
         {
             // It fails only if the program has just ended.
             let _ = kill_process(child, signal);
@@ -53,7 +54,8 @@ fn suspend_with(child: Pid) -> std::io::Result<()> {
     Ok(())
 }
 
-/// A script stops on Ctrl-C only if its command dies of the signal. One that would dump core becomes a code.
+/// Ends as the program did. A shell script stops on Ctrl-C only if its command dies of the signal, so we die of it too.
+/// A signal that would dump core becomes the exit code 128 + N instead.
 pub fn exit_as(status: ExitStatus) -> ! {
     if let Some(signal @ (SIGHUP | SIGINT | SIGKILL | SIGTERM)) = status.signal() {
         let _ = emulate_default_handler(signal);

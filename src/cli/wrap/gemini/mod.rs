@@ -25,7 +25,8 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
 
     for name in [BASE_URL, CODE_ASSIST, VERTEX] {
         if !is_trusted && variable(name).is_none() && from_file(name).is_some() {
-            // The URL must not get the user's credential before the user agrees, and must not be hidden after.
+            // As the upstream, this URL would get the user's credential before the folder is trusted. And a variable of
+            // ours would override it once the folder is trusted. So it is left to Gemini CLI.
             super::say(format_args!(
                 "{name} from .env is not compressed until you have trusted this folder in Gemini CLI"
             ));
@@ -50,7 +51,7 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The most specific rule decides.
+/// Whether Gemini CLI trusts this folder. The rule with the longest path decides.
 fn is_trusted(settings: &Value, home: &Path, here: &Path) -> bool {
     if let Some(said) = variable("GEMINI_CLI_TRUST_WORKSPACE") {
         return said == "true";

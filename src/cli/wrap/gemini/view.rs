@@ -19,12 +19,12 @@ use crate::cli::clients::{SERVER, config};
 
 /// The server's program and arguments. They differ from launch to launch, so the settings only name them.
 pub const SERVER_VARIABLES: [&str; 4] = ["WRING_MCP_0", "WRING_MCP_1", "WRING_MCP_2", "WRING_MCP_3"];
-/// The server is known by this, since Gemini CLI may save it with the variables filled in.
+/// Marks our entry, so that it can be removed again even if Gemini CLI has saved it with the variables filled in.
 const DESCRIPTION: &str = "Added by wring wrap";
 const FOLDER: &str = ".gemini";
 const SETTINGS: &str = "settings.json";
 const LOGIN: &str = "oauth_creds.json";
-/// There while the view has a link to the login.
+/// An empty file beside the view, which records that the view was given a link to the login.
 const LOGIN_LINKED: &str = "logged-in";
 
 pub struct View {
@@ -42,7 +42,7 @@ impl View {
         Ok(Self { path, home, uses_api_key })
     }
 
-    /// Brings the view and the home into line.
+    /// Moves what the client saved in the view to the real home, and then links the view to that home afresh.
     pub fn refresh(&self) -> anyhow::Result<()> {
         if self.path == self.home {
             return Ok(());
@@ -53,10 +53,10 @@ impl View {
     fn try_refresh(&self) -> anyhow::Result<()> {
         let (view, real) = (self.path.join(FOLDER), self.home.join(FOLDER));
         DirBuilder::new().recursive(true).mode(0o700).create(&view)?;
-        // Conversations are saved here, and are to be in the real home from their first line.
+        // Conversations are saved in this folder. It must exist to get a link, or they would stay in the view until exit.
         fs::create_dir_all(real.join("tmp"))?;
-        let turn = File::open(&self.path)?;
-        turn.lock()?;
+        let lock = File::open(&self.path)?;
+        lock.lock()?;
 
         self.follow_logout(&view, &real)?;
         mirror(&self.path, &self.home, FOLDER)?;
@@ -67,14 +67,14 @@ impl View {
         self.mirror_settings(&view.join(SETTINGS), &real.join(SETTINGS))
     }
 
-    /// Logging out removes only the link, and the user means the login.
+    /// Logging out in the view removes only the link, so the real login is removed here, unless it is a newer one.
     fn follow_logout(&self, view: &Path, real: &Path) -> io::Result<()> {
-        let note = self.path.with_file_name(LOGIN_LINKED);
+        let marker = self.path.with_file_name(LOGIN_LINKED);
         let was_removed = view.join(SETTINGS).exists() && fs::symlink_metadata(view.join(LOGIN)).is_err();
-        if was_removed && modified(&real.join(LOGIN)).is_some_and(|login| Some(login) <= modified(&note)) {
+        if was_removed && modified(&real.join(LOGIN)).is_some_and(|login| Some(login) <= modified(&marker)) {
             fs::remove_file(real.join(LOGIN))?;
         }
-        if note.exists() { fs::remove_file(note) } else { Ok(()) }
+        if marker.exists() { fs::remove_file(marker) } else { Ok(()) }
     }
 
     fn mirror_settings(&self, view: &Path, real: &Path) -> anyhow::Result<()> {
@@ -97,15 +97,15 @@ impl View {
             }
         })?;
         copy.write_all(settings.as_bytes())?;
-        // So the copy is newer than the user's file only if Gemini CLI has saved it.
+        // With this date, the copy is newer than the user's file only once Gemini CLI has saved it.
         copy.as_file().set_modified(SystemTime::UNIX_EPOCH)?;
         copy.persist(view)?;
         Ok(())
     }
 }
 
-/// Leaves in `view` a link to each entry of `real`, and nothing else, but for `own`.
-fn mirror(view: &Path, real: &Path, own: &str) -> io::Result<()> {
+/// Makes `view` hold a link to each entry of `real`, and nothing else. The entry named `except` is left alone.
+fn mirror(view: &Path, real: &Path, except: &str) -> io::Result<()> {
     for entry in fs::read_dir(view)? {
         let entry = entry?;
         let (name, path) = (entry.file_name(), entry.path());
@@ -115,14 +115,14 @@ fn mirror(view: &Path, real: &Path, own: &str) -> io::Result<()> {
             if !path.exists() {
                 fs::remove_file(path)?;
             }
-        } else if name != own && !is_transient {
+        } else if name != except && !is_transient {
             move_if_newer(&path, &real.join(name))?;
         }
     }
     for entry in fs::read_dir(real)? {
         let entry = entry?;
         let link = view.join(entry.file_name());
-        if entry.file_name() != own && fs::symlink_metadata(&link).is_err() {
+        if entry.file_name() != except && fs::symlink_metadata(&link).is_err() {
             symlink(entry.path(), link)?;
         }
     }
