@@ -18,44 +18,34 @@ use self::rows::Rows;
 /// Which part of an original to return. With nothing set, all of it.
 ///
 /// A range (`lines` or `rows`) applies first, then a match (`grep`, or `field` and `value`), then `head` or `tail`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::Args)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[command(about = None, long_about = None)]
 pub struct Query {
     /// Only the first N lines, rows or matches
-    #[arg(long, value_name = "N")]
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub head: Option<usize>,
     /// Only the last N lines, rows or matches
-    #[arg(long, value_name = "N")]
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub tail: Option<usize>,
     /// A range of lines, counted from 1, such as "10-20"
-    #[arg(long, value_name = "FROM-TO")]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub lines: Option<String>,
     /// The lines that match this regular expression or text, with their numbers
-    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub grep: Option<String>,
     /// With grep: how many lines to show before and after each match
-    #[arg(long, value_name = "N")]
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub context: Option<usize>,
     /// A range of the rows of a JSON array or a table, counted from 1, such as "100-120"
-    #[arg(long, value_name = "FROM-TO")]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub rows: Option<String>,
     /// With value: the rows whose field (a column, or a dotted path such as "user.id") has that value
-    #[arg(long, value_name = "PATH")]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
     /// With field: the value to look for
-    #[arg(long, allow_hyphen_values = true)]
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     /// The page of a long answer, from 1
-    #[arg(long, value_name = "N")]
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub page: Option<usize>,
 }
