@@ -1,4 +1,4 @@
-//! Every Prometheus metric: its name, its labels and its meaning.
+//! Every Prometheus metric, with its labels and its meaning, but for the [ledger's](crate::ledger::prometheus).
 //!
 //! A label's value is one of our own words or a checked name from the pipeline, and never text from a request.
 
@@ -37,6 +37,10 @@ fn describe() {
     describe_counter!("wring_tokens_out_total", "Tokens of the requests as they left, history included.");
     describe_counter!("wring_tokens_retrieved_total", "Tokens that retrievals gave back.");
     describe_counter!("wring_provider_tokens_total", "Tokens that providers reported in their replies, by kind.");
+    describe_counter!(
+        "wring_unread_requests_total",
+        "Requests that the proxy could not read, and sent on unshortened."
+    );
     describe_counter!("wring_blocks_total", "Texts met, by whether they were new or recorded.");
     describe_counter!("wring_stage_tokens_in_total", "Tokens of the new blocks that entered a stage.");
     describe_counter!("wring_stage_tokens_out_total", "Tokens of the new blocks that left a stage.");
@@ -60,6 +64,7 @@ fn describe() {
 
     // A series that starts at zero lets `increase()` see its first event.
     counter!("wring_store_misses_total").increment(0);
+    counter!("wring_unread_requests_total").increment(0);
     retrieved(0);
     ["memory", "store"].into_iter().for_each(|tier| counter!("wring_store_hits_total", "tier" => tier).increment(0));
     ["read", "write"].into_iter().for_each(|it| counter!("wring_store_errors_total", "operation" => it).increment(0));
@@ -87,6 +92,10 @@ pub(crate) fn provider_usage(provider: &'static str, usage: bill::Usage) {
     for (kind, tokens) in kinds {
         counter!("wring_provider_tokens_total", "provider" => provider, "kind" => kind).increment(tokens);
     }
+}
+
+pub(crate) fn unread_request() {
+    counter!("wring_unread_requests_total").increment(1);
 }
 
 pub(crate) fn blocks(new: usize, recorded: usize) {

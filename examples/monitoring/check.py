@@ -21,7 +21,7 @@ from urllib.parse import urlencode
 
 HERE = Path(__file__).resolve().parent
 PATIENCE_SECONDS = 120
-GRAFANA_VARIABLES = {"$instance": ".*", "$__rate_interval": "5m", "$__range": "1h"}
+GRAFANA_VARIABLES = {"$instance": ".*", "$principal": ".*", "$__rate_interval": "5m", "$__range": "1h"}
 SELECTOR = re.compile(r"\b(?:wring_\w+|up)\b(?:\{[^}]*\})?")
 
 
@@ -80,7 +80,7 @@ def send_traffic(sidecar: Path) -> None:
     marker = re.search(r"hash=(\w{24})", fetch(sidecar, "/v1/compress", {"text": rows})) or sys.exit("nothing was cut")
     for digits in (marker[1], "0" * 24):
         fetch(sidecar, f"/v1/ccr/{digits}")
-    for model in ("working", "overloaded"):
+    for model in ("claude-sonnet-4-6", "overloaded"):
         fetch(sidecar, "/v1/messages", {"model": model, "messages": [{"role": "user", "content": "Hello"}]})
 
 

@@ -1,9 +1,12 @@
 //! What a provider says that a call used, read from its reply.
 
+use serde::{Deserialize, Serialize};
+
 use crate::json::Value;
 
 /// The tokens of one call, as its provider counts them.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Usage {
     /// Input that was neither read from the cache nor written to it.
     pub input: u64,

@@ -113,6 +113,12 @@ impl Origin {
     pub fn shell(command: &str) -> Self {
         Self::call(SHELL, &format!(r#"{{"command":{}}}"#, json::quote(command)))
     }
+
+    /// Whether the call fetches an original: by `ccrRetrieve`, from a script that calls it, or by `wring retrieve`.
+    pub fn is_retrieval(&self) -> bool {
+        tool::names_retrieval(if self.tool == "exec" { &self.arguments } else { &self.tool })
+            || self.command.as_ref().is_some_and(|command| command.line.contains("wring retrieve"))
+    }
 }
 
 /// The command in a call's arguments: a line, a program's words, or several lines.

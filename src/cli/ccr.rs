@@ -12,6 +12,7 @@ use bytesize::ByteSize;
 use super::{Settings, emit};
 use crate::ccr::store::{self, Entry, Removal};
 use crate::ccr::{Hash, LEASE, Principal, Store, StoreError};
+use crate::ledger::Database;
 use crate::view::{clipped, counted, printable};
 
 const START_CHARS: usize = 60;
@@ -35,7 +36,7 @@ enum Action {
         #[arg(required = true, value_name = "HASH")]
         hashes: Vec<Hash>,
     },
-    /// Remove every original, and the whole record of what was sent
+    /// Remove every original, the whole record of what was sent, and the trail of requests
     Purge {
         /// Do not ask first, even in a terminal
         #[arg(long, short)]
@@ -47,12 +48,14 @@ impl Ccr {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
         let mut store = settings.store()?;
         let owner = (!self.all).then_some(&settings.principal);
+        let name = owner.map(|owner| &**owner);
         let whose = owner.map_or("all principals".into(), |owner| format!("principal {}", &**owner));
         let place = format!("for {whose} in {}", store.name());
         match self.action {
             Action::List => list(store.as_mut(), owner, &place),
             Action::Delete { hashes } => {
                 let removal = report(crate::record::delete(store.as_mut(), owner, &hashes), &place)?;
+                forget(settings, |ledger| ledger.forget_originals(name, &hashes))?;
                 let unknown = hashes.iter().filter(|hash| !removal.originals.contains(hash));
                 let unknown: Vec<_> = unknown.map(Hash::to_string).collect();
                 ensure!(
@@ -65,6 +68,7 @@ impl Ccr {
             Action::Purge { yes } => {
                 ensure!(yes || is_confirmed(&place)?, "nothing was removed");
                 report(store::purge(store.as_mut(), owner), &place)?;
+                forget(settings, |ledger| ledger.forget_requests(name))?;
                 if !self.all && !store.list(None)?.is_empty() {
                     eprintln!("The store still holds other originals, which `wring ccr purge --all` removes.");
                 }
@@ -72,6 +76,10 @@ impl Ccr {
             }
         }
     }
+}
+
+fn forget(settings: &Settings, remove: impl FnOnce(&mut Database) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    settings.ledger()?.as_mut().map_or(Ok(()), remove).context("cannot remove the same from the trail of `wring log`")
 }
 
 fn list(store: &mut dyn Store, owner: Option<&Principal>, place: &str) -> anyhow::Result<()> {

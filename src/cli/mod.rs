@@ -12,6 +12,7 @@ mod hook;
 mod input;
 mod install;
 mod keyed_url;
+mod log;
 mod mcp;
 mod replay;
 mod retrieve;
@@ -27,7 +28,8 @@ mod wrap;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use settings::Settings;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
@@ -61,9 +63,11 @@ enum Command {
     Ccr(ccr::Ccr),
     /// Work out what you would have saved, from your agent's logs
     Replay(replay::Replay),
-    /// Show what each stage does to one tool result, and why
+    /// List past requests, with their usage and saving
+    Log(log::Log),
+    /// Show what each stage did to a past request, or does to one tool result
     Explain(explain::Explain),
-    /// Show what was saved, net of what was retrieved
+    /// Show the share of the bill that was saved, by principal and model
     Stats(stats::Stats),
     /// Check the socket, the store, the pipeline and the clients
     Doctor,
@@ -85,8 +89,15 @@ enum Command {
     Completions(completions::Completions),
 }
 
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    cli.settings.has_principal = matches.value_source("principal") != Some(ValueSource::DefaultValue);
+    Ok(cli)
+}
+
 pub fn main() -> ExitCode {
-    let Cli { command, settings } = Cli::try_parse().unwrap_or_else(|error| hook::exit_on_usage(&error));
+    let Cli { command, settings } = parse().unwrap_or_else(|error| hook::exit_on_usage(&error));
     let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
     let (log, coloured) = match command {
         Command::Wrap(_) => (wrap::log(&settings), false),
@@ -110,6 +121,7 @@ pub fn main() -> ExitCode {
         Command::Retrieve(command) => command.run(&settings),
         Command::Ccr(command) => command.run(&settings),
         Command::Replay(command) => command.run(&settings),
+        Command::Log(command) => command.run(&settings),
         Command::Explain(command) => command.run(&settings),
         Command::Stats(command) => command.run(&settings),
         Command::Doctor => doctor::run(&settings),

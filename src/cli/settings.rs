@@ -11,7 +11,7 @@ use crate::ccr::store::{Redis, RedisUrl, Sqlite};
 use crate::ccr::{Principal, Store};
 use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
-use crate::ledger::Ledger;
+use crate::ledger::{self, Database, Ledger};
 
 #[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -39,9 +39,12 @@ pub struct Settings {
     /// Models' prices in LiteLLM's JSON format, which take precedence over the built-in list prices
     #[arg(long, global = true, env = "WRING_PRICES", value_name = "FILE")]
     pub prices: Option<PathBuf>,
-    /// Whose originals these are
+    /// Whose originals and requests these are
     #[arg(long, global = true, env = "WRING_PRINCIPAL", value_name = "NAME", default_value = "local")]
     pub principal: Principal,
+    /// The user gave `--principal` or its variable, and did not leave it at the default.
+    #[arg(skip)]
+    pub has_principal: bool,
     /// What to log on standard error: off, error, warn, info or debug
     #[arg(long, global = true, env = "WRING_LOG", value_name = "LEVEL", default_value = "info")]
     pub log: tracing::level_filters::LevelFilter,
@@ -78,8 +81,19 @@ impl Settings {
         })
     }
 
+    /// `None` if nothing has been counted yet.
+    pub fn ledger(&self) -> anyhow::Result<Option<Database>> {
+        let directory = ledger::directory(&self.state_dir()?);
+        Database::open_existing(&directory).with_context(|| format!("cannot read {}", directory.display()))
+    }
+
+    /// For the commands that cover every principal unless the user names one.
+    pub fn named_principal(&self) -> Option<&str> {
+        self.has_principal.then_some(&self.principal)
+    }
+
     pub fn compressor(&self) -> anyhow::Result<Compressor> {
-        let ledger = self.state_dir().map(|directory| Ledger::open(&directory)).unwrap_or_default();
+        let ledger = Ledger::new(self.state_dir().ok().as_deref(), self.prices()?);
         // These two are most of a short command's time.
         let (pipelines, store) = std::thread::scope(|scope| {
             let pipelines = scope.spawn(|| anyhow::Ok(Pipelines::new(self.source(), self.registry()?)?));

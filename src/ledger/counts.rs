@@ -1,122 +1,155 @@
-//! One line of the ledger. Lines add up, in any order, and a sum is bounded like each of its parts.
+//! The sums that the ledger keeps for each day and principal. They add up in any order.
 
-use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ccr::Hash;
-use crate::record::Record;
+use super::{Amounts, ToolResult};
+use crate::bill::Tokens;
+use crate::record::Saving;
 
-/// The most tools, engines or filters that a day tells apart. Later ones are counted under [`OTHER`].
-const MAX_NAMES: usize = 200;
-/// The most originals a day whose retrieval can be traced to its cause.
-const MAX_ORIGINALS: usize = 2_000;
-const MAX_NAME_BYTES: usize = 64;
+const MAX_NAME_BYTES: usize = 96;
 const MAX_FILTERS: usize = 2;
+/// Stands for the names past a limit, and for text that is no name.
 pub(super) const OTHER: &str = "(other)";
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+/// What the requests of a [`Spend`] have in common.
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Counts {
-    pub requests: usize,
-    /// Over whole requests, so a result counts each time that it is resent.
-    pub request_tokens: usize,
-    pub request_tokens_saved: usize,
-    /// These three count a result once, when it is new.
-    pub tools: BTreeMap<String, Results>,
-    pub engines: BTreeMap<String, Results>,
-    pub filters: BTreeMap<String, Results>,
-    /// These two are by [`tag`], since one process may cut and another retrieve, days later.
-    pub cuts: BTreeMap<String, Cause>,
-    pub retrievals: BTreeMap<String, Retrievals>,
-    pub providers: BTreeMap<String, Usage>,
+pub struct Account {
+    /// `None` for requests that did not go through the proxy.
+    pub provider: Option<String>,
+    /// `None` where there was nothing to pay: a lone text, or a request that failed.
+    pub model: Option<String>,
+    /// The provider's usage was not seen.
+    pub is_estimate: bool,
+    /// The model has a price. If not, its dollars are at a typical one, and are good only for shares.
+    pub is_priced: bool,
+    /// They paid the model's long-context rates.
+    pub is_long: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spend {
+    pub requests: usize,
+    /// Over whole requests, so a result counts each time that it is resent.
+    pub tokens: usize,
+    pub tokens_saved: usize,
+    /// Requests that we could not read, and requests to Anthropic that asked for no caching.
+    pub unread: usize,
+    pub without_breakpoints: usize,
+    pub billed: Amounts<Tokens>,
+    /// At the prices of the time.
+    pub dollars: Amounts<f64>,
+}
+
+/// Tool results, each counted once, when it was new.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct Results {
     pub count: usize,
     /// As they came.
     pub tokens: usize,
     pub saved: usize,
-    /// The originals that their markers name.
+    /// The originals that their markers name, and how many of those were asked for.
     pub cuts: usize,
+    pub cuts_retrieved: usize,
+    pub retrievals: usize,
+    pub retrieved_tokens: usize,
 }
 
-/// Who shortened a result: its tool, the engine that took most, and the filters that ran.
+/// What [`Results`] are summed by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Group {
+    Tool,
+    Engine,
+    Filter,
+}
+
+/// Who shortened a result, and so is charged when it is retrieved.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Cause(pub String, pub String, pub Vec<String>);
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Retrievals {
-    pub count: usize,
-    pub tokens: usize,
+pub(super) struct Cause {
+    pub tool: String,
+    /// The one that took most.
+    pub engine: String,
+    pub filters: Vec<String>,
 }
 
-/// A provider's own count of input tokens.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Usage {
-    /// All of them, cached or not.
-    pub input_tokens: u64,
-    pub cache_read_tokens: u64,
-    pub cache_write_tokens: u64,
+impl Account {
+    pub fn model_name(&self) -> &str {
+        self.model.as_deref().unwrap_or("(none)")
+    }
+
+    pub(super) fn without_model(&self) -> Self {
+        Self { model: self.model.as_ref().map(|_| OTHER.into()), ..self.clone() }
+    }
 }
 
-impl Counts {
-    pub fn request(&mut self, tokens: usize, saved: usize) {
-        self.requests += 1;
-        self.request_tokens += tokens;
-        self.request_tokens_saved += saved;
-    }
+impl Group {
+    pub const ALL: [Self; 3] = [Self::Tool, Self::Engine, Self::Filter];
 
-    pub fn result(&mut self, tool: &str, record: &Record) {
-        let cutter = record.savings.iter().max_by_key(|saving| saving.tokens);
-        let cuts = cutter.map_or(0, |_| record.originals.len());
-        let results = |saved, cuts| Results { count: 1, tokens: record.tokens, saved, cuts };
-        add(&mut self.tools, name(tool), results(record.tokens_saved(), cuts), MAX_NAMES);
-        let Some(cutter) = cutter else { return };
-
-        let mut filters = Vec::new();
-        for saving in &record.savings {
-            let own_cuts = if std::ptr::eq(saving, cutter) { cuts } else { 0 };
-            add(&mut self.engines, name(&saving.engine), results(saving.tokens, own_cuts), MAX_NAMES);
-            for filter in saving.techniques.iter().filter_map(|it| it.strip_prefix("filter:")).take(MAX_FILTERS) {
-                add(&mut self.filters, name(filter), results(saving.tokens, cuts), MAX_NAMES);
-                filters.push(name(filter).to_owned());
-            }
-        }
-        for &hash in &record.originals {
-            self.cut(tag(hash), Cause(name(tool).to_owned(), name(&cutter.engine).to_owned(), filters.clone()));
-        }
-    }
-
-    pub fn retrieval(&mut self, hash: Hash, tokens: usize) {
-        add(&mut self.retrievals, &tag(hash), Retrievals { count: 1, tokens }, MAX_ORIGINALS);
-    }
-
-    pub fn usage(&mut self, provider: &str, usage: Usage) {
-        add(&mut self.providers, name(provider), usage, MAX_NAMES);
-    }
-
-    fn cut(&mut self, tag: String, cause: Cause) {
-        if self.cuts.len() < MAX_ORIGINALS {
-            self.cuts.entry(tag).or_insert(cause);
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Engine => "engine",
+            Self::Filter => "filter",
         }
     }
 }
 
-impl AddAssign for Counts {
+impl Cause {
+    pub fn unknown() -> Self {
+        Self { tool: OTHER.into(), engine: OTHER.into(), filters: Vec::new() }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = (Group, &str)> {
+        let filters = self.filters.iter().map(|filter| (Group::Filter, filter.as_str()));
+        [(Group::Tool, self.tool.as_str()), (Group::Engine, self.engine.as_str())].into_iter().chain(filters)
+    }
+}
+
+impl ToolResult {
+    pub(super) fn cause(&self) -> Option<Cause> {
+        let filters = self.savings.iter().flat_map(filters).map(Into::into).collect();
+        Some(Cause { tool: self.tool.clone(), engine: name(&self.largest_saving()?.engine).into(), filters })
+    }
+
+    /// What it adds to the sums of its tool, its engines and its filters.
+    pub(super) fn counts(&self) -> Vec<(Group, &str, Results)> {
+        let results = |saved, cuts| Results { count: 1, tokens: self.tokens, saved, cuts, ..Results::default() };
+        let cuts = self.originals.len();
+        let mut counts = vec![(Group::Tool, self.tool.as_str(), results(self.tokens_saved(), cuts))];
+        for saving in &self.savings {
+            let is_largest = self.largest_saving().is_some_and(|largest| std::ptr::eq(saving, largest));
+            counts.push((
+                Group::Engine,
+                name(&saving.engine),
+                results(saving.tokens, if is_largest { cuts } else { 0 }),
+            ));
+            counts.extend(filters(saving).map(|filter| (Group::Filter, filter, results(saving.tokens, cuts))));
+        }
+        counts
+    }
+
+    fn largest_saving(&self) -> Option<&Saving> {
+        self.savings.iter().max_by_key(|saving| saving.tokens)
+    }
+}
+
+fn filters(saving: &Saving) -> impl Iterator<Item = &str> {
+    saving.techniques.iter().filter_map(|it| it.strip_prefix("filter:")).take(MAX_FILTERS).map(name)
+}
+
+impl AddAssign for Spend {
     fn add_assign(&mut self, other: Self) {
         self.requests += other.requests;
-        self.request_tokens += other.request_tokens;
-        self.request_tokens_saved += other.request_tokens_saved;
-        add_all(&mut self.tools, other.tools, MAX_NAMES);
-        add_all(&mut self.engines, other.engines, MAX_NAMES);
-        add_all(&mut self.filters, other.filters, MAX_NAMES);
-        add_all(&mut self.providers, other.providers, MAX_NAMES);
-        add_all(&mut self.retrievals, other.retrievals, MAX_ORIGINALS);
-        other.cuts.into_iter().for_each(|(tag, cause)| self.cut(tag, cause));
+        self.tokens += other.tokens;
+        self.tokens_saved += other.tokens_saved;
+        self.unread += other.unread;
+        self.without_breakpoints += other.without_breakpoints;
+        self.billed += other.billed;
+        self.dollars += other.dollars;
     }
 }
 
@@ -126,41 +159,14 @@ impl AddAssign for Results {
         self.tokens += other.tokens;
         self.saved += other.saved;
         self.cuts += other.cuts;
+        self.cuts_retrieved += other.cuts_retrieved;
+        self.retrievals += other.retrievals;
+        self.retrieved_tokens += other.retrieved_tokens;
     }
 }
 
-impl AddAssign for Retrievals {
-    fn add_assign(&mut self, other: Self) {
-        self.count += other.count;
-        self.tokens += other.tokens;
-    }
-}
-
-/// These numbers are an upstream's, and may be anything.
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
-        self.cache_read_tokens = self.cache_read_tokens.saturating_add(other.cache_read_tokens);
-        self.cache_write_tokens = self.cache_write_tokens.saturating_add(other.cache_write_tokens);
-    }
-}
-
-fn add<V: AddAssign + Default>(map: &mut BTreeMap<String, V>, key: &str, value: V, most: usize) {
-    let key = if map.len() < most || map.contains_key(key) { key } else { OTHER };
-    *map.entry(key.to_owned()).or_default() += value;
-}
-
-fn add_all<V: AddAssign + Default>(map: &mut BTreeMap<String, V>, other: BTreeMap<String, V>, most: usize) {
-    other.into_iter().for_each(|(key, value)| add(map, &key, value, most));
-}
-
-/// A request may put any text where a tool's name goes, so only what looks like a name is kept.
-fn name(text: &str) -> &str {
-    let is_name = text.chars().all(|c| c.is_alphanumeric() || "_-.:/".contains(c));
+/// A request may put any text where a tool's or a model's name goes, so only what looks like a name is kept.
+pub(super) fn name(text: &str) -> &str {
+    let is_name = text.chars().all(|c| c.is_alphanumeric() || "_-.:/@[]".contains(c));
     if is_name && !text.is_empty() { &text[..text.floor_char_boundary(MAX_NAME_BYTES)] } else { OTHER }
-}
-
-/// Enough of a hash to tell originals apart, and too little to retrieve one.
-fn tag(hash: Hash) -> String {
-    hex::encode(&hash.0[..5])
 }

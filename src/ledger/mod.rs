@@ -1,123 +1,104 @@
-//! The counts behind `wring stats`: what was saved, what was retrieved, and what providers said of their caches.
+//! What was saved, and on which requests: the figures of `wring stats`, and the trail of `wring log`.
 //!
-//! A [`Ledger`] adds them up in memory, and a thread appends them to the day's file (`files`), so no turn waits for
-//! the disk. A [`Summary`] reads the files back. They hold numbers and the names of tools, engines and filters, and
-//! never a text, a command or a principal.
+//! Each request is an [`Entry`], which is priced (`cost`) when it is dropped. It is added to this process's totals in
+//! memory, and queued for a thread (`writer`) that puts it in SQLite (`db`), so no request waits for the disk. The
+//! ledger holds numbers, hashes and names, and never a text or a command.
 
+mod bills;
+mod changes;
+mod cost;
 mod counts;
-mod files;
+mod db;
+mod entry;
+mod id;
+mod metrics;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod words;
+mod writer;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, Once, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use self::counts::Counts;
-pub use self::counts::Usage;
-pub use self::files::{KEPT_DAYS, directory};
+pub use self::bills::{Bill, Bills};
+pub use self::changes::{Changes, Size, ToolResult};
+pub use self::cost::Amounts;
+pub use self::counts::{Account, Spend};
+pub use self::db::{Database, KEPT_DAYS, Logged, TRAIL_DAYS};
+pub use self::entry::{Breakpoints, Entry, Purpose};
+pub use self::id::RequestId;
+pub use self::metrics::prometheus;
 pub use self::summary::{Line, Summary};
-use crate::ccr::Hash;
-use crate::ccr::store::today;
-use crate::record::Record;
+use self::writer::{Event, Queue, Writer};
+use crate::bill::Prices;
+use crate::ccr::{Hash, Principal};
 
-/// How long counts gather before they are written. It is also the most that `kill -9` loses.
-const GATHERING: Duration = Duration::from_millis(100);
+/// The most principals that the totals in memory tell apart, and the most accounts for each. They are metric labels.
+const MAX_PRINCIPALS: usize = 200;
+const MAX_ACCOUNTS: usize = 32;
 
-/// The default one keeps nothing. Dropping one writes what it still holds.
+/// The default one keeps only its totals in memory. Dropping one writes what it still holds.
 #[derive(Default)]
 pub struct Ledger {
-    book: Option<Arc<Book>>,
-    /// Wakes the writing thread, which a short command never starts. One wake-up that waits is enough.
-    bell: OnceLock<SyncSender<()>>,
+    shared: Arc<Shared>,
+    _writer: Option<Writer>,
 }
 
-struct Book {
-    directory: PathBuf,
-    opened: Instant,
-    pending: Mutex<Option<Counts>>,
-    /// Held through a write, so that a process which is ending waits for one that has begun.
-    writing: Mutex<()>,
-    warning: Once,
+#[derive(Default)]
+struct Shared {
+    prices: Prices,
+    /// Since this process started, by principal.
+    totals: Mutex<BTreeMap<String, BTreeMap<Account, Spend>>>,
+    queue: Option<Arc<Queue>>,
+}
+
+pub fn directory(state_dir: &Path) -> PathBuf {
+    state_dir.join("ledger")
 }
 
 impl Ledger {
-    /// Touches no file until there is something to write.
+    /// Makes no file until there is something to write.
     pub fn open(state_dir: &Path) -> Self {
-        let (pending, writing) = Default::default();
-        let book =
-            Book { directory: directory(state_dir), opened: Instant::now(), pending, writing, warning: Once::new() };
-        Self { book: Some(Arc::new(book)), bell: OnceLock::new() }
+        Self::new(Some(state_dir), Prices::default())
     }
 
-    /// Starts the writing thread, for a process that stays.
-    pub(crate) fn stay(&self) {
-        if let Some(book) = &self.book {
-            self.bell.get_or_init(|| start_writer(book.clone()));
-        }
+    pub fn new(state_dir: Option<&Path>, prices: Prices) -> Self {
+        let writer = state_dir.and_then(|state_dir| Writer::start(directory(state_dir)));
+        let shared = Shared { prices, totals: Mutex::default(), queue: writer.as_ref().map(Writer::queue) };
+        Self { shared: Arc::new(shared), _writer: writer }
     }
 
-    /// A request or a text was answered. The figures cover its whole history.
-    pub(crate) fn request(&self, tokens: usize, saved: usize) {
-        self.note(|counts| counts.request(tokens, saved));
+    pub fn prices(&self) -> &Prices {
+        &self.shared.prices
     }
 
-    /// Results that had not been met before, each with its tool.
-    pub(crate) fn results<'a>(&self, new: impl Iterator<Item = (&'a str, &'a Record)>) {
-        self.note(|counts| new.for_each(|(tool, record)| counts.result(tool, record)));
+    /// Starts a request's entry, which is recorded when it is dropped.
+    pub fn begin(&self, principal: &Principal) -> Entry {
+        Entry::new(self.shared.clone(), principal.clone())
     }
 
-    pub(crate) fn retrieval(&self, hash: Hash, tokens: usize) {
-        self.note(|counts| counts.retrieval(hash, tokens));
+    pub(crate) fn retrieval(&self, principal: &Principal, hash: Hash, tokens: usize) {
+        self.shared.queue.iter().for_each(|queue| queue.push(Event::Retrieval(principal.clone(), hash, tokens)));
     }
 
-    /// What a provider said that one request used.
-    pub fn usage(&self, provider: &str, usage: Usage) {
-        self.note(|counts| counts.usage(provider, usage));
-    }
-
-    fn note(&self, add: impl FnOnce(&mut Counts)) {
-        let Some(book) = &self.book else { return };
-        add(book.pending.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default());
-        if book.opened.elapsed() > GATHERING {
-            self.stay();
-        }
-        if let Some(bell) = self.bell.get() {
-            let _ = bell.try_send(());
-        }
+    /// What this process has counted, for one principal or for all, each with its principal.
+    pub fn totals(&self, principal: Option<&Principal>) -> Vec<(String, Account, Spend)> {
+        let totals = self.shared.totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let chosen = totals.iter().filter(|(name, _)| principal.is_none_or(|principal| **principal == ***name));
+        chosen
+            .flat_map(|(name, own)| own.iter().map(|(account, spend)| (name.clone(), account.clone(), *spend)))
+            .collect()
     }
 }
 
-impl Drop for Ledger {
-    fn drop(&mut self) {
-        if let Some(book) = &self.book {
-            book.write();
-        }
-    }
-}
-
-fn start_writer(book: Arc<Book>) -> SyncSender<()> {
-    let (bell, rings) = sync_channel(1);
-    let write = move || {
-        for () in rings {
-            std::thread::sleep(GATHERING);
-            book.write();
-        }
-    };
-    // Without a thread, the counts are still written at the end.
-    let _ = std::thread::Builder::new().name("wring-ledger".into()).spawn(write);
-    bell
-}
-
-impl Book {
-    fn write(&self) {
-        let _writing = self.writing.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(counts) = self.pending.lock().unwrap_or_else(PoisonError::into_inner).take() else { return };
-        if let Err(error) = files::append(&self.directory, today(), &counts) {
-            let place = self.directory.display();
-            self.warning.call_once(|| tracing::warn!("cannot write to {place}, so `wring stats` will lag: {error}"));
-        }
+impl Shared {
+    fn add_to_totals(&self, principal: &str, account: &Account, spend: Spend) {
+        let mut totals = self.totals.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_room = totals.len() < MAX_PRINCIPALS || totals.contains_key(principal);
+        let own = totals.entry(if has_room { principal } else { counts::OTHER }.to_owned()).or_default();
+        let has_room = own.len() < MAX_ACCOUNTS || own.contains_key(account);
+        *own.entry(if has_room { account.clone() } else { account.without_model() }).or_default() += spend;
     }
 }

@@ -1,18 +1,15 @@
-//! Some days of the ledger added up, with each retrieval charged to what made the cut.
+//! Some days of the ledger, added up. Its JSON is that of `wring stats --json`.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::path::Path;
+use std::ops::RangeInclusive;
 
-use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::counts::{Cause, OTHER, Results, Retrievals};
-use super::{Usage, files};
-use crate::ccr::store::{date_of, today};
+use super::counts::{Group, Results};
+use super::{Account, Bills, Database, Spend};
+use crate::bill::{Basis, Prices, Tokens};
+use crate::ccr::store::date_of;
 
-/// How many days before a retrieval its cut is looked for.
-const LOOK_BACK_DAYS: u32 = 30;
 /// Cuts are often retrieved when at least this many were, and they are at least one in `OFTEN_ONE_IN`.
 const OFTEN_COUNT: usize = 3;
 const OFTEN_ONE_IN: usize = 5;
@@ -23,6 +20,8 @@ pub struct Summary {
     /// The first and the last date, in UTC.
     pub from: String,
     pub to: String,
+    #[serde(flatten)]
+    pub bills: Bills,
     pub total: Line,
     pub resent: Resent,
     pub days: Vec<Line>,
@@ -59,101 +58,105 @@ pub struct Resent {
     pub saved_tokens: usize,
 }
 
+/// A provider's own count of input tokens.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Provider {
     pub name: String,
-    #[serde(flatten)]
-    pub usage: Usage,
+    /// All of them, cached or not.
+    pub input_tokens: u64,
+    pub cache_read_tokens: u64,
+    pub cache_write_tokens: u64,
     pub cache_hit_percent: f64,
 }
 
-#[derive(Default)]
-struct Lines(BTreeMap<String, Line>);
-
 impl Summary {
-    /// Today and the days before it, `days` in all.
-    pub fn read(state_dir: &Path, days: u32) -> io::Result<Self> {
-        Self::of(&files::directory(state_dir), (today() + 1).saturating_sub(days), today())
-    }
-
-    pub(super) fn of(directory: &Path, first: u32, last: u32) -> io::Result<Self> {
-        let [mut days, mut engines, mut tools, mut filters] = <[Lines; 4]>::default();
-        let (mut total, mut resent) = (Line { name: "total".into(), ..Line::default() }, Resent::default());
-        let mut providers = BTreeMap::<String, Usage>::new();
-        let (mut causes, mut asked_for) = (HashMap::default(), HashSet::default());
-        let unknown = Cause(OTHER.into(), OTHER.into(), Vec::new());
-        for day in first.saturating_sub(LOOK_BACK_DAYS)..=last {
-            let Some(counts) = files::read(directory, day)? else { continue };
-            causes.extend(counts.cuts);
-            if day < first {
-                continue;
+    /// For one principal, or for all. Models that `prices` has from the user's file are priced afresh.
+    pub fn read(
+        database: Option<&Database>,
+        days: RangeInclusive<u32>,
+        principal: Option<&str>,
+        prices: &Prices,
+    ) -> anyhow::Result<Self> {
+        let [from, to] = [days.start(), days.end()].map(|&day| date_of(day).to_string());
+        let (mut groups, mut by_day) = (<[BTreeMap<String, Results>; 3]>::default(), BTreeMap::<_, Results>::new());
+        let (mut total, mut spend) = (Results::default(), Vec::new());
+        if let Some(database) = database {
+            for (group, sums) in Group::ALL.into_iter().zip(&mut groups) {
+                for row in database.totals::<Results>(group.name(), &days, principal)? {
+                    *sums.entry(row.name).or_default() += row.counts;
+                    // Each result has one tool, but may have several engines.
+                    if group == Group::Tool {
+                        *by_day.entry(date_of(row.day).to_string()).or_default() += row.counts;
+                        total += row.counts;
+                    }
+                }
             }
-            resent.requests += counts.requests;
-            resent.original_tokens += counts.request_tokens;
-            resent.saved_tokens += counts.request_tokens_saved;
-            counts.providers.into_iter().for_each(|(name, usage)| *providers.entry(name).or_default() += usage);
-
-            let day = days.named(&date_of(day).to_string());
-            for results in counts.tools.values() {
-                [&mut *day, &mut total].into_iter().for_each(|line| line.add(results));
-            }
-            for (lines, counts) in
-                [(&mut tools, counts.tools), (&mut engines, counts.engines), (&mut filters, counts.filters)]
-            {
-                counts.iter().for_each(|(name, results)| lines.named(name).add(results));
-            }
-            for (tag, retrievals) in counts.retrievals {
-                let Cause(tool, engine, by) = causes.get(&tag).unwrap_or(&unknown);
-                let is_first = asked_for.insert(tag);
-                let charge = |line: &mut Line| line.charge(retrievals, is_first);
-                [&mut *day, &mut total, tools.named(tool), engines.named(engine)].into_iter().for_each(charge);
-                by.iter().for_each(|filter| charge(filters.named(filter)));
-            }
+            spend
+                .extend(database.spend(&days, principal)?.into_iter().map(|row| (row.principal, row.name, row.counts)));
         }
-        let [engines, tools, filters] = [engines, tools, filters].map(Lines::ranked);
-        let [from, to] = [first, last].map(|day| date_of(day).to_string());
-        let providers = providers.into_iter().map(|(name, usage)| {
-            let cache_hit_percent = crate::turn::percent(usage.cache_read_tokens as _, usage.input_tokens as _);
-            Provider { name, usage, cache_hit_percent }
+        spend.iter_mut().for_each(|(_, account, spend)| reprice(account, spend, prices));
+
+        let bills = Bills::of(&spend);
+        let super::Bill { requests, original_tokens, saved_tokens, .. } = bills.bill;
+        let [tools, engines, filters] = groups.map(|sums| {
+            let mut lines: Vec<_> = sums.into_iter().map(Line::new).collect();
+            // What needs a look comes first, and then what saves most.
+            lines.sort_by_key(|line| (!line.often_retrieved, -line.net_saved_tokens));
+            lines
         });
-        let (days, providers) = (days.0.into_values().collect(), providers.collect());
-        Ok(Self { from, to, total, resent, days, engines, tools, filters, providers })
+        Ok(Self {
+            from,
+            to,
+            bills,
+            total: Line::new(("total".into(), total)),
+            resent: Resent { requests, original_tokens, saved_tokens },
+            days: by_day.into_iter().map(Line::new).collect(),
+            engines,
+            tools,
+            filters,
+            providers: providers(&spend),
+        })
     }
 }
 
-impl Lines {
-    fn named(&mut self, name: &str) -> &mut Line {
-        self.0.entry(name.to_owned()).or_insert_with(|| Line { name: name.to_owned(), ..Line::default() })
+/// A model that had no price may also have one by now, from a later release's table.
+fn reprice(account: &mut Account, spend: &mut Spend, prices: &Prices) {
+    let Some(quote) = account.model.as_ref().map(|model| prices.quote(model)) else { return };
+    if quote.basis == Basis::File || (!account.is_priced && quote.basis != Basis::Unknown) {
+        (account.is_priced, spend.dollars) = (true, spend.billed.at(&quote.tariff.tier(account.is_long)));
     }
+}
 
-    /// What needs a look comes first, and then what saves most.
-    fn ranked(self) -> Vec<Line> {
-        let mut lines: Vec<_> = self.0.into_values().collect();
-        lines.sort_by_key(|line| (!line.often_retrieved, -line.net_saved_tokens));
-        lines
+fn providers(spend: &[(String, Account, Spend)]) -> Vec<Provider> {
+    let mut sums = BTreeMap::<_, Tokens>::new();
+    for (_, account, spend) in spend.iter().filter(|(_, account, _)| !account.is_estimate) {
+        account.provider.iter().for_each(|provider| *sums.entry(provider).or_default() += spend.billed.paid);
     }
+    let used = sums.into_iter().filter(|(_, tokens)| tokens.context() > 0.0).map(|(name, tokens)| Provider {
+        name: name.clone(),
+        input_tokens: tokens.context() as u64,
+        cache_read_tokens: tokens.cache_read as u64,
+        cache_write_tokens: (tokens.cache_write + tokens.cache_write_hour) as u64,
+        cache_hit_percent: crate::view::percent(tokens.cache_read, tokens.context()),
+    });
+    used.collect()
 }
 
 impl Line {
-    fn add(&mut self, results: &Results) {
-        self.results += results.count;
-        self.original_tokens += results.tokens;
-        self.saved_tokens += results.saved;
-        self.cuts += results.cuts;
-        self.derive();
-    }
-
-    fn charge(&mut self, retrievals: Retrievals, is_first: bool) {
-        self.retrievals += retrievals.count;
-        self.retrieved_tokens += retrievals.tokens;
-        self.cuts_retrieved += usize::from(is_first);
-        self.derive();
-    }
-
-    fn derive(&mut self) {
-        self.net_saved_tokens = self.saved_tokens as i64 - self.retrieved_tokens as i64;
-        self.often_retrieved =
-            self.cuts > 0 && self.cuts_retrieved >= OFTEN_COUNT && self.cuts_retrieved * OFTEN_ONE_IN >= self.cuts;
+    fn new((name, results): (String, Results)) -> Self {
+        let Results { count, tokens, saved, cuts, cuts_retrieved, retrievals, retrieved_tokens } = results;
+        Self {
+            name,
+            results: count,
+            original_tokens: tokens,
+            saved_tokens: saved,
+            retrievals,
+            retrieved_tokens,
+            net_saved_tokens: saved as i64 - retrieved_tokens as i64,
+            cuts,
+            cuts_retrieved,
+            often_retrieved: cuts > 0 && cuts_retrieved >= OFTEN_COUNT && cuts_retrieved * OFTEN_ONE_IN >= cuts,
+        }
     }
 }

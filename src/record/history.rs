@@ -155,12 +155,6 @@ impl<'a> History<'a> {
         self.slots.iter().filter_map(Slot::record)
     }
 
-    /// The results that had no record before this request, each with its tool.
-    pub fn new_results(&self) -> impl Iterator<Item = (&str, &Record)> {
-        let new = self.slots.iter().filter(|slot| slot.is_new).filter_map(|slot| slot.recorded.as_deref());
-        new.filter_map(|recorded| Some((recorded.shown.as_ref()?.origin.tool.as_str(), &recorded.record)))
-    }
-
     /// The request's strings that change, and the literals that take their places.
     pub fn replacements(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
         self.items().filter(|(item, _)| !item.is_remote).filter_map(|(item, slot)| match item.part {

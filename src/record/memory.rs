@@ -46,6 +46,14 @@ pub struct Recorded {
     pub stub: Mutex<Option<Arc<super::history::Stub>>>,
 }
 
+impl Recorded {
+    /// The keys of the rows that hold its text: as it was sent, and if it has references, as it came.
+    pub fn text_keys(&self) -> impl Iterator<Item = Key> {
+        let unshortened = (!self.record.targets.is_empty()).then(|| super::keys::unshortened(self.identity));
+        [self.record_key].into_iter().chain(unshortened)
+    }
+}
+
 /// Where an item is in [`Memory`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Address(u128);

@@ -19,6 +19,7 @@ mod text;
 mod trial;
 mod turns;
 
+use std::fs::File;
 use std::path::Path;
 
 pub use self::levers::DEFAULT_COMPACT_AT;
@@ -73,7 +74,7 @@ impl Replay {
     pub fn file(&mut self, path: &Path, progress: &mut dyn FnMut(usize)) -> anyhow::Result<bool> {
         let name = path.display().to_string();
         let mut is_conversation = false;
-        let damaged = log::read(log::open(path)?, &mut |thread| {
+        let damaged = log::read(log::unpacked(File::open(path)?, path)?, &mut |thread| {
             is_conversation = true;
             self.thread(&name, &thread, progress)
         })?;

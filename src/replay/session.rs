@@ -56,7 +56,17 @@ impl Step {
 
     /// The least time for which a provider keeps its cache.
     pub fn cache_seconds(&self) -> f64 {
-        if self.has_hour_cache { 3600.0 } else { 300.0 }
+        match self.has_hour_cache {
+            true => 3600.0,
+            false if self.can_be_kept_warm() && !self.is_claude() => 1800.0,
+            false => 300.0,
+        }
+    }
+
+    /// The models that charge for writing the cache also promise it a lifetime: Claude, and GPT since 5.6.
+    pub fn can_be_kept_warm(&self) -> bool {
+        let is_gpt = self.model.as_ref().is_some_and(|model| model.contains("gpt"));
+        self.is_claude() || (is_gpt && self.tariff.usual.cache_write > self.tariff.usual.input)
     }
 
     pub fn follows_expiry(&self) -> bool {

@@ -4,17 +4,20 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::rejection::QueryRejection;
-use axum::extract::{Path, Query as UrlQuery, State};
+use axum::extract::{Path, Query as UrlQuery, Request, State};
 use axum::http::header;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde_json::{Map, Value, json};
 
+use super::principal::viewer;
 use super::{ApiError, body};
 use crate::ccr::Principal;
 use crate::graph::{Pipelines, Plan, Selection};
 use crate::json::Document;
+use crate::ledger::Bills;
+use crate::view::percent;
 use crate::{Compressor, Error};
 
 type Shared = State<Arc<Compressor>>;
@@ -98,6 +101,15 @@ async fn pipelines(State(compressor): Shared) -> Result<Json<Value>, ApiError> {
     Ok(Json(json!({ "default": default.plan.name, "pipelines": pipelines })))
 }
 
-async fn stats(State(compressor): Shared) -> impl IntoResponse {
-    Json(compressor.totals.sum())
+async fn stats(State(compressor): Shared, request: Request) -> Json<Value> {
+    let Bills { bill, principals, models } = Bills::of(&compressor.ledger.totals(viewer(&request).as_ref()));
+    Json(json!({
+        "requests": bill.requests,
+        "originalTokens": bill.original_tokens,
+        "compressedTokens": bill.original_tokens - bill.saved_tokens,
+        "savingsPercent": percent(bill.saved_tokens as f64, bill.original_tokens as f64),
+        "bill": bill,
+        "principals": principals,
+        "models": models,
+    }))
 }

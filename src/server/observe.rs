@@ -11,7 +11,8 @@ use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::json;
 
-use crate::{Compressor, telemetry};
+use super::principal::viewer;
+use crate::{Compressor, ledger, telemetry};
 
 pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
     Router::new()
@@ -37,11 +38,12 @@ async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoRespon
     (code, Json(json!({ "status": status, "store": error.fault.name(), "message": error.message })))
 }
 
-async fn metrics(State(compressor): State<Arc<Compressor>>) -> impl IntoResponse {
+async fn metrics(State(compressor): State<Arc<Compressor>>, request: Request) -> impl IntoResponse {
+    let dollars = ledger::prometheus(&compressor.ledger.totals(viewer(&request).as_ref()));
     if let Ok(usage) = compressor.ccr.usage().await {
         telemetry::store_usage(usage.originals, usage.bytes);
     }
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::install().render())
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::install().render() + &dollars)
 }
 
 /// Counts and times a request by its route's pattern, since a path may hold anything.

@@ -9,6 +9,7 @@
 //! 5. **Splice** the changed strings into the request ([`request::splice`]).
 
 mod age;
+mod changes;
 mod envelope;
 mod inspect;
 mod options;
@@ -22,15 +23,15 @@ pub use self::inspect::{Inspection, Trace};
 use self::options::Turn;
 pub use self::options::{Caller, Options};
 use self::run::Work;
-pub use self::stats::{EngineStats, Figures, Stats, Sum, Totals, percent};
+pub use self::stats::{EngineStats, Figures, Stats};
 pub use self::text::TextRequest;
 use crate::ccr::store::{Fault, Race, Sqlite};
 use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Invalid, Pipelines, Source, Stopped};
 use crate::json::{self, Document};
-use crate::ledger::Ledger;
-use crate::record::{History, Record, Recorder};
+use crate::ledger::{Changes, Ledger, Purpose};
+use crate::record::{History, Recorder};
 use crate::request::{self, Request, UnknownFormat};
 use crate::{telemetry, tokens};
 
@@ -68,13 +69,14 @@ pub struct Compressed {
     /// Whether anything changed.
     pub compressed: bool,
     pub stats: Stats,
+    /// For [`Caller::Proxy`], which puts them in a ledger entry with the provider's usage. Otherwise empty.
+    pub changes: Changes,
 }
 
 /// A pipeline over a store. Share one between requests: it remembers what it has sent.
 pub struct Compressor {
     pub pipelines: Pipelines,
     pub ccr: Ccr,
-    pub totals: Totals,
     pub ledger: Ledger,
     recorder: Recorder,
 }
@@ -82,7 +84,7 @@ pub struct Compressor {
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
         let recorder = Recorder::start(store);
-        Self { pipelines, ccr: recorder.ccr().clone(), totals: Totals::default(), ledger: Ledger::default(), recorder }
+        Self { pipelines, ccr: recorder.ccr().clone(), ledger: Ledger::default(), recorder }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -95,10 +97,8 @@ impl Compressor {
         Ok(Self::new(Pipelines::new(source, registry)?, Box::new(Sqlite::in_memory()?)))
     }
 
-    /// For a process that stays: starts the ledger's thread, and builds on another what the first
-    /// requests would otherwise wait for.
+    /// For a process that stays: builds on another thread what the first requests would otherwise wait for.
     pub fn warm_up(&self) {
-        self.ledger.stay();
         let graph = self.pipelines.default();
         // Without the thread, each part is built on first use.
         let _ = std::thread::Builder::new().name("wring-warm-up".into()).spawn(move || {
@@ -142,11 +142,12 @@ impl Compressor {
     ) -> Result<Compressed, Error> {
         let turn = Turn::new(&self.pipelines, options)?.for_request(request);
         let (history, work) = self.decide(request, &turn).await?;
+        let changes = changes::of(&history, body);
         let replacements: Vec<_> = history.replacements().collect();
         let (compressed, body) = (!replacements.is_empty(), request::splice(opening, body, replacements));
         let mut stats = Stats { notes: work.notes, ..Stats::of(history.records(), &turn.graph.plan, &work.durations) };
-        self.finish(&turn, &mut stats, history.new_results());
-        Ok(Compressed { body, compressed, stats })
+        let changes = self.finish(&turn, Purpose::Generate, &mut stats, changes);
+        Ok(Compressed { body, compressed, stats, changes })
     }
 
     /// Recalls, runs and commits: gives every item the form in which it is sent, once the store agrees.
@@ -173,21 +174,8 @@ impl Compressor {
             query.apply(&original).map(|text| (tokens::count(&text), String::from(text)))
         });
         let (tokens, text) = answer.await?;
-        self.ledger.retrieval(hash, tokens);
+        self.ledger.retrieval(principal, hash, tokens);
         telemetry::retrieved(tokens);
         Ok(text)
-    }
-
-    fn finish<'a>(&self, turn: &Turn<'_>, stats: &mut Stats, new: impl Iterator<Item = (&'a str, &'a Record)>) {
-        let time = turn.started.elapsed();
-        stats.total.took(time);
-        self.ledger.results(new);
-        if turn.options.is_count {
-            return;
-        }
-        let Figures { original_tokens, compressed_tokens, .. } = stats.total;
-        self.ledger.request(original_tokens, original_tokens - compressed_tokens);
-        self.totals.add(&stats.total);
-        telemetry::compressed(original_tokens, compressed_tokens, time);
     }
 }

@@ -1,6 +1,5 @@
 //! What compressing saved, in o200k_base tokens.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,7 @@ impl Figures {
         Self {
             original_tokens,
             compressed_tokens: original_tokens - saved,
-            savings_percent: percent(saved, original_tokens),
+            savings_percent: crate::view::percent(saved as f64, original_tokens as f64),
             techniques_used: techniques.iter().map(|&technique| technique.to_owned()).collect(),
             duration_ms: 0.0,
         }
@@ -106,43 +105,5 @@ fn add_new<'a>(list: &mut Vec<&'a str>, names: impl IntoIterator<Item = &'a str>
         if !list.contains(&name) {
             list.push(name);
         }
-    }
-}
-
-/// To two decimals.
-pub fn percent(part: usize, whole: usize) -> f64 {
-    (part as f64 * 10_000.0 / whole.max(1) as f64).round() / 100.0
-}
-
-/// The sum over the requests that one compressor has served.
-#[derive(Debug, Default)]
-pub struct Totals {
-    requests: AtomicUsize,
-    original_tokens: AtomicUsize,
-    saved_tokens: AtomicUsize,
-}
-
-/// [`Totals`] at one moment.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Sum {
-    pub requests: usize,
-    pub original_tokens: usize,
-    pub compressed_tokens: usize,
-    pub savings_percent: f64,
-}
-
-impl Totals {
-    pub(crate) fn add(&self, figures: &Figures) {
-        self.requests.fetch_add(1, Ordering::Relaxed);
-        self.original_tokens.fetch_add(figures.original_tokens, Ordering::Relaxed);
-        self.saved_tokens.fetch_add(figures.original_tokens - figures.compressed_tokens, Ordering::Relaxed);
-    }
-
-    pub fn sum(&self) -> Sum {
-        let [saved, original_tokens, requests] =
-            [&self.saved_tokens, &self.original_tokens, &self.requests].map(|count| count.load(Ordering::Relaxed));
-        let compressed_tokens = original_tokens.saturating_sub(saved);
-        Sum { requests, original_tokens, compressed_tokens, savings_percent: percent(saved, original_tokens) }
     }
 }

@@ -11,6 +11,7 @@ use super::{Compressed, Compressor, Error, Options, Stats, run};
 use crate::block::{Block, Origin, Outcome, SHELL};
 use crate::ccr::store::Batch;
 use crate::graph::{Content, Draft, JobEntry, Stopped};
+use crate::ledger::{Changes, Purpose, ToolResult};
 
 /// One tool's output, by itself.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -53,8 +54,11 @@ impl Compressor {
         }
         let record = run::record(&draft, &turn.graph.plan);
         let mut stats = Stats::of([&record], &turn.graph.plan, &durations);
-        self.finish(&turn, &mut stats, [(request.tool.as_deref().unwrap_or(SHELL), &record)].into_iter());
-        Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats })
+        let mut changes = Changes::default();
+        changes.new.add(&record, false);
+        changes.results.push(ToolResult::new(request.tool.as_deref().unwrap_or(SHELL), &record, [], true));
+        let changes = self.finish(&turn, Purpose::Text, &mut stats, changes);
+        Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats, changes })
     }
 }
 

@@ -59,6 +59,11 @@ pub fn share(part: f64, whole: f64) -> String {
     if whole == 0.0 { "-".into() } else { format!("{:.1}%", millionths(100.0 * part / whole)) }
 }
 
+/// The same as a number, to two decimals.
+pub fn percent(part: f64, whole: f64) -> f64 {
+    if whole == 0.0 { 0.0 } else { (part * 10_000.0 / whole).round() / 100.0 }
+}
+
 /// In cents, or finer where cents would show nothing.
 pub fn dollars(amount: f64) -> String {
     let amount = millionths(amount);

@@ -28,5 +28,6 @@ mod stats;
 mod store;
 mod stream;
 mod tcp;
+mod trail;
 mod upgrades;
 mod wrap;

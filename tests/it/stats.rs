@@ -1,12 +1,15 @@
 //! `wring stats`, and the ledger behind it.
 
+use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+use tokenwring::ccr::store::{date_of, today};
 use tokenwring::tokens::count;
 
-use crate::harness::{Chat, Home, Upstream, eventually, failing_pytest, hash_in, rows};
+use crate::harness::{Chat, Home, Sidecar, Upstream, eventually, failing_pytest, hash_in, rows};
 
 fn stats(home: &Home) -> Value {
     home.json(&["stats", "--json"])
@@ -75,11 +78,111 @@ fn processes_that_run_at_once_lose_no_count() {
 #[test]
 fn the_ledger_is_private_and_holds_no_text() {
     let home = Home::new();
-    let short = home.stdout(&["compress", "--command", "pytest -v -k secret"], failing_pytest(100));
-    let file = std::fs::read_dir(home.state_dir().join("ledger")).unwrap().next().unwrap().unwrap();
-    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
-    let counts = std::fs::read_to_string(file.path()).unwrap();
-    assert!(["secret", "test_cart", &hash_in(&short)].iter().all(|text| !counts.contains(text)), "{counts}");
+    home.stdout(&["compress", "--command", "pytest -v -k hunter2"], failing_pytest(100));
+    for file in fs::read_dir(home.state_dir().join("ledger")).unwrap().map(Result::unwrap) {
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0);
+        let bytes = fs::read(file.path()).unwrap();
+        assert!(["hunter2", "test_cart"].iter().all(|text| !String::from_utf8_lossy(&bytes).contains(text)));
+    }
+}
+
+#[test]
+fn a_running_sidecar_starts_afresh_when_the_ledger_is_removed() {
+    let home = Home::new();
+    let sidecar = home.serve(&[]);
+    for text in ["one", "two"] {
+        sidecar.compress(json!({ "text": text }));
+        eventually("it is counted", || (stats(&home)["total"]["results"] == 1).then_some(()));
+        fs::remove_dir_all(home.state_dir().join("ledger")).unwrap();
+    }
+}
+
+#[test]
+fn the_ledger_of_0_1_0_gives_the_figures_that_it_gave_and_is_taken_in_once() {
+    let (home, kept) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/stores/ledger-0.1.0"));
+    let then: Value = serde_json::from_slice(&fs::read(kept.join("stats.json")).unwrap()).unwrap();
+    let day = [fs::read(kept.join("day.jsonl")).unwrap(), b"\n{\"requests\":1,\"torn".into()].concat();
+    let file = format!(".local/state/tokenwring/ledger/{}.jsonl", date_of(today() - 1));
+    // The second time stands for a crash just before the file was removed.
+    for _ in 0..2 {
+        let now = stats(home.write(&file, &day));
+        for figures in ["total", "resent", "engines", "tools", "filters", "providers"] {
+            assert_eq!(now[figures], then[figures]);
+        }
+        assert_eq!(now["days"][0]["name"], date_of(today() - 1).to_string());
+        assert!(!home.path(&file).exists());
+    }
+}
+
+/// Bills 2,000 uncached tokens of input, and 100 of output.
+fn provider() -> Upstream {
+    Upstream::replying("200 OK", "", br#"{"usage":{"prompt_tokens":2000,"completion_tokens":100}}"#)
+}
+
+fn send(sidecar: &Sidecar, principal: &str, model: &str, chat: &Chat) {
+    let (mut body, headers) = (chat.offering_retrieval(), [("X-Wring-Principal", principal)]);
+    body["model"] = model.into();
+    sidecar.connect().request("POST", "/v1/chat/completions", &headers, body.to_string().as_bytes()).unwrap();
+}
+
+fn after(home: &Home, requests: usize) -> Value {
+    eventually("the requests are counted", || Some(stats(home)).filter(|stats| stats["bill"]["requests"] == requests))
+}
+
+#[test]
+fn each_principal_and_model_has_its_dollars_in_the_cli_the_api_and_the_metrics() {
+    let (home, upstream) = (Home::new(), provider());
+    let sidecar = home.serve(&["--upstream", &upstream.url]);
+    send(&sidecar, "shop", "gpt-4o", &Chat::new().shell("pytest -v", &failing_pytest(300)));
+    send(&sidecar, "blog", "gpt-4o-mini", &Chat::new());
+    let all = after(&home, 2);
+
+    let shop = &all["principals"][0];
+    let (paid, saved) = (2000.0 * 2.5e-6 + 100.0 * 1e-5, shop["savedTokens"].as_f64().unwrap() * 1.02 * 2.5e-6);
+    let is = |figure: f64, expected: f64| (figure - expected).abs() < 1e-6;
+    assert!(is(shop["paid"].as_f64().unwrap(), paid) && is(shop["saved"].as_f64().unwrap(), saved), "{shop}");
+    assert_eq!([&all["models"][0]["name"], &all["models"][0]["saved"]], [&json!("gpt-4o"), &shop["saved"]]);
+    assert_eq!(sidecar.get("/v1/stats").json()["principals"], all["principals"]);
+    assert!(is(sidecar.metric(r#"wring_avoided_dollars_total{principal="shop",model="gpt-4o",basis="usage"}"#), saved));
+
+    let shown = home.stdout(&["stats", "--by", "principal", "--principal", "shop"], "");
+    assert!(shown.starts_with(&format!("Saved {:.1}% of the bill", 100.0 * saved / (paid + saved))), "{shown}");
+    assert!(shown.contains("\nshop ") && !shown.contains("blog"), "{shown}");
+    assert!(home.stdout(&["--principal", "local", "stats"], "").starts_with("Nothing was compressed for principal"));
+    for route in ["/v1/stats", "/metrics"] {
+        let own = sidecar.connect().request("GET", route, &[("X-Wring-Principal", "blog")], b"").unwrap();
+        assert!(own.text().contains("gpt-4o-mini") && !own.text().contains("shop"), "{}", own.text());
+    }
+}
+
+#[test]
+fn a_retrieval_takes_its_request_and_its_text_off_the_saving() {
+    let (home, upstream) = (Home::new(), provider());
+    let (sidecar, output) = (home.serve(&["--upstream", &upstream.url]), failing_pytest(80));
+    let chat = Chat::new().shell("pytest -v", &output);
+    send(&sidecar, "local", "gpt-4o", &chat);
+    assert!(after(&home, 1)["bill"]["saved"].as_f64() > Some(0.0));
+    let hash = hash_in(upstream.last().message.text());
+    send(&sidecar, "local", "gpt-4o", &chat.call("mcp__wring__ccrRetrieve", json!({ "hash": hash }), &output));
+    assert!(after(&home, 2)["bill"]["saved"].as_f64() < Some(0.0));
+}
+
+#[test]
+fn dollars_are_never_made_up_and_an_estimate_is_kept_apart() {
+    let (home, upstream) = (Home::new(), provider());
+    let (sidecar, chat) =
+        (home.serve(&["--upstream", &upstream.url]), Chat::new().shell("pytest -v", &failing_pytest(99)));
+    send(&sidecar, "local", "llama3", &chat);
+    sidecar.results(&chat);
+    let bill = &after(&home, 2)["bill"];
+    assert!(
+        bill["paid"] == 0.0 && bill["unpricedRequests"] == 1 && bill["estimate"]["saved"].as_f64() > Some(0.0),
+        "{bill}"
+    );
+    assert!(home.stdout(&["stats"], "").contains("give --prices"));
+
+    home.write("prices.json", r#"{"llama3":{"input_cost_per_token":1e-6}}"#);
+    assert_eq!(home.json(&["stats", "--json", "--prices", "prices.json"])["bill"]["paid"], 0.002);
 }
 
 #[test]

@@ -28,10 +28,9 @@ use super::upstreams::Upstreams;
 use super::{Settings, keyed_url};
 use crate::Compressor;
 use crate::ccr::StoreError;
+use crate::ledger::Bill;
 use crate::server::proxy::Proxy;
 use crate::server::{self, Keys, Tcp};
-use crate::turn::Sum;
-use crate::view::{counted, number};
 
 /// A longer log is started afresh.
 const LONGEST_LOG: u64 = 1 << 20;
@@ -108,7 +107,7 @@ impl Host<'_> {
             say(format_args!("{error:#}"));
         }
         if !launch.upstreams.is_empty() {
-            say(saving(proxy.totals.sum()));
+            say_saving(&proxy.bill());
         }
         // This drops the requests that the program left open, and with them the last hold on the ledger.
         runtime.shutdown_timeout(Duration::from_secs(1));
@@ -133,13 +132,13 @@ pub fn log(settings: &Settings) -> BoxMakeWriter {
     })
 }
 
-fn saving(sum: Sum) -> String {
-    let Sum { requests, original_tokens, compressed_tokens, savings_percent } = sum;
-    if requests == 0 {
-        return "no request was compressed".into();
-    }
-    let (saved, all) = (number(original_tokens - compressed_tokens), number(original_tokens));
-    format!("saved {saved} of {all} tokens ({savings_percent:.1}%) in {}", counted(requests, "request"))
+fn say_saving(bill: &Bill) {
+    say(if bill.original_tokens == 0 {
+        "no request was compressed".into()
+    } else {
+        format!("saved {}", bill.headline())
+    });
+    bill.remarks().into_iter().for_each(say);
 }
 
 /// The terminal may have gone, and `eprintln!` would panic.

@@ -1,10 +1,10 @@
-//! The levers that work on Anthropic's cache. Each gives the dollars that it saves in one session.
+//! The levers that work on the provider's cache. Each gives the dollars that it saves in one session.
 
 use crate::bill::Tokens;
 use crate::replay::session::Step;
 
-/// The share of a cache's lifetime after which it is read again.
-const REFRESH_AFTER: f64 = 0.9;
+/// How long before a cache would expire the proxy reads it again.
+const MARGIN_SECONDS: f64 = 30.0;
 
 /// Each request writes what it adds, and reads what the one before it wrote unless that has expired.
 pub fn add_breakpoints(steps: &[Step]) -> f64 {
@@ -22,10 +22,10 @@ pub fn keep_warm(steps: &[Step], longest_seconds: f64) -> f64 {
     let saved = |(at, step): (usize, &Step)| {
         let (price, next) = (step.price(), steps.get(at + 1));
         let (lifetime, idle) = (step.cache_seconds(), next.map_or(f64::INFINITY, |next| next.idle_seconds));
-        let interval = lifetime * REFRESH_AFTER;
-        let reads =
-            (idle.min(longest_seconds) / interval).floor().min(price.keep_warm_reads(step.has_hour_cache).into());
-        let cost = reads * price.of(Tokens::CACHE_READ * step.shortened.tokens.context() + Tokens::OUTPUT);
+        let interval = lifetime - MARGIN_SECONDS;
+        let allowed = ((longest_seconds - lifetime) / interval).ceil().max(0.0);
+        let reads = (idle / interval).floor().min(allowed).min(price.keep_warm_reads(step.has_hour_cache).into());
+        let cost = reads * price.cache_read * step.shortened.tokens.context();
         let kept = next.filter(|_| idle > lifetime && idle <= reads * interval + lifetime).map_or(0.0, |next| {
             next.shortened.rewritten() * next.price().of(next.logged.tokens.one_uncached() - Tokens::CACHE_READ)
         });

@@ -56,12 +56,9 @@ impl Levers {
         self.compaction.count += compaction.count;
         self.logged_compactions += steps.iter().filter(|step| step.follows_compaction).count();
 
-        if !steps.iter().all(Step::is_claude) {
-            return;
-        }
-        if steps.iter().all(|step| step.logged.tokens.input == step.logged.tokens.context()) {
+        if steps.iter().all(|step| step.is_claude() && step.logged.tokens.input == step.logged.tokens.context()) {
             *self.breakpoints.get_or_insert_default() += cache::add_breakpoints(steps);
-        } else {
+        } else if steps.iter().all(Step::can_be_kept_warm) {
             for (sum, (_, seconds)) in self.keep_warm.get_or_insert_default().iter_mut().zip(KEEP_WARM) {
                 *sum += cache::keep_warm(steps, seconds);
             }
@@ -116,11 +113,13 @@ impl Levers {
                 Some((saved, (duration, _))) => {
                     (saved, duration, "It spends money while you are away, and needs an API key, not a subscription.")
                 }
-                None => {
-                    (0.0, KEEP_WARM[0].0, "It is for Claude requests that use the cache, and these logs have none.")
-                }
+                None => (
+                    0.0,
+                    KEEP_WARM[0].0,
+                    "It is for the caches of Claude and of GPT since 5.6, and these logs have none.",
+                ),
             };
-            levers.push(lever("keep-warm", saved, &format!("--keep-warm {duration}"), "claude", catch));
+            levers.push(lever("keep-warm", saved, &format!("--keep-warm {duration}"), client, catch));
         }
         levers.sort_by(|a, b| b.saved.total_cmp(&a.saved));
         levers

@@ -6,7 +6,6 @@
 mod claude;
 mod codex;
 
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -77,9 +76,8 @@ impl Thread {
     }
 }
 
-/// A file's text. Codex packs the logs that have been idle for a week.
-pub fn open(path: &Path) -> std::io::Result<Box<dyn Read>> {
-    let file = File::open(path)?;
+/// The text of the file at `path`. Codex packs the logs that have been idle for a week.
+pub fn unpacked(file: impl Read + 'static, path: &Path) -> std::io::Result<Box<dyn Read>> {
     let is_packed = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst"));
     Ok(if is_packed { Box::new(zstd::Decoder::new(file)?) } else { Box::new(file) })
 }

@@ -31,10 +31,9 @@ use self::upstream::Target;
 pub(super) use self::upstream::is_loopback;
 pub use self::upstream::{BaseUrl, Provider, Upstream};
 use super::ApiError;
-use crate::bill::Usage;
+use crate::Compressor;
 use crate::ccr::Principal;
-use crate::turn::Totals;
-use crate::{Compressor, ledger, telemetry};
+use crate::ledger::Bill;
 
 /// One tokenwring tells the next that the request is compressed, and that its usage is counted.
 const DONE_HEADER: &str = "x-wring-done";
@@ -45,14 +44,12 @@ pub struct Proxy {
     upstreams: Vec<Upstream>,
     clients: Clients,
     histories: Arc<Histories>,
-    /// Over the requests that a model was asked to answer. Counting tokens costs nothing, so it saves nothing.
-    pub totals: Totals,
 }
 
 impl Proxy {
     pub fn new(compressor: Arc<Compressor>, upstreams: Vec<Upstream>) -> Self {
         let histories = Arc::new(Histories::new(compressor.ccr.clone()));
-        Self { compressor, upstreams, clients: Clients::default(), histories, totals: Totals::default() }
+        Self { compressor, upstreams, clients: Clients::default(), histories }
     }
 
     /// Follows a client's own proxy and certificate settings.
@@ -60,12 +57,10 @@ impl Proxy {
         Self { clients: Clients::new(environment), ..self }
     }
 
-    /// The one place where a reply's usage is reported.
-    fn used(&self, provider: &'static str, usage: Usage) {
-        telemetry::provider_usage(provider, usage);
-        let Usage { input, cache_read: cache_read_tokens, cache_write: cache_write_tokens, .. } = usage;
-        let input_tokens = input.saturating_add(cache_read_tokens).saturating_add(cache_write_tokens);
-        self.compressor.ledger.usage(provider, ledger::Usage { input_tokens, cache_read_tokens, cache_write_tokens });
+    /// For the requests that have gone upstream since this process started.
+    pub fn bill(&self) -> Bill {
+        let totals = self.compressor.ledger.totals(None);
+        Bill::of("total", totals.iter().filter(|(_, account, _)| account.provider.is_some()))
     }
 }
 
@@ -97,9 +92,14 @@ async fn forward(
         headers.insert(DONE_HEADER, HeaderValue::from_static("1"));
     }
     let mut observers = Observers::default();
+    let mut entry = route.is_billed().then(|| proxy.compressor.ledger.begin(&principal));
+    entry.iter_mut().for_each(|entry| entry.provider = Some(target.provider.map_or("other", Provider::name)));
     let body = if route.has_conversation() {
         let (bytes, outcome) = proxy.clone().prepare(body, &mut headers, principal.clone(), route).await?;
-        observers.recount = Recount::for_client(&headers, outcome.tokens_saved);
+        observers.recount = Recount::for_client(&headers, outcome.changes.tokens_saved());
+        if let Some(entry) = &mut entry {
+            (entry.changes, entry.is_unread) = (outcome.changes, outcome.is_unread);
+        }
         observers.learner = outcome.learner;
         // Given plain bytes, reqwest would keep them until the reply, and with them their share of the budget.
         reqwest::Body::wrap(Full::new(bytes))
@@ -111,9 +111,9 @@ async fn forward(
     let reply = proxy.clients.send(parts.method, target.url, headers, body).await?;
     if route == Route::FetchReply {
         observers.learner = Some(Learner::new(proxy.histories.clone(), principal));
-    } else if route.is_billed() {
-        let provider = target.provider.map_or("other", Provider::name);
-        observers.on_usage = Some(Box::new(move |usage| usage.into_iter().for_each(|it| proxy.used(provider, it))));
+    } else if let Some(mut entry) = entry {
+        entry.status = Some(reply.status().as_u16());
+        observers.on_usage = Some(Box::new(move |usage| entry.end(usage)));
     }
     Ok(reply::relay(reply, observers))
 }

@@ -10,6 +10,7 @@ use super::route::Route;
 use super::{Proxy, coding, headers};
 use crate::ccr::Principal;
 use crate::json::{Cause, Document};
+use crate::ledger::Changes;
 use crate::request::{Links, Request};
 use crate::server::{ApiError, body};
 use crate::{Caller, Error, Options};
@@ -19,8 +20,8 @@ use crate::{Caller, Error, Options};
 pub(super) struct Outcome {
     /// The body to send in place of the client's.
     body: Option<String>,
-    /// Over the whole history.
-    pub tokens_saved: usize,
+    pub changes: Changes,
+    pub is_unread: bool,
     pub learner: Option<Learner>,
 }
 
@@ -28,7 +29,7 @@ impl Outcome {
     /// The provider may still accept a body that we cannot read. If we shortened its history before, that now changes.
     fn unread(cause: impl std::fmt::Display) -> Self {
         tracing::warn!("a request went upstream unshortened, which loses the cache of a shortened history: {cause}");
-        Self::default()
+        Self { is_unread: true, ..Self::default() }
     }
 }
 
@@ -83,13 +84,14 @@ impl Proxy {
         let is_count = route == Route::Count;
         let options = Options { principal, caller: Caller::Proxy, is_count, ..Options::default() };
         let shorter = self.compressor.compress_request(body, &request, &options).await?;
-        if !is_count {
-            self.totals.add(&shorter.stats.total);
-        }
         let learner = (route == Route::Generate && links.keeps_reply).then(|| {
             Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)
         });
-        let tokens_saved = shorter.stats.total.original_tokens - shorter.stats.total.compressed_tokens;
-        Ok(Outcome { body: shorter.compressed.then_some(shorter.body), tokens_saved, learner })
+        Ok(Outcome {
+            body: shorter.compressed.then_some(shorter.body),
+            changes: shorter.changes,
+            is_unread: false,
+            learner,
+        })
     }
 }

@@ -183,7 +183,7 @@ fn compacting_earlier_saves_on_a_long_session_and_costs_just_before_its_end() {
 #[test]
 fn keeping_warm_avoids_a_rewrite_and_pays_for_every_read() {
     let lever = named(&Log::new().idle(500).idle(1).replay(&[])["levers"], "keep-warm").clone();
-    let reads = (0.1 * 20_000.0 + 5.0) + 2.0 * (0.1 * 20_100.0 + 5.0);
+    let reads = 0.1 * (20_000.0 + 2.0 * 20_100.0);
     assert_dollars(&lever, "saved", (1.15 * 20_000.0 - reads) * INPUT);
     assert_eq!(lever["command"], "wring wrap --keep-warm 10m claude");
 }

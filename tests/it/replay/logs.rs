@@ -133,6 +133,16 @@ fn a_log_with_a_bom_crlf_and_a_torn_last_line_is_read() {
     assert!(report["pipelines"][0]["total"]["resultTokensSaved"].as_u64().unwrap() > 1000);
 }
 
+#[test]
+fn explain_reads_a_log_and_lists_a_result_that_two_branches_share_once() {
+    let trunk = [user("u", None, "go"), calls("a", "u", "m"), result("r", "a", &failing_pytest(200)), says("b", "r")];
+    let branches = [user("l", Some("b"), "left"), says("l2", "l"), user("m", Some("b"), "right"), says("m2", "m")];
+    let home = Home::new();
+    home.write("session.jsonl", jsonl(&[trunk, branches].concat()));
+    assert_eq!(home.stdout(&["explain", "session.jsonl", "--list"], "").lines().count(), 2);
+    assert!(home.stdout(&["explain", "session.jsonl"], "").contains("filter   pytest"));
+}
+
 pub fn line(kind: &str, payload: Value) -> Value {
     json!({ "timestamp": "2026-01-02T03:04:05.000Z", "type": kind, "payload": payload })
 }

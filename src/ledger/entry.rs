@@ -1,0 +1,148 @@
+//! One request, from its arrival until its reply has ended.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::counts::{Account, Spend, name};
+use super::db::Logged;
+use super::writer::Event;
+use super::{Amounts, Changes, RequestId, Shared, cost};
+use crate::bill::{Basis, Tokens, Usage};
+use crate::ccr::Principal;
+use crate::telemetry;
+
+/// Fill in what becomes known. It is recorded when it is dropped, so a client that hangs up is counted too.
+pub struct Entry {
+    ledger: Arc<Shared>,
+    pub id: RequestId,
+    pub principal: Principal,
+    pub purpose: Purpose,
+    pub changes: Changes,
+    /// The rest is known only to the proxy.
+    pub provider: Option<&'static str>,
+    pub status: Option<u16>,
+    pub usage: Option<Usage>,
+    pub breakpoints: Breakpoints,
+    /// Its cache would have expired, but for the requests that kept it warm.
+    pub was_kept_warm: bool,
+    /// It went upstream as it came, since we could not read it.
+    pub is_unread: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Purpose {
+    /// A model is to answer it.
+    #[default]
+    Generate,
+    /// One tool's output, with no conversation and so no bill.
+    Text,
+    /// The provider only counts its tokens, which is free. Its new results are counted, and it is no request.
+    Count,
+    /// We sent it ourselves to keep a cache alive, so all its cost is taken off the saving.
+    KeepWarm,
+}
+
+/// Who told Anthropic what to cache.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Breakpoints {
+    /// The client did, or the provider needs none.
+    #[default]
+    Own,
+    Missing,
+    Added,
+}
+
+impl Entry {
+    pub(super) fn new(ledger: Arc<Shared>, principal: Principal) -> Self {
+        Self {
+            ledger,
+            id: RequestId::new(),
+            principal,
+            purpose: Purpose::default(),
+            changes: Changes::default(),
+            provider: None,
+            status: None,
+            usage: None,
+            breakpoints: Breakpoints::default(),
+            was_kept_warm: false,
+            is_unread: false,
+        }
+    }
+
+    /// Records it, now that its reply has ended.
+    pub fn end(mut self, usage: Option<Usage>) {
+        self.usage = usage;
+    }
+
+    /// What it was billed, or an estimate. `None` where there was nothing to pay.
+    fn billed(&self) -> Option<Tokens> {
+        let was_answered = self.provider.is_none() || self.status.is_some_and(|status| status < 300);
+        let estimate = || (self.purpose == Purpose::Generate && was_answered).then(|| cost::estimate(self));
+        self.usage.map(Tokens::from).or_else(estimate)
+    }
+
+    fn spend(&self) -> (Account, Spend) {
+        let mut spend = Spend::default();
+        if self.purpose != Purpose::KeepWarm {
+            spend.requests = 1;
+            spend.tokens = self.changes.tokens_sent() + self.changes.tokens_saved();
+            spend.tokens_saved = self.changes.tokens_saved();
+            spend.unread = self.is_unread.into();
+            spend.without_breakpoints = (self.breakpoints == Breakpoints::Missing).into();
+        }
+        let mut account = Account { provider: self.provider.map(Into::into), ..Account::default() };
+        if let Some(billed) = self.billed() {
+            let quote = self.ledger.prices.quote(&self.changes.model);
+            account.model = Some(name(&self.changes.model).to_owned());
+            account.is_estimate = self.usage.is_none();
+            account.is_priced = quote.basis != Basis::Unknown;
+            account.is_long = quote.tariff.is_long(billed.context());
+            let price = quote.tariff.tier(account.is_long);
+            spend.billed = cost::amounts(self, billed, &price);
+            spend.dollars = spend.billed.at(&price);
+        }
+        (account, spend)
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if self.purpose == Purpose::Count {
+            let results = std::mem::take(&mut self.changes.results);
+            if let Some(queue) = self.ledger.queue.as_ref().filter(|_| !results.is_empty()) {
+                queue.push(Event::Results(self.principal.clone(), results));
+            }
+            return;
+        }
+        let (account, spend) = self.spend();
+        self.ledger.add_to_totals(&self.principal, &account, spend);
+        if let Some((provider, usage)) = self.provider.zip(self.usage) {
+            telemetry::provider_usage(provider, usage);
+        }
+        if self.is_unread {
+            telemetry::unread_request();
+        }
+        let Some(queue) = &self.ledger.queue else { return };
+        let dollars = |amount: fn(&Amounts<f64>) -> f64| account.is_priced.then(|| amount(&spend.dollars));
+        let logged = Logged {
+            id: self.id,
+            principal: self.principal.to_string(),
+            purpose: self.purpose,
+            provider: account.provider.clone(),
+            model: Some(&self.changes.model).filter(|model| !model.is_empty()).map(|model| name(model).to_owned()),
+            pipeline: std::mem::take(&mut self.changes.pipeline),
+            status: self.status,
+            usage: self.usage,
+            original_tokens: spend.tokens,
+            saved_tokens: spend.tokens_saved,
+            is_estimate: account.is_estimate,
+            paid: dollars(|dollars| dollars.paid),
+            saved: dollars(Amounts::saved),
+            cuts: self.changes.results.iter().map(|result| result.originals.len()).sum(),
+            results: std::mem::take(&mut self.changes.results),
+        };
+        queue.push(Event::Request(Box::new((logged, account, spend))));
+    }
+}

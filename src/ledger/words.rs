@@ -1,0 +1,45 @@
+//! A bill in words, as `wring stats` opens and `wring wrap` closes.
+
+use super::Bill;
+use crate::view::{counted, dollars, number};
+
+impl Bill {
+    /// What follows "saved". It names the bill only as far as a provider has reported one.
+    pub fn headline(&self) -> String {
+        let (requests, amounts) = (counted(self.requests, "request"), &self.dollars);
+        let net = match amounts.keep_warm > 0.0 {
+            true => format!("net of retrievals and {} for keeping the cache warm", dollars(amounts.keep_warm)),
+            false => "net of retrievals".into(),
+        };
+        match self.saved_percent {
+            Some(percent) if amounts.bill > 0.0 => {
+                let (saved, bill) = (dollars(amounts.saved), dollars(amounts.bill));
+                format!("{percent:.1}% of the bill ({saved} of {bill}), {net}, in {requests}")
+            }
+            Some(percent) => format!("about {percent:.1}% of the bill, {net}, in {requests}"),
+            None if self.estimate.bill > 0.0 => {
+                format!(
+                    "an estimated {} (no provider reported usage), {net}, in {requests}",
+                    dollars(self.estimate.saved)
+                )
+            }
+            None => format!("{} tokens (no provider reported usage) in {requests}", number(self.saved_tokens)),
+        }
+    }
+
+    /// What the headline leaves out, and what the user could do better.
+    pub fn remarks(&self) -> Vec<String> {
+        let has_bill = self.saved_percent.is_some();
+        let remarks = [
+            (if has_bill { self.estimated_requests } else { 0 }, "came back with no usage: the bill leaves that out"),
+            (self.unpriced_requests, "named a model with no known price: give --prices for dollars"),
+            (self.unread_requests, "could not be read, and went upstream unshortened: see the log"),
+            (
+                self.requests_without_breakpoints,
+                "to Anthropic asked for no caching, and paid full price for the history: see --add-cache-control",
+            ),
+        ];
+        let said = remarks.into_iter().filter(|&(requests, _)| requests > 0);
+        said.map(|(requests, remark)| format!("{} {remark}", counted(requests, "request"))).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! The thread that writes the ledger, and the queue that feeds it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::{Account, Database, Logged, Spend, ToolResult};
+use crate::ccr::store::today;
+use crate::ccr::{Hash, Principal};
+
+/// The least time between writes, in which events gather. It is about the most that `kill -9` loses.
+const PAUSE: Duration = Duration::from_millis(25);
+/// When this many events wait for a stuck disk, later ones are dropped.
+const MAX_WAITING: usize = 100_000;
+
+pub(super) enum Event {
+    Request(Box<(Logged, Account, Spend)>),
+    /// Results that came in no request that counts.
+    Results(Principal, Vec<ToolResult>),
+    /// With the tokens that it gave back.
+    Retrieval(Principal, Hash, usize),
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    events: Vec<Event>,
+    is_closed: bool,
+}
+
+/// Dropping it waits until what is queued has been written.
+pub(super) struct Writer {
+    queue: Arc<Queue>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Queue {
+    pub fn push(&self, event: Event) {
+        let mut state = self.lock();
+        if state.events.len() < MAX_WAITING {
+            state.events.push(event);
+        }
+        if state.events.len() == 1 {
+            self.changed.notify_one();
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits for events. `None` once the queue is closed and empty.
+    fn take(&self) -> Option<Vec<Event>> {
+        let state = self.changed.wait_while(self.lock(), |state| state.events.is_empty() && !state.is_closed);
+        Some(std::mem::take(&mut state.ok()?.events)).filter(|events| !events.is_empty())
+    }
+
+    fn pause(&self) {
+        drop(self.changed.wait_timeout_while(self.lock(), PAUSE, |state| !state.is_closed));
+    }
+}
+
+impl Writer {
+    pub fn start(directory: PathBuf) -> Option<Self> {
+        let queue = Arc::new(Queue::default());
+        let own = queue.clone();
+        let thread = std::thread::Builder::new().name("wring-ledger".into()).spawn(move || run(&own, &directory));
+        let thread = thread.inspect_err(|error| tracing::warn!("`wring stats` will get no counts: {error}")).ok()?;
+        Some(Self { queue, thread: Some(thread) })
+    }
+
+    pub fn queue(&self) -> Arc<Queue> {
+        self.queue.clone()
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.queue.lock().is_closed = true;
+        self.queue.changed.notify_one();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
+fn run(queue: &Queue, directory: &std::path::Path) {
+    // A short command opens the database while it does its own work, and so waits only for the commit.
+    let mut database = Database::open_existing(directory).ok().flatten();
+    let mut has_warned = false;
+    while let Some(events) = queue.take() {
+        let opened = database.take().filter(Database::is_in_place).map_or_else(|| Database::create(directory), Ok);
+        match opened.and_then(|mut opened| opened.write(today(), events).map(|()| opened)) {
+            Ok(opened) => (database, has_warned) = (Some(opened), false),
+            Err(error) if !std::mem::replace(&mut has_warned, true) => {
+                tracing::warn!("cannot write to {}, so `wring stats` misses requests: {error:#}", directory.display());
+            }
+            Err(_) => {}
+        }
+        queue.pause();
+    }
+}
