@@ -74,7 +74,7 @@ def main() -> None:
     for request in range(REQUESTS):
         path = chance.choice(files)
         command = chance.choice([f"cat {path}", f"grep -rn Error {path.parent} | head -40", f"ls -l {path.parent}"])
-        output = subprocess.run(command, shell=True, cwd=ROOT, capture_output=True, text=True).stdout
+        output = subprocess.run(command, shell=True, cwd=ROOT, capture_output=True, text=True, check=True).stdout
         session.call("Bash", {"command": command}, output, chance.randrange(150, 1_100))
         session.wait(BREAKS.get(request, timedelta(seconds=20)))
         if request in BREAKS:
