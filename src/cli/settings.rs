@@ -84,7 +84,8 @@ impl Settings {
     /// `None` if nothing has been counted yet.
     pub fn ledger(&self) -> anyhow::Result<Option<Database>> {
         let directory = ledger::directory(&self.state_dir()?);
-        Database::open_existing(&directory).with_context(|| format!("cannot read {}", directory.display()))
+        let opened = Database::open_existing(&directory);
+        opened.with_context(|| format!("cannot read {} (move it away to start the counts afresh)", directory.display()))
     }
 
     /// For the commands that cover every principal unless the user names one.

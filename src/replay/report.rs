@@ -152,11 +152,11 @@ impl Report {
     }
 
     pub(super) fn finish(mut self, pricing: &Pricing, pipelines: Vec<Outcome>, levers: Vec<Lever>) -> Self {
-        let price = pricing.typical();
+        let (price, usual) = (pricing.typical(), Pricing::default().typical());
         self.prices = EstimatePrices {
             per_million_tokens: price.input * 1e6,
-            cache_read: pricing.cache_read.unwrap_or(price.cache_read / price.input),
-            cache_write: pricing.cache_write.unwrap_or(price.cache_write / price.input),
+            cache_read: pricing.cache_read.unwrap_or(usual.cache_read / usual.input),
+            cache_write: pricing.cache_write.unwrap_or(usual.cache_write / usual.input),
             preamble_tokens: pricing.preamble_tokens,
         };
         self.models.sort_by(|a, b| b.bill.total_cmp(&a.bill));

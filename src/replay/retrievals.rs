@@ -53,7 +53,7 @@ impl Retrievals {
 
     /// Each text is searched for at most once, since from then on the call itself shows it.
     fn hidden_source(&mut self, used: &str) -> Option<usize> {
-        let source = self.in_originals.remove(&fingerprint([used]))?;
+        let source = self.in_originals.remove(&fingerprint([used])).filter(|it| !self.retrieved.contains(it))?;
         let finder = Finder::new(used);
         let mut shown = [&self.shown[source]].into_iter().chain(self.shown.iter().rev());
         shown.all(|text| finder.find(text.as_bytes()).is_none()).then_some(source)

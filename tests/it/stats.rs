@@ -194,6 +194,14 @@ fn a_ledger_that_cannot_be_written_stops_nothing() {
 }
 
 #[test]
+fn a_damaged_ledger_stops_nothing_and_doctor_names_the_way_out() {
+    let home = Home::new();
+    home.write(".local/state/tokenwring/ledger/ledger.db", "this is not a database");
+    assert!(home.stdout(&["compress"], rows(1000)).contains("kept 200/1000 rows"));
+    assert!(home.stdout(&["doctor"], "").contains("move it away"));
+}
+
+#[test]
 fn with_nothing_counted_it_says_so_and_makes_no_file() {
     let home = Home::new();
     assert!(home.stdout(&["stats"], "").starts_with("Nothing was compressed"));

@@ -138,8 +138,8 @@ fn store(settings: &Settings) -> anyhow::Result<Finding> {
 
 fn ledger(settings: &Settings) -> anyhow::Result<Finding> {
     let directory = ledger::directory(&settings.state_dir()?);
-    Ok(match check_writable(&directory) {
-        Err(error) => Finding::Warning(format!("`wring stats` gets no counts, since {error}")),
+    Ok(match check_writable(&directory).and_then(|()| settings.ledger().map(drop)) {
+        Err(error) => Finding::Warning(format!("`wring stats` gets no counts: {error:#}")),
         Ok(()) if directory.exists() => Finding::Fine(format!("counts for `wring stats` in {}", directory.display())),
         Ok(()) => Finding::Absent("nothing has been counted yet".into()),
     })
