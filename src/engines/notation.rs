@@ -28,7 +28,6 @@ pub fn repeat(lines: usize, times: usize) -> String {
 }
 
 /// If `line` is a [`repeat`], how many of the lines above it is about.
-#[expect(dead_code)]
 pub fn lines_repeated(line: &str) -> Option<usize> {
     let (subject, _) = line.trim_ascii_end().strip_prefix('[')?.strip_suffix(REPEAT_END)?.split_once(" above: ")?;
     if subject == "line" { Some(1) } else { subject.strip_suffix(" lines")?.parse().ok() }

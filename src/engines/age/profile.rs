@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use crate::block::{Kind, Origin};
 use crate::engines::Shown;
+use crate::engines::notation::is_note;
 use crate::engines::trouble::reports_failure;
 use crate::json::Document;
 use crate::text::{file_name, fingerprint};
@@ -115,8 +116,7 @@ fn describe(shown: &Shown, failed: bool) -> String {
         None => {}
     }
     // Lines in brackets are our own notes, and a stub shows no hash but its own.
-    let own_lines =
-        || shown.text.lines().map(str::trim).filter(|line| !line.starts_with("[…") && !line.contains("hash="));
+    let own_lines = || shown.text.lines().map(str::trim).filter(|line| !is_note(line) && !line.contains("hash="));
     if let Some(last) = own_lines().rfind(|line| !line.is_empty()).filter(|_| shown.kind == Some(Kind::Log)) {
         let start = &last[..last.floor_char_boundary(LAST_LINE_BYTES)];
         words.push(format!(

@@ -5,6 +5,8 @@ use foldhash::HashSet;
 use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
+use crate::engines::headings;
+use crate::engines::notation::lines_repeated;
 use crate::engines::trouble::reports_failure;
 use crate::text::split_gutter;
 
@@ -44,21 +46,17 @@ pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     needed
 }
 
-fn lines_repeated(line: &str) -> Option<usize> {
-    let (what, _) = line.strip_prefix('[')?.split_once(" above: ")?;
-    if what == "line" { Some(1) } else { what.strip_suffix(" lines")?.parse().ok() }
-}
-
-/// The lines of `run` that the next line after it is nested under.
+/// The lines of `run` that the next line after it stands under.
 fn headings(run: &Run, new: View<'_>) -> Vec<usize> {
-    // A numbered line is under the nearest line without a number. `--` only parts groups of hits.
-    let depth = |index: usize| match new.content(index) {
-        _ if new.line(index).number.is_some() => Some(usize::MAX),
-        line if matches!(line.trim(), "" | "--") => None,
-        line => Some(line.len() - line.trim_start().len()),
+    let depth = |index: usize| headings::depth(new.slice(index..index + 1), false);
+    // `--` only parts groups of hits.
+    let next = (run.lines.end..new.len()).take(4).find(|&index| !matches!(new.content(index).trim(), "" | "--"));
+    let mut inner = next.map_or(0, depth);
+    let is_outer = |&index: &usize| {
+        let outer = inner;
+        inner = inner.min(if new.content(index) == "--" { inner } else { depth(index) });
+        inner < outer
     };
-    let mut inner = (run.lines.end..new.len()).take(4).find_map(depth).unwrap_or(0);
-    let is_outer = |&index: &usize| depth(index).filter(|&depth| depth < inner).map(|depth| inner = depth).is_some();
     run.lines.clone().rev().filter(is_outer).collect()
 }
 

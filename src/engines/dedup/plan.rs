@@ -12,15 +12,15 @@ use super::reference::{self, Span};
 use super::runs::Run;
 use super::{Dedup, confirmation, keep};
 use crate::block::Kind;
-use crate::engines::{Entry, Loss};
+use crate::engines::{Entry, Loss, worth};
 use crate::tokens;
 
 /// A passage from another file is harder to put back in place, so it must save this many times more.
 const OTHER_FILE_FACTOR: usize = 6;
 /// Only the longest runs of a result are tried, since each takes a search through its target.
 const MOST_RUNS: usize = 128;
-/// About as much text as a closing marker costs in tokens.
-const MARKER_BYTES: usize = 120;
+/// About as much code as a closing marker costs in tokens.
+const MARKER_BYTES: usize = worth::MARKER_TOKENS * 3;
 /// A view of a file refers to at most this many earlier texts.
 const MOST_TARGETS: usize = 3;
 /// And it has at most this many references.
@@ -121,9 +121,7 @@ impl Planner<'_> {
         let name = self.earlier.name(&run, self.entry)?;
         let text = reference::write(&self.new.omitted(run.lines.clone()), &span, &name);
         let needed = tokens::count(&text).saturating_add(self.least_saving(run.target));
-        // A long run is not counted to its end.
-        let omitted = self.new.slice(run.lines.clone());
-        let pays = tokens::count(&omitted[..omitted.floor_char_boundary(needed.saturating_mul(16))]) >= needed;
+        let pays = worth::has_tokens(self.new.slice(run.lines.clone()), needed);
         pays.then_some(Reference { lines: run.lines, target: run.target, text })
     }
 
