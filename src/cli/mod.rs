@@ -1,5 +1,6 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
+mod caching;
 mod ccr;
 mod clients;
 mod completions;

@@ -9,6 +9,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
+use super::caching::CacheFlags;
 use super::upstreams::Upstreams;
 use crate::server::{self, Keys, Listeners, Tcp};
 use crate::telemetry;
@@ -29,6 +30,8 @@ pub struct Serve {
     keys_file: Option<PathBuf>,
     #[command(flatten)]
     upstreams: Upstreams,
+    #[command(flatten)]
+    caching: CacheFlags,
 }
 
 impl Serve {
@@ -38,8 +41,14 @@ impl Serve {
         let compressor = Arc::new(settings.compressor()?);
         tokio::runtime::Runtime::new()?.block_on(async {
             let (socket, tcp) = (settings.socket()?, self.tcp().await?);
-            let listeners =
-                Listeners { socket, socket_mode: self.socket_mode, metrics: self.metrics_listen, tcp, upstreams };
+            let listeners = Listeners {
+                socket,
+                socket_mode: self.socket_mode,
+                metrics: self.metrics_listen,
+                tcp,
+                upstreams,
+                caching: self.caching.into(),
+            };
             let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
             let stop = CancellationToken::new();
             let on_signal = stop.clone().drop_guard();

@@ -71,11 +71,6 @@ impl Entry {
         }
     }
 
-    /// Records it, now that its reply has ended.
-    pub fn end(mut self, usage: Option<Usage>) {
-        self.usage = usage;
-    }
-
     /// What it was billed, or an estimate. `None` where there was nothing to pay.
     fn billed(&self) -> Option<Tokens> {
         let was_answered = self.provider.is_none() || self.status.is_some_and(|status| status < 300);

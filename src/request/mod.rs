@@ -3,6 +3,7 @@
 //! A reader lists the strings that the model will read, by their place in the request's own bytes. What it does not
 //! know it does not list, so unknown fields and blocks pass.
 
+pub mod cache;
 mod fields;
 mod gemini;
 mod messages;

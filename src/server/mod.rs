@@ -30,7 +30,7 @@ pub use tcp::{KEY_HEADER, KEY_PATH, Tcp};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::proxy::{Proxy, Upstream};
+use self::proxy::{Caching, Proxy, Upstream};
 use crate::Compressor;
 
 /// Where to listen, and where the proxy sends what it gets.
@@ -43,12 +43,20 @@ pub struct Listeners {
     /// Serves what the socket serves, to those who have a key.
     pub tcp: Option<Tcp>,
     pub upstreams: Vec<Upstream>,
+    pub caching: Caching,
 }
 
 impl Listeners {
     /// A private socket, and nothing else.
     pub fn socket(socket: PathBuf) -> Self {
-        Self { socket, socket_mode: 0o600, metrics: None, tcp: None, upstreams: Vec::new() }
+        Self {
+            socket,
+            socket_mode: 0o600,
+            metrics: None,
+            tcp: None,
+            upstreams: Vec::new(),
+            caching: Caching::default(),
+        }
     }
 }
 
@@ -67,7 +75,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
     let socket = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
 
-    let proxy = Arc::new(Proxy::new(compressor.clone(), listeners.upstreams));
+    let proxy = Arc::new(Proxy::new(compressor.clone(), listeners.upstreams).with_caching(listeners.caching));
     let routes = routes(&compressor, &stop).merge(proxy::routes(&proxy));
     let on_socket = listen::serve(socket, finished(routes.clone().layer(from_fn(principal::from_header))), &stop);
     let on_tcp = async {

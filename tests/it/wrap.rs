@@ -10,7 +10,7 @@ use std::process::{Child, Output, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Connection, Home, Reply, Upstream, hash_in, rows};
+use crate::harness::{Chat, Connection, Home, Provider, Reply, Upstream, eventually, hash_in, rows};
 use crate::mcp;
 
 struct Launch {
@@ -85,6 +85,26 @@ fn a_launchs_usage_is_in_the_stats_when_it_ends() {
     launch.finish();
     let stats = home.stdout(&["stats"], "");
     assert!(stats.lines().any(|line| line.contains("anthropic") && line.contains("987")), "{stats}");
+}
+
+#[test]
+fn a_launch_adds_breakpoints_and_keeps_its_cache_warm() {
+    let (home, provider) = (Home::new(), Provider::start());
+    let flags = ["--upstream", &provider.upstream.url, "--add-cache-control", "--keep-warm", "1.5s", "other"];
+    let launch = Launch::start(&home, &flags, &[]);
+    let mut body = json!({ "model": "claude-sonnet-4-6", "messages": [{ "role": "user", "content": rows(1000) }] });
+    post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[], &body);
+    body["cache_control"] = json!({ "type": "ephemeral", "ttl": "1s" });
+    post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[("x-api-key", "dummy")], &body);
+    eventually("a renewal is charged", || {
+        home.json(&["stats", "--json"])["bill"]["keepWarm"].as_f64().filter(|it| *it > 0.0)
+    });
+    launch.finish();
+    let billed = provider.billed();
+    assert_eq!(
+        [billed[1].cache_read, billed[2].cache_read, billed[2].output],
+        [billed[0].cache_write, billed[0].cache_write, 0]
+    );
 }
 
 #[test]

@@ -24,6 +24,7 @@ use tokio::runtime::Runtime;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
 use self::launch::Launch;
+use super::caching::CacheFlags;
 use super::upstreams::Upstreams;
 use super::{Settings, keyed_url};
 use crate::Compressor;
@@ -39,6 +40,8 @@ const LONGEST_LOG: u64 = 1 << 20;
 pub struct Wrap {
     #[command(flatten)]
     upstreams: Upstreams,
+    #[command(flatten)]
+    caching: CacheFlags,
     /// claude, codex, gemini, opencode, or any program that reads the base-URL variables, with its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
@@ -86,7 +89,11 @@ impl Wrap {
             Some("opencode") => opencode::prepare(&mut launch)?,
             _ => program::prepare(&mut launch)?,
         }
-        let proxy = Arc::new(Proxy::new(compressor.clone(), launch.upstreams.clone()).with(launch.network.clone()));
+        let proxy = Arc::new(
+            Proxy::new(compressor.clone(), launch.upstreams.clone())
+                .with(launch.network.clone())
+                .with_caching(self.caching.into()),
+        );
         runtime.spawn(runtime.block_on(async { server::launch(&compressor, &proxy, tcp, &launch.socket()) })?);
         Ok(Host { launch, proxy, runtime })
     }

@@ -1,5 +1,6 @@
 //! The proxy: a request for a model is compressed on its way upstream, and all else passes as it is, both ways.
 
+mod caching;
 mod client;
 mod coding;
 mod events;
@@ -9,29 +10,35 @@ mod recount;
 mod remote;
 mod reply;
 mod route;
+mod trail;
 mod upstream;
+mod warm;
 
 use std::sync::Arc;
 
-use axum::body::{Bytes, HttpBody};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, StatusCode};
-use axum::response::Response;
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Extension, Router};
-use http_body_util::Full;
 
+pub use self::caching::Caching;
 use self::client::Clients;
 pub use self::client::Environment;
+use self::outbound::{Head, Outcome};
 use self::recount::Recount;
 use self::remote::{Histories, Learner};
 use self::reply::Observers;
 use self::route::Route;
+use self::trail::Trail;
 use self::upstream::Target;
 pub(super) use self::upstream::is_loopback;
 pub use self::upstream::{BaseUrl, Provider, Upstream};
+use self::warm::Warmer;
 use super::ApiError;
 use crate::Compressor;
+use crate::bill::{Price, Usage};
 use crate::ccr::Principal;
 use crate::ledger::Bill;
 
@@ -44,17 +51,34 @@ pub struct Proxy {
     upstreams: Vec<Upstream>,
     clients: Clients,
     histories: Arc<Histories>,
+    caching: Caching,
+    warmer: Option<Warmer>,
 }
 
 impl Proxy {
     pub fn new(compressor: Arc<Compressor>, upstreams: Vec<Upstream>) -> Self {
         let histories = Arc::new(Histories::new(compressor.ccr.clone()));
-        Self { compressor, upstreams, clients: Clients::default(), histories }
+        Self {
+            compressor,
+            upstreams,
+            clients: Clients::default(),
+            histories,
+            caching: Caching::default(),
+            warmer: None,
+        }
     }
 
     /// Follows a client's own proxy and certificate settings.
     pub fn with(self, environment: Environment) -> Self {
         Self { clients: Clients::new(environment), ..self }
+    }
+
+    pub fn with_caching(self, caching: Caching) -> Self {
+        Self { caching, warmer: caching.keep_warm.map(Warmer::new), ..self }
+    }
+
+    fn price(&self, model: &str, input_tokens: u64) -> Price {
+        self.compressor.ledger.prices().quote(model).tariff.price(input_tokens as f64)
     }
 
     /// For the requests that have gone upstream since this process started.
@@ -91,29 +115,66 @@ async fn forward(
     if target.is_tokenwring() {
         headers.insert(DONE_HEADER, HeaderValue::from_static("1"));
     }
-    let mut observers = Observers::default();
-    let mut entry = route.is_billed().then(|| proxy.compressor.ledger.begin(&principal));
-    entry.iter_mut().for_each(|entry| entry.provider = Some(target.provider.map_or("other", Provider::name)));
-    let body = if route.has_conversation() {
-        let (bytes, outcome) = proxy.clone().prepare(body, &mut headers, principal.clone(), route).await?;
-        observers.recount = Recount::for_client(&headers, outcome.changes.tokens_saved());
-        if let Some(entry) = &mut entry {
-            (entry.changes, entry.is_unread) = (outcome.changes, outcome.is_unread);
-        }
-        observers.learner = outcome.learner;
-        // Given plain bytes, reqwest would keep them until the reply, and with them their share of the budget.
-        reqwest::Body::wrap(Full::new(bytes))
-    } else if body.is_end_stream() {
-        Bytes::new().into()
-    } else {
-        reqwest::Body::wrap_stream(body.into_data_stream())
-    };
-    let reply = proxy.clients.send(parts.method, target.url, headers, body).await?;
-    if route == Route::FetchReply {
-        observers.learner = Some(Learner::new(proxy.histories.clone(), principal));
-    } else if let Some(mut entry) = entry {
-        entry.status = Some(reply.status().as_u16());
-        observers.on_usage = Some(Box::new(move |usage| entry.end(usage)));
+    let provider = target.provider.map_or("other", Provider::name);
+    let head = Head { principal, route, provider, url: target.url, headers };
+    if route.is_billed() {
+        return Ok(proxy.forward_billed(head, body).await);
     }
-    Ok(reply::relay(reply, observers))
+    let learner = (route == Route::FetchReply).then(|| Learner::new(proxy.histories.clone(), head.principal.clone()));
+    let reply = proxy.forward_free(parts.method, head, body).await?;
+    Ok(reply::relay(reply, Observers { learner, ..Observers::default() }))
+}
+
+impl Proxy {
+    /// Sends a request that no model answers. Only one that counts a conversation's tokens is shortened.
+    async fn forward_free(
+        self: Arc<Self>,
+        method: Method,
+        mut head: Head,
+        body: Body,
+    ) -> Result<reqwest::Response, ApiError> {
+        let body = if head.route == Route::Count {
+            self.clone().prepare(&mut head, body).await?.0
+        } else if body.is_end_stream() {
+            Bytes::new().into()
+        } else {
+            reqwest::Body::wrap_stream(body.into_data_stream())
+        };
+        self.clients.send(method, head.url, head.headers, body).await
+    }
+
+    /// Sends a conversation to a model. The reply has the trail's headers, even if it is an error of our own.
+    async fn forward_billed(self: Arc<Self>, mut head: Head, body: Body) -> Response {
+        let mut trail = Trail::begin(&self.compressor.ledger, &head);
+        let sent = async {
+            let (body, outcome) = self.clone().prepare(&mut head, body).await?;
+            let Outcome { changes, is_unread, breakpoints, was_kept_warm, learner, plan, .. } = outcome;
+            let recount = Recount::for_client(&head.headers, changes.tokens_saved());
+            let entry = &mut trail.entry;
+            (entry.changes, entry.is_unread) = (changes, is_unread);
+            (entry.breakpoints, entry.was_kept_warm) = (breakpoints, was_kept_warm);
+            let reply = self.clients.send(Method::POST, head.url, head.headers, body).await?;
+            Ok::<_, ApiError>((reply, learner, recount, plan))
+        };
+        let (sent, headers) = (sent.await, trail.headers());
+        let mut response = match sent {
+            Ok((reply, learner, recount, plan)) => {
+                trail.entry.status = Some(reply.status().as_u16());
+                let runtime = tokio::runtime::Handle::current();
+                let on_usage = Box::new(move |usage: Option<Usage>| {
+                    trail.end(usage);
+                    if let Some((plan, usage)) = plan.zip(usage) {
+                        runtime.spawn(plan.run(self, usage));
+                    }
+                });
+                reply::relay(reply, Observers { on_usage: Some(on_usage), learner, recount })
+            }
+            Err(error) => {
+                trail.entry.status = Some(error.status.as_u16());
+                error.into_response()
+            }
+        };
+        response.headers_mut().extend(headers);
+        response
+    }
 }

@@ -4,25 +4,42 @@ use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, header};
+use http_body_util::Full;
+use reqwest::Url;
 
 use super::remote::Learner;
 use super::route::Route;
+use super::warm::Plan;
 use super::{Proxy, coding, headers};
 use crate::ccr::Principal;
 use crate::json::{Cause, Document};
-use crate::ledger::Changes;
+use crate::ledger::{Breakpoints, Changes};
 use crate::request::{Links, Request};
 use crate::server::{ApiError, body};
 use crate::{Caller, Error, Options};
+
+/// A request without its body, as it goes upstream.
+#[derive(Clone)]
+pub(super) struct Head {
+    pub principal: Principal,
+    pub route: Route,
+    /// The provider's label in the metrics.
+    pub provider: &'static str,
+    pub url: Url,
+    pub headers: HeaderMap,
+}
 
 /// What was made of a request.
 #[derive(Default)]
 pub(super) struct Outcome {
     /// The body to send in place of the client's.
-    body: Option<String>,
+    pub body: Option<String>,
     pub changes: Changes,
     pub is_unread: bool,
+    pub breakpoints: Breakpoints,
+    pub was_kept_warm: bool,
     pub learner: Option<Learner>,
+    pub plan: Option<Plan>,
 }
 
 impl Outcome {
@@ -34,38 +51,44 @@ impl Outcome {
 }
 
 impl Proxy {
-    /// Gives the body to send, and makes `headers` describe it.
+    /// Gives the body to send, and makes `head` describe it.
     pub(super) async fn prepare(
         self: Arc<Self>,
+        head: &mut Head,
         body: Body,
-        headers: &mut HeaderMap,
-        principal: Principal,
-        route: Route,
-    ) -> Result<(Bytes, Outcome), ApiError> {
+    ) -> Result<(reqwest::Body, Outcome), ApiError> {
+        let (bytes, outcome) = self.rewrite(head, body).await?;
+        // Given plain bytes, reqwest would keep them until the reply, and with them their share of the budget.
+        Ok((reqwest::Body::wrap(Full::new(bytes)), outcome))
+    }
+
+    async fn rewrite(self: Arc<Self>, head: &mut Head, body: Body) -> Result<(Bytes, Outcome), ApiError> {
         let received = body::buffer(body).await?;
-        if headers::seals_body(headers) {
+        if headers::seals_body(&head.headers) {
             return Ok((received.into(), Outcome::unread("a signature or a digest covers its body")));
         }
-        let (encoded, plain) = match coding::decode_body(headers, received).await? {
+        let (encoded, plain) = match coding::decode_body(&head.headers, received).await? {
             coding::Decoded::Plain(plain) => (None, plain),
             coding::Decoded::From { encoded, plain } => (Some(encoded), plain),
             coding::Decoded::Failed(encoded) => {
                 return Ok((encoded.into(), Outcome::unread("its Content-Encoding cannot be decoded")));
             }
         };
+        let copy = head.clone();
         let work = crate::aside(plain.bytes.len(), async move {
-            let outcome = self.shorten(&plain.bytes, principal, route).await;
+            let outcome = self.shorten(&copy, &plain.bytes).await;
             (plain, outcome)
         });
         let (plain, outcome) = work.await;
         let mut outcome = outcome?;
         let Some(shorter) = outcome.body.take() else { return Ok((encoded.unwrap_or(plain).into(), outcome)) };
-        headers.remove(header::CONTENT_ENCODING);
-        headers.insert(header::CONTENT_LENGTH, shorter.len().into());
+        head.headers.remove(header::CONTENT_ENCODING);
+        head.headers.insert(header::CONTENT_LENGTH, shorter.len().into());
         Ok((plain.replace(shorter), outcome))
     }
 
-    async fn shorten(&self, bytes: &[u8], principal: Principal, route: Route) -> Result<Outcome, ApiError> {
+    async fn shorten(&self, head: &Head, bytes: &[u8]) -> Result<Outcome, ApiError> {
+        let (principal, route) = (head.principal.clone(), head.route);
         let Ok(text) = body::text(bytes) else { return Ok(Outcome::unread("it is not UTF-8")) };
         let document = match Document::parse_any_depth(text) {
             Ok(document) => document,
@@ -87,11 +110,11 @@ impl Proxy {
         let learner = (route == Route::Generate && links.keeps_reply).then(|| {
             Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)
         });
-        Ok(Outcome {
-            body: shorter.compressed.then_some(shorter.body),
-            changes: shorter.changes,
-            is_unread: false,
-            learner,
-        })
+        let changed = shorter.compressed.then_some(shorter.body);
+        let mut outcome = Outcome { body: changed, changes: shorter.changes, learner, ..Outcome::default() };
+        if route.is_billed() {
+            self.use_cache(head, body, &request, &links, &mut outcome);
+        }
+        Ok(outcome)
     }
 }

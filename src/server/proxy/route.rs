@@ -44,8 +44,4 @@ impl Route {
     pub fn is_billed(self) -> bool {
         matches!(self, Self::Generate | Self::Compact)
     }
-
-    pub fn has_conversation(self) -> bool {
-        self.is_billed() || self == Self::Count
-    }
 }

@@ -10,7 +10,7 @@ use reqwest::Url;
 use crate::server::{ApiError, KEY_PATH};
 
 /// Codex sends this under a ChatGPT login, whose token the API's host does not take.
-const CHATGPT_HEADER: &str = "chatgpt-account-id";
+pub(super) const CHATGPT_HEADER: &str = "chatgpt-account-id";
 
 /// Routes that one provider alone has, and that so need no prefix.
 const OWN_ROUTES: [(Provider, &[&str]); 3] = [

@@ -15,7 +15,7 @@ pub struct Connection {
     pub writer: Box<dyn Write + Send>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Reply {
     pub status: u16,
     /// Names are in lower case.

@@ -2,6 +2,7 @@
 
 mod chat;
 mod http;
+mod provider;
 mod sidecar;
 mod upstream;
 
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use chat::{Chat, failing_pytest, rows, source_file, source_version};
 pub use http::{Connection, Reply};
+pub use provider::Provider;
 pub use sidecar::{Home, Sidecar};
 pub use upstream::Upstream;
 

@@ -12,6 +12,7 @@ pub struct Upstream {
 }
 
 /// A request's first line without its version, and its headers and body.
+#[derive(Clone)]
 pub struct Seen {
     pub line: String,
     pub message: Reply,
@@ -24,13 +25,24 @@ impl Upstream {
 
     /// Each of `headers` ends with CRLF.
     pub fn replying(status: &str, headers: &str, body: &[u8]) -> Self {
-        let head = format!("HTTP/1.1 {status}\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
-        let reply = [head.as_bytes(), body].concat();
+        let reply = reply(status, headers, body);
         Self::scripted(move |stream| stream.write_all(&reply).unwrap())
     }
 
     /// `answer` writes each reply, and the connection then closes.
     pub fn scripted(mut answer: impl FnMut(&mut TcpStream) + Send + 'static) -> Self {
+        Self::listening(move |_, stream| answer(stream))
+    }
+
+    /// `answer` gives the status and the JSON of each request's reply.
+    pub fn answering(mut answer: impl FnMut(&Seen) -> (u16, serde_json::Value) + Send + 'static) -> Self {
+        Self::listening(move |seen, stream| {
+            let (status, body) = answer(seen);
+            let _ = stream.write_all(&reply(&format!("{status} Scripted"), "", body.to_string().as_bytes()));
+        })
+    }
+
+    fn listening(mut answer: impl FnMut(&Seen, &mut TcpStream) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let upstream = Self { url: format!("http://{}", listener.local_addr().unwrap()), seen: Arc::default() };
         let seen = upstream.seen.clone();
@@ -39,8 +51,9 @@ impl Upstream {
                 if let Ok((line, message)) =
                     stream.try_clone().and_then(Connection::over).and_then(|mut it| it.read_request())
                 {
-                    seen.lock().unwrap().push(Seen { line, message });
-                    answer(&mut stream);
+                    let request = Seen { line, message };
+                    seen.lock().unwrap().push(request.clone());
+                    answer(&request, &mut stream);
                 }
             }
         });
@@ -67,4 +80,9 @@ impl Upstream {
     pub fn last(&self) -> Seen {
         self.seen.lock().unwrap().pop().expect("the upstream got a request")
     }
+}
+
+fn reply(status: &str, headers: &str, body: &[u8]) -> Vec<u8> {
+    let head = format!("HTTP/1.1 {status}\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+    [head.as_bytes(), body].concat()
 }

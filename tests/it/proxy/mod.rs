@@ -1,6 +1,7 @@
 //! The proxy, against a mock upstream.
 
 mod access;
+mod caching;
 mod remote;
 
 use std::io::Write;
@@ -261,6 +262,36 @@ fn codex_and_gemini_cli_are_told_the_size_of_the_history_that_they_hold() {
     assert_eq!(ask(("User-Agent", "GeminiCLI/0.72.0")).text(), reply(100, 90 + saved));
     let input = r#"wring_provider_tokens_total{provider="openai",kind="input"}"#;
     eventually("the true usage is counted", || (sidecar.metric(input) == 270.0).then_some(()));
+}
+
+#[test]
+fn a_request_has_one_id_in_its_reply_its_log_line_and_the_trail() {
+    let upstream = Upstream::replying("200 OK", "", br#"{"usageMetadata":{"promptTokenCount":70}}"#);
+    let sidecar = proxy_to(&upstream);
+    let contents = json!([{ "role": "model", "parts": [{ "functionCall": { "name": "users" } }] },
+        { "parts": [{ "functionResponse": { "name": "users", "response": { "output": rows(1000) } } }] }]);
+    let reply =
+        sidecar.post("/v1beta/models/gemini-2.5-pro:generateContent?key=private", json!({ "contents": contents }));
+    let [id, saved] = ["x-wring-request-id", "x-wring-tokens-saved"].map(|name| reply.header(name).unwrap());
+    let sent =
+        upstream.last().message.json()["contents"][1]["parts"][0]["functionResponse"]["response"]["output"].take();
+    assert_eq!(
+        saved,
+        (tokenwring::tokens::count(&rows(1000)) - tokenwring::tokens::count(sent.as_str().unwrap())).to_string()
+    );
+
+    let line = sidecar.logged(&format!("request id={id}"));
+    assert!(line.contains(&format!(r#"model="gemini-2.5-pro" status=200 tokens_saved={saved} input=70"#)), "{line}");
+    assert!(!sidecar.log().contains("private") && !sidecar.log().contains("user-1"));
+    eventually("it is in the trail", || sidecar.home.stdout(&["log", "--json"], "").contains(id).then_some(()));
+}
+
+#[test]
+fn a_request_that_fails_has_an_id_too_and_its_model_stays_on_one_line() {
+    let sidecar = proxy_to(&Upstream::scripted(|_| {}));
+    let reply = sidecar.post(CHAT, json!({ "model": "a\nINFO forged", "messages": [] }));
+    let line = sidecar.logged(&format!("request id={}", reply.header("x-wring-request-id").unwrap()));
+    assert!(reply.status == 502 && line.contains(r#"model="a\nINFO forged" status=502"#), "{line}");
 }
 
 #[test]
