@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::Settings;
 use super::caching::CacheFlags;
 use super::upstreams::Upstreams;
+use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
 use crate::telemetry;
 
@@ -25,7 +26,7 @@ pub struct Serve {
     /// Also serve everything on this TCP address; a port by itself is on loopback [default: none]
     #[arg(long, env = "WRING_LISTEN", value_name = "ADDR", value_parser = address)]
     listen: Option<SocketAddr>,
-    /// The keys that --listen needs: an id, a space and a key on each line [default: none]
+    /// The keys that --listen needs: on each line an id, a key, and any pipeline=NAME or upstream=URL of its own [default: none]
     #[arg(long, env = "WRING_KEYS_FILE", value_name = "FILE")]
     keys_file: Option<PathBuf>,
     #[command(flatten)]
@@ -40,7 +41,7 @@ impl Serve {
         let upstreams = self.upstreams.all()?;
         let compressor = Arc::new(settings.compressor()?);
         tokio::runtime::Runtime::new()?.block_on(async {
-            let (socket, tcp) = (settings.socket()?, self.tcp().await?);
+            let (socket, tcp) = (settings.socket()?, self.tcp(&compressor.pipelines.registry).await?);
             let listeners = Listeners {
                 socket,
                 socket_mode: self.socket_mode,
@@ -60,13 +61,13 @@ impl Serve {
         })
     }
 
-    async fn tcp(&self) -> anyhow::Result<Option<Tcp>> {
+    async fn tcp(&self, registry: &Registry) -> anyhow::Result<Option<Tcp>> {
         let Some(address) = self.listen else { return Ok(None) };
         let file = self.keys_file.as_ref().context(
             "--listen needs --keys-file, since anyone may reach a port: \
              make one with `echo \"local $(openssl rand -hex 24)\" > keys`",
         )?;
-        Tcp::bind(address, Keys::read(file)?).await.map(Some)
+        Tcp::bind(address, Keys::read(file, registry)?).await.map(Some)
     }
 }
 

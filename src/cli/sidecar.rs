@@ -40,7 +40,8 @@ impl Sidecar {
     pub async fn compress(&mut self, envelope: String) -> anyhow::Result<String> {
         match &mut self.way {
             Way::Here(compressor) => {
-                Ok(compressor.answer(Document::parse(&envelope)?.root(), self.principal.clone()).await?)
+                let options = crate::Options { principal: self.principal.clone(), ..Default::default() };
+                Ok(compressor.answer(Document::parse(&envelope)?.root(), options).await?)
             }
             Way::Socket(sender) => exchange(sender, &self.principal, Method::POST, "/v1/compress", envelope).await,
         }

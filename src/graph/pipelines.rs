@@ -1,6 +1,7 @@
 //! The pipelines that a request can choose from, and the one that it gets by default.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::run::Graph;
@@ -15,6 +16,12 @@ pub struct Pipelines {
     pub source: Source,
     default: RwLock<Arc<Graph>>,
     chosen: Mutex<VecDeque<(Selection, Arc<Graph>)>>,
+}
+
+impl fmt::Debug for Pipelines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pipelines").field("source", &self.source).finish_non_exhaustive()
+    }
 }
 
 impl Pipelines {

@@ -11,6 +11,7 @@ use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde_json::{Map, Value, json};
 
+use super::policy::Policy;
 use super::principal::viewer;
 use super::{ApiError, body};
 use crate::ccr::Principal;
@@ -37,12 +38,13 @@ pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
 async fn compress(
     State(compressor): Shared,
     Extension(principal): Extension<Principal>,
+    policy: Policy,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
     let request = body::buffer(body).await?;
     let reply = crate::aside(request.bytes.len(), async move {
         let envelope = Document::parse(body::text(&request.bytes)?).map_err(Error::from)?;
-        let reply = compressor.answer(envelope.root(), principal).await?;
+        let reply = compressor.answer(envelope.root(), policy.options(principal)).await?;
         Ok::<_, ApiError>(request.replace(reply))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], reply.await?))
@@ -87,12 +89,12 @@ async fn engines(State(compressor): Shared) -> Json<Value> {
     Json(json!({ "engines": engines.collect::<Vec<_>>() }))
 }
 
-async fn pipelines(State(compressor): Shared) -> Result<Json<Value>, ApiError> {
+async fn pipelines(State(compressor): Shared, policy: Policy) -> Result<Json<Value>, ApiError> {
     let describe = |plan: &Plan| {
         let spec = &plan.spec;
         json!({ "name": plan.name, "description": spec.description, "stages": plan.public_stages(), "output": spec.output })
     };
-    let default = compressor.pipelines.default();
+    let default = policy.pipelines.as_deref().unwrap_or(&compressor.pipelines).default();
     let mut pipelines = vec![describe(&default.plan)];
     for name in Pipelines::built_in().filter(|name| *name != default.plan.name) {
         pipelines

@@ -1,4 +1,4 @@
-//! The keys that open the TCP listener, and the principal of each.
+//! The keys that open the TCP listener, with the principal and the policy of each.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
@@ -8,40 +8,52 @@ use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 use tokio::signal::unix::{SignalKind, signal};
 
+use super::policy::{Policy, PolicyReader};
 use crate::ccr::Principal;
+use crate::engines::Registry;
 use crate::text::without_bom;
 
 const SHORTEST_KEY: usize = 16;
 
 /// Keys are looked up by their digests, so the time that it takes says nothing about a key.
-type Table = HashMap<[u8; 32], Principal>;
+type Table = HashMap<[u8; 32], Holder>;
+
+/// Who has a key, and what applies to their requests.
+#[derive(Clone)]
+pub(super) struct Holder {
+    pub principal: Principal,
+    pub policy: Policy,
+}
 
 pub struct Keys {
     table: RwLock<Table>,
-    file: Option<PathBuf>,
+    /// The file, and the engines that its pipelines may name.
+    source: Option<(PathBuf, Registry)>,
 }
 
 impl Keys {
-    /// Reads a file with `ID KEY` on each line.
-    pub fn read(file: &Path) -> anyhow::Result<Self> {
-        let table = load(file)?;
+    /// Reads a file with `ID KEY [SETTING=VALUE]...` on each line.
+    pub fn read(file: &Path, registry: &Registry) -> anyhow::Result<Self> {
+        let table = load(file, registry)?;
         ensure!(!table.is_empty(), "{} has no keys: add a line with an id, a space and a key", file.display());
-        Ok(Self { table: RwLock::new(table), file: Some(file.to_owned()) })
+        Ok(Self { table: RwLock::new(table), source: Some((file.to_owned(), registry.clone())) })
     }
 
     pub fn one(key: &str, principal: Principal) -> Self {
-        Self { table: RwLock::new(Table::from_iter([(digest(key.as_bytes()), principal)])), file: None }
+        let holder = Holder { principal, policy: Policy::default() };
+        Self { table: RwLock::new(Table::from_iter([(digest(key.as_bytes()), holder)])), source: None }
     }
 
     /// A file with no keys left revokes them all.
     fn reload(&self) -> anyhow::Result<()> {
-        if let Some(table) = self.file.as_deref().map(load).transpose()? {
+        if let Some((file, registry)) = &self.source {
+            let table = load(file, registry)?;
             *self.table.write().unwrap_or_else(PoisonError::into_inner) = table;
         }
         Ok(())
     }
 
-    pub(super) fn principal(&self, key: &[u8]) -> Option<Principal> {
+    pub(super) fn holder(&self, key: &[u8]) -> Option<Holder> {
         self.table.read().unwrap_or_else(PoisonError::into_inner).get(&digest(key)).cloned()
     }
 }
@@ -63,27 +75,28 @@ fn digest(key: &[u8]) -> [u8; 32] {
     Sha256::digest(key).into()
 }
 
-fn load(file: &Path) -> anyhow::Result<Table> {
+fn load(file: &Path, registry: &Registry) -> anyhow::Result<Table> {
     let text = std::fs::read_to_string(file).with_context(|| format!("cannot read the keys in {}", file.display()))?;
-    let mut table = Table::default();
+    let (mut table, mut policies) = (Table::default(), PolicyReader::new(file, registry));
     for (number, line) in (1..).zip(without_bom(&text).lines()) {
-        add(&mut table, line).with_context(|| format!("{}:{number}", file.display()))?;
+        add(&mut table, line, &mut policies).with_context(|| format!("{}:{number}", file.display()))?;
     }
     Ok(table)
 }
 
 /// An error never quotes the line, which holds a key.
-fn add(table: &mut Table, line: &str) -> anyhow::Result<()> {
+fn add(table: &mut Table, line: &str, policies: &mut PolicyReader<'_>) -> anyhow::Result<()> {
     let words: Vec<_> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
-    let (id, key) = match words[..] {
+    let (id, key, settings) = match &words[..] {
         [] => return Ok(()),
-        [id, key] => (id, key),
+        [id, key, settings @ ..] => (id, key, settings),
         _ => bail!("expected an id, a space and a key"),
     };
     ensure!(
         key.len() >= SHORTEST_KEY && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte)),
         "a key is at least {SHORTEST_KEY} letters, digits or any of `-_.~`: make one with `openssl rand -hex 24`"
     );
-    ensure!(table.insert(digest(key.as_bytes()), id.parse()?).is_none(), "an earlier line has the same key");
+    let holder = Holder { principal: id.parse()?, policy: policies.read(settings)? };
+    ensure!(table.insert(digest(key.as_bytes()), holder).is_none(), "an earlier line has the same key");
     Ok(())
 }

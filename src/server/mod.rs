@@ -8,6 +8,7 @@ mod limits;
 mod listen;
 pub mod mcp;
 mod observe;
+mod policy;
 mod principal;
 pub mod proxy;
 mod reload;

@@ -15,10 +15,11 @@ use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 
 use super::body::{self, Buffer};
+use super::policy::Policy;
 use super::{ApiError, MAX_BODY_BYTES};
 use crate::ccr::Principal;
 use crate::json::Document;
-use crate::{Compressor, Error};
+use crate::{Compressor, Error, Options};
 
 /// The most lines of one stream that are read and not yet answered, and the most bytes. Past either, reading stops
 /// until the client takes an answer, so it is the client's writes that wait.
@@ -34,6 +35,7 @@ pub(super) fn routes(compressor: &Arc<Compressor>, stop: &CancellationToken) -> 
 async fn stream(
     State((compressor, stop)): State<Shared>,
     Extension(principal): Extension<Principal>,
+    policy: Policy,
     headers: HeaderMap,
     mut body: Body,
 ) -> impl IntoResponse {
@@ -43,7 +45,12 @@ async fn stream(
         body = Body::from_stream(tokio_stream::iter(data.next().await).chain(data));
     }
     let (answers, answered) = mpsc::channel(LINES_IN_FLIGHT);
-    let session = Session { compressor, principal, answers, room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)) };
+    let session = Session {
+        compressor,
+        options: policy.options(principal),
+        answers,
+        room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)),
+    };
     // On shutdown no more lines are read, and the stream ends once those in flight are answered.
     tokio::spawn(stop.run_until_cancelled_owned(async move {
         if let Err(error) = session.read(body).await {
@@ -56,7 +63,7 @@ async fn stream(
 
 struct Session {
     compressor: Arc<Compressor>,
-    principal: Principal,
+    options: Options,
     answers: mpsc::Sender<(Bytes, Option<OwnedSemaphorePermit>)>,
     room: Arc<Semaphore>,
 }
@@ -85,23 +92,23 @@ impl Session {
         }
         let Ok(place) = self.answers.clone().reserve_owned().await else { return };
         let room = self.room.clone().acquire_many_owned(bytes.min(BYTES_IN_FLIGHT) as u32).await.ok();
-        let (compressor, principal) = (self.compressor.clone(), self.principal.clone());
+        let (compressor, options) = (self.compressor.clone(), self.options.clone());
         tokio::spawn(crate::aside(bytes, async move {
-            let answer = answer(&compressor, principal, &line.bytes).await;
+            let answer = answer(&compressor, options, &line.bytes).await;
             place.send((line.replace(answer), room));
         }));
     }
 }
 
 /// A bad line gets an error of its own, with its `id` if it has one, and the others go on.
-async fn answer(compressor: &Compressor, principal: Principal, line: &[u8]) -> String {
+async fn answer(compressor: &Compressor, options: Options, line: &[u8]) -> String {
     let mut id = "null".to_owned();
     let answered = async {
         let envelope = Document::parse(body::text(line)?).map_err(Error::from)?;
         if let Some(given) = envelope.root().get("id") {
             given.raw().clone_into(&mut id);
         }
-        Ok::<_, ApiError>(compressor.answer(envelope.root(), principal).await? + "\n")
+        Ok::<_, ApiError>(compressor.answer(envelope.root(), options).await? + "\n")
     };
     answered.await.unwrap_or_else(|error| failure(&id, &error))
 }

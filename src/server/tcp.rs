@@ -15,8 +15,8 @@ use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use super::keys::Holder;
 use super::{ApiError, Keys, listen, proxy};
-use crate::ccr::Principal;
 use crate::telemetry;
 
 /// A client that can only be given a base URL puts its key after this.
@@ -46,8 +46,9 @@ impl Tcp {
 
 async fn guard(State(keys): State<Arc<Keys>>, mut request: Request, next: Next) -> Response {
     match admit(&keys, &mut request) {
-        Ok(principal) => {
+        Ok(Holder { principal, policy }) => {
             request.extensions_mut().insert(principal);
+            request.extensions_mut().insert(policy);
             next.run(request).await
         }
         Err(refusal) => {
@@ -58,14 +59,14 @@ async fn guard(State(keys): State<Arc<Keys>>, mut request: Request, next: Next) 
 }
 
 /// Takes the key out of every place where it is, so that nothing later can forward it.
-fn admit(keys: &Keys, request: &mut Request) -> Result<Principal, ApiError> {
+fn admit(keys: &Keys, request: &mut Request) -> Result<Holder, ApiError> {
     if !request.headers().get_all(header::ORIGIN).iter().all(is_local_origin) {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "requests from other sites' pages are refused"));
     }
-    let in_path = split_key(request.uri()).map(|(key, rest)| (keys.principal(key.as_bytes()), rest));
-    let in_path = in_path.and_then(|(principal, rest)| {
+    let in_path = split_key(request.uri()).map(|(key, rest)| (keys.holder(key.as_bytes()), rest));
+    let in_path = in_path.and_then(|(holder, rest)| {
         *request.uri_mut() = rest;
-        principal
+        holder
     });
     let in_headers = take_from_headers(keys, request.headers_mut());
     in_path.or(in_headers).ok_or_else(|| {
@@ -81,26 +82,26 @@ fn split_key(uri: &Uri) -> Option<(&str, Uri)> {
 }
 
 /// MCP clients and SDKs send a key where a provider's would go. Whatever else is there is the provider's, and stays.
-fn take_from_headers(keys: &Keys, headers: &mut HeaderMap) -> Option<Principal> {
+fn take_from_headers(keys: &Keys, headers: &mut HeaderMap) -> Option<Holder> {
     let mut found = None;
     for name in [KEY_HEADER, "authorization", "x-api-key", "x-goog-api-key"] {
-        let last_word = |value: &HeaderValue| keys.principal(value.as_bytes().rsplit(|byte| *byte == b' ').next()?);
-        if let Some(principal) = headers.get_all(name).iter().find_map(last_word) {
+        let last_word = |value: &HeaderValue| keys.holder(value.as_bytes().rsplit(|byte| *byte == b' ').next()?);
+        if let Some(holder) = headers.get_all(name).iter().find_map(last_word) {
             headers.remove(name);
-            found.get_or_insert(principal);
+            found.get_or_insert(holder);
         }
     }
     found.or(take_from_project(keys, headers))
 }
 
 /// `wring wrap codex` puts its key after the user's own project, if there is one.
-fn take_from_project(keys: &Keys, headers: &mut HeaderMap) -> Option<Principal> {
+fn take_from_project(keys: &Keys, headers: &mut HeaderMap) -> Option<Holder> {
     let Entry::Occupied(mut entry) = headers.entry("openai-project") else { return None };
     let value = entry.get().to_str().ok()?;
     let (project, key) = value.rsplit_once(' ').unwrap_or(("", value));
-    let principal = keys.principal(key.as_bytes())?;
+    let holder = keys.holder(key.as_bytes())?;
     _ = if project.is_empty() { entry.remove() } else { entry.insert(project.parse().ok()?) };
-    Some(principal)
+    Some(holder)
 }
 
 /// `Host` is no guide to what is foreign, since a page can point its own name at this machine.

@@ -3,7 +3,6 @@
 use serde::de::DeserializeOwned;
 
 use super::{Compressed, Compressor, Error, Options};
-use crate::ccr::Principal;
 use crate::graph::Invalid;
 use crate::json::{self, Type, Value};
 use crate::request::Request;
@@ -12,10 +11,10 @@ const TEXT_KEYS: [&str; 5] = ["text", "command", "tool", "arguments", "exitCode"
 
 impl Compressor {
     /// Answers `{body | text, id?, pipeline?, config?}` with `{id?, body | text, compressed, stats}`.
-    pub async fn answer(&self, envelope: Value<'_>, principal: Principal) -> Result<String, Error> {
+    pub async fn answer(&self, envelope: Value<'_>, options: Options) -> Result<String, Error> {
         let is_text = check_keys(envelope)?;
         let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
-        let options = Options { principal, pipeline, config, ..Options::default() };
+        let options = Options { pipeline, config, ..options };
         let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
         let reply = match envelope.get("body").filter(|_| !is_text) {
             Some(body) => {

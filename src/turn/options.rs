@@ -15,6 +15,8 @@ pub struct Options {
     pub principal: Principal,
     /// `None` is the compressor's own pipeline.
     pub pipeline: Option<Selection>,
+    /// Stands in for the compressor's own pipelines, such as for one team. Like those, it can change while histories hold.
+    pub pipelines: Option<Arc<Pipelines>>,
     pub config: Config,
     pub caller: Caller,
     /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
@@ -44,6 +46,7 @@ pub(super) struct Turn<'a> {
 impl<'a> Turn<'a> {
     pub fn new(pipelines: &Pipelines, options: &'a Options) -> Result<Self, Invalid> {
         let started = Instant::now();
+        let pipelines = options.pipelines.as_deref().unwrap_or(pipelines);
         let graph = pipelines.get(options.pipeline.as_ref())?;
         let settings = graph.settings(&options.config, &pipelines.registry)?;
         Ok(Self { options, graph, settings, may_cut: true, started })

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Connection, Home, Reply, Sidecar, Upstream, hash_in, rows};
+use crate::harness::{Chat, Connection, Home, Reply, Sidecar, Upstream, hash_in, rows};
 
 const DEV: &str = "dev-0123456789abcdef";
 const CI: &str = "ci-0123456789abcdef";
@@ -99,12 +99,52 @@ fn emptying_the_file_revokes_the_last_key() {
 }
 
 #[test]
+fn each_key_has_its_own_pipeline_and_upstreams_and_a_new_policy_keeps_histories() {
+    const CONTROL: &str = "control-0123456789abcdef";
+    let (home, shared, own) = (Home::new(), Upstream::start(), Upstream::start());
+    let keys = |dev| {
+        format!(
+            "dev {DEV} {dev}\nci {CI} pipeline=ci.yaml openai-upstream={}/api/v1\ncontrol {CONTROL} pipeline=off\n",
+            own.url
+        )
+    };
+    home.write("etc/keys", keys("")).write("etc/ci.yaml", include_str!("../../pipelines/lossless.yaml"));
+    let sidecar = home.serve(&["--listen", "0", "--keys-file", "etc/keys", "--upstream", &shared.url]);
+    let port = Port { sidecar, upstream: shared };
+    let chat = Chat::new().shell("./users", &rows(1000));
+    let sent = |key, upstream: &Upstream, chat: &Chat| {
+        port.request("POST", "/v1/chat/completions", &[("X-Wring-Key", key)], &chat.offering_retrieval().to_string());
+        Chat::results(&upstream.last().message.json())
+    };
+    let (cut, lossless) = (sent(DEV, &port.upstream, &chat).remove(0), sent(CI, &own, &chat).remove(0));
+    assert!(cut.contains("hash=") && !lossless.contains("hash=") && lossless.len() < rows(1000).len());
+    assert_eq!(sent(CONTROL, &port.upstream, &chat), [rows(1000)]);
+    port.request("POST", "/v1/messages", &[("X-Wring-Key", CI)], "{}");
+    assert_eq!((port.upstream.count(), own.count()), (1, 0));
+
+    let text = json!({ "text": rows(1000) }).to_string();
+    for route in ["/v1/compress", "/v1/stream"] {
+        assert_eq!(port.request("POST", route, &[("X-Wring-Key", CONTROL)], &text).json()["compressed"], false);
+    }
+    assert_eq!(port.get("/v1/pipelines", &[("X-Wring-Key", CI)]).json()["default"], "ci");
+
+    home.write("etc/keys", keys("pipeline=off"));
+    port.sidecar.signal(Signal::HUP);
+    port.sidecar.logged("reloaded the keys");
+    assert_eq!(sent(DEV, &port.upstream, &chat.shell("./guests", &rows(900))), [cut, rows(900)]);
+}
+
+#[test]
 fn a_port_is_not_opened_without_sound_keys() {
     let home = Home::new();
     assert!(home.failure(&["serve", "--listen", "0"]).contains("--listen needs --keys-file"));
     for (content, cause) in [
         ("# none\n".to_owned(), "keys has no keys"),
         (format!("\n{DEV}"), "keys:2: expected an id, a space and a key"),
+        (format!("dev {CI} {DEV}"), "keys:1: after the key, expected settings such as `pipeline=lossless`"),
+        (format!("dev {CI} upstream={DEV}"), "keys:1: upstream: expected a URL"),
+        (format!("dev {CI} pipeline=off pipeline=off"), "keys:1: `pipeline` is given twice"),
+        (format!("dev {CI} pipeline=losless"), "did you mean `lossless`"),
         ("dev short".into(), "keys:1: a key is at least 16"),
         (format!("dev {DEV}\nci {DEV}"), "keys:2: an earlier line has the same key"),
     ] {

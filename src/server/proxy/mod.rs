@@ -37,6 +37,7 @@ pub(super) use self::upstream::is_loopback;
 pub use self::upstream::{BaseUrl, Provider, Upstream};
 use self::warm::Warmer;
 use super::ApiError;
+use super::policy::Policy;
 use crate::Compressor;
 use crate::bill::{Price, Usage};
 use crate::ccr::Principal;
@@ -100,10 +101,13 @@ pub(super) fn routes(proxy: &Arc<Proxy>) -> Router {
 async fn forward(
     State(proxy): State<Arc<Proxy>>,
     Extension(principal): Extension<Principal>,
+    policy: Policy,
     request: Request,
 ) -> Result<Response, ApiError> {
     let (parts, body) = request.into_parts();
-    let target = Target::of(&proxy.upstreams, &parts.uri, &parts.headers)?;
+    // The first with a name counts, so a key's own come before the sidecar's.
+    let upstreams: Vec<_> = policy.upstreams.iter().chain(&proxy.upstreams).collect();
+    let target = Target::of(&upstreams, &parts.uri, &parts.headers)?;
     if headers::asks_for_websocket(&parts.headers) {
         // Codex falls back to HTTP at once on this status, and only after seven tries on any other.
         return Err(ApiError::new(StatusCode::UPGRADE_REQUIRED, "tokenwring does not proxy WebSockets: use HTTP"));
@@ -116,7 +120,7 @@ async fn forward(
         headers.insert(DONE_HEADER, HeaderValue::from_static("1"));
     }
     let provider = target.provider.map_or("other", Provider::name);
-    let head = Head { principal, route, provider, url: target.url, headers };
+    let head = Head { principal, policy, route, provider, url: target.url, headers };
     if route.is_billed() {
         return Ok(proxy.forward_billed(head, body).await);
     }

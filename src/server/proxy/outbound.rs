@@ -15,6 +15,7 @@ use crate::ccr::Principal;
 use crate::json::{Cause, Document};
 use crate::ledger::{Breakpoints, Changes};
 use crate::request::{Links, Request};
+use crate::server::policy::Policy;
 use crate::server::{ApiError, body};
 use crate::{Caller, Error, Options};
 
@@ -22,6 +23,7 @@ use crate::{Caller, Error, Options};
 #[derive(Clone)]
 pub(super) struct Head {
     pub principal: Principal,
+    pub policy: Policy,
     pub route: Route,
     /// The provider's label in the metrics.
     pub provider: &'static str,
@@ -105,7 +107,7 @@ impl Proxy {
         request.offers_retrieval &= route != Route::Compact;
 
         let is_count = route == Route::Count;
-        let options = Options { principal, caller: Caller::Proxy, is_count, ..Options::default() };
+        let options = Options { caller: Caller::Proxy, is_count, ..head.policy.options(principal) };
         let shorter = self.compressor.compress_request(body, &request, &options).await?;
         let learner = (route == Route::Generate && links.keeps_reply).then(|| {
             Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)

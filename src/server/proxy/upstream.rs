@@ -163,14 +163,14 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn of(upstreams: &[Upstream], uri: &Uri, headers: &HeaderMap) -> Result<Self, ApiError> {
+    pub fn of(upstreams: &[&Upstream], uri: &Uri, headers: &HeaderMap) -> Result<Self, ApiError> {
         let path = uri.path();
         if climbs(path) {
             return Err(ApiError::bad_request(
                 "the path has a `..` segment, which could leave the upstream's own path",
             ));
         }
-        let prefixed = upstreams.iter().find_map(|it| Some((it, rest_after(path.get(1..)?, &it.name)?)));
+        let prefixed = upstreams.iter().find_map(|it| Some((*it, rest_after(path.get(1..)?, &it.name)?)));
         let owned = || Some((named(upstreams, Provider::owning(path)?)?, path));
         let Some((upstream, path)) = prefixed.or_else(owned) else {
             let base = only_base(upstreams).ok_or_else(no_provider)?;
@@ -202,12 +202,12 @@ pub(in crate::server) fn is_loopback(url: &Url) -> bool {
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.to_canonical().is_loopback())
 }
 
-fn named(upstreams: &[Upstream], provider: Provider) -> Option<&Upstream> {
-    upstreams.iter().find(|upstream| upstream.name == provider.name())
+fn named<'a>(upstreams: &[&'a Upstream], provider: Provider) -> Option<&'a Upstream> {
+    upstreams.iter().copied().find(|upstream| upstream.name == provider.name())
 }
 
 /// The address that all providers were given, if there is one: then no route needs a guess.
-fn only_base(upstreams: &[Upstream]) -> Option<&BaseUrl> {
+fn only_base<'a>(upstreams: &[&'a Upstream]) -> Option<&'a BaseUrl> {
     let [first, others @ ..] = Provider::ALL.map(|provider| named(upstreams, provider)?.base.as_ref());
     first.filter(|_| others.iter().all(|other| *other == first))
 }
@@ -236,7 +236,9 @@ mod tests {
 
     fn resolve(base: Option<&str>, uri: &str, headers: &HeaderMap) -> Result<String, StatusCode> {
         let upstreams = Provider::ALL.map(|provider| Upstream::of(provider, base.map(|base| base.parse().unwrap())));
-        Target::of(&upstreams, &uri.parse().unwrap(), headers).map(|it| it.url.into()).map_err(|error| error.status)
+        Target::of(&upstreams.each_ref(), &uri.parse().unwrap(), headers)
+            .map(|it| it.url.into())
+            .map_err(|error| error.status)
     }
 
     #[test]
@@ -275,7 +277,7 @@ mod tests {
         ] {
             let [chosen, own] = [chosen, own].map(|url| url.map(|url| url.parse().unwrap()));
             let upstreams = [Upstream::for_program(Provider::Anthropic, chosen, own)];
-            let target = Target::of(&upstreams, &"/anthropic/messages".parse().unwrap(), &HeaderMap::new());
+            let target = Target::of(&upstreams.each_ref(), &"/anthropic/messages".parse().unwrap(), &HeaderMap::new());
             assert_eq!(target.unwrap().url.as_str(), url);
         }
     }
