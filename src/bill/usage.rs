@@ -77,8 +77,9 @@ impl Usage {
     }
 }
 
+/// Some gateways write a count as `100.0`.
 fn number(value: Option<Value<'_>>) -> Option<u64> {
-    value?.raw().parse().ok()
+    value?.raw().parse::<f64>().ok().map(|count| count as u64)
 }
 
 #[cfg(test)]

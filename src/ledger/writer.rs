@@ -11,6 +11,8 @@ use crate::ccr::{Hash, Principal};
 
 /// The least time between writes, in which events gather. It is about the most that `kill -9` loses.
 const PAUSE: Duration = Duration::from_millis(25);
+/// The wait after a first event, in which its reply leaves: the write might otherwise take that thread's core.
+const HEAD_START: Duration = Duration::from_millis(1);
 /// When this many events wait for a stuck disk, later ones are dropped.
 const MAX_WAITING: usize = 100_000;
 
@@ -57,12 +59,14 @@ impl Queue {
 
     /// Waits for events. `None` once the queue is closed and empty.
     fn take(&self) -> Option<Vec<Event>> {
-        let state = self.changed.wait_while(self.lock(), |state| state.events.is_empty() && !state.is_closed);
-        Some(std::mem::take(&mut state.ok()?.events)).filter(|events| !events.is_empty())
+        drop(self.changed.wait_while(self.lock(), |state| state.events.is_empty() && !state.is_closed));
+        self.pause(HEAD_START);
+        Some(std::mem::take(&mut self.lock().events)).filter(|events| !events.is_empty())
     }
 
-    fn pause(&self) {
-        drop(self.changed.wait_timeout_while(self.lock(), PAUSE, |state| !state.is_closed));
+    /// Ends early if the queue is closed.
+    fn pause(&self, time: Duration) {
+        drop(self.changed.wait_timeout_while(self.lock(), time, |state| !state.is_closed));
     }
 }
 
@@ -101,6 +105,6 @@ fn run(queue: &Queue, directory: &std::path::Path) {
             }
             Err(_) => {}
         }
-        queue.pause();
+        queue.pause(PAUSE);
     }
 }

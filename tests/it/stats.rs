@@ -181,7 +181,7 @@ fn dollars_are_never_made_up_and_an_estimate_is_kept_apart() {
     );
     assert!(home.stdout(&["stats"], "").contains("give --prices"));
 
-    home.write("prices.json", r#"{"llama3":{"input_cost_per_token":1e-6}}"#);
+    home.write("prices.json", r#"{"llama3":{"input_cost_per_token":1e-6,"output_cost_per_token":0}}"#);
     assert_eq!(home.json(&["stats", "--json", "--prices", "prices.json"])["bill"]["paid"], 0.002);
 }
 

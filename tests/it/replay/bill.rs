@@ -162,7 +162,7 @@ fn a_litellm_file_overrides_the_table_and_a_wrong_one_is_explained() {
     assert_dollars(
         &home.json(&["replay", "--json", "--prices", "prices.json"])["pipelines"][0]["total"],
         "trueBill",
-        0.021,
+        0.026,
     );
 
     for (text, cause) in [(r#"{"m":{"input_cost_per_token":3}}"#, "dollars for one token"), ("{}", "prices no model")] {
