@@ -9,7 +9,9 @@ use serde_json::{Value, json};
 use tokenwring::ccr::store::{date_of, today};
 use tokenwring::tokens::count;
 
-use crate::harness::{Chat, Home, Sidecar, Upstream, eventually, failing_pytest, hash_in, rows};
+use crate::harness::{
+    Chat, Home, Provider, Sidecar, Upstream, eventually, failing_pytest, hash_in, rows, source_version,
+};
 
 fn stats(home: &Home) -> Value {
     home.json(&["stats", "--json"])
@@ -153,6 +155,28 @@ fn each_principal_and_model_has_its_dollars_in_the_cli_the_api_and_the_metrics()
         let own = sidecar.connect().request("GET", route, &[("X-Wring-Principal", "blog")], b"").unwrap();
         assert!(own.text().contains("gpt-4o-mini") && !own.text().contains("shop"), "{}", own.text());
     }
+}
+
+#[test]
+fn the_share_is_what_a_provider_bills_less_through_an_expiry_and_a_retrieval() {
+    let [(_, without), (reported, with)] = ["off", "default"].map(|pipeline| {
+        let (home, provider) = (Home::new(), Provider::start());
+        let sidecar = home.serve(&["--upstream", &provider.upstream.url, "--pipeline", pipeline]);
+        let mut chat = Chat::new();
+        for turn in 0..12 {
+            let (file, output) = (format!("file{turn}"), failing_pytest(60 + turn));
+            chat = chat.read(&format!("{file}.py"), &source_version(&file)).shell("pytest -v", &output);
+            provider.wait(if turn == 8 { 3_600 } else { 10 });
+            send(&sidecar, "local", "gpt-5.6", &chat);
+            if turn == 4 && pipeline == "default" {
+                chat = chat.call("ccrRetrieve", json!({}), &output);
+                send(&sidecar, "local", "gpt-5.6", &chat);
+            }
+        }
+        (after(&home, provider.billed().len())["bill"]["savedPercent"].as_f64().unwrap(), provider.bill())
+    });
+    let real = 100.0 * (1.0 - with / without);
+    assert!(real > 20.0 && (reported - real).abs() < 3.0, "{reported}% was reported, and {real}% saved");
 }
 
 #[test]
