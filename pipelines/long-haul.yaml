@@ -1,6 +1,6 @@
 description: The default pipeline, and old results become stubs in rare batches. Each batch costs a cache write.
 stages:
-  rtk:      { engine: rtk,      inputs: [input] }
+  rtk:      { engine: rtk,      inputs: [input], workers: 2 }
   caveman:  { engine: caveman,  inputs: [rtk], config: { cutFromTokens: 3000 } }
   headroom: { engine: headroom, inputs: [caveman] }
   dedup:    { engine: dedup,    inputs: [headroom] }

@@ -117,14 +117,17 @@ impl Sqlite {
     /// Writes all the batches in one transaction, or none of them.
     fn write(&self, batches: &[&Batch]) -> Result<Race, StoreError> {
         let transaction = Transaction::writing_now(&self.connection)?;
-        let mut bytes = used(&transaction)?;
+        let (before, mut grows, mut adds_text) = (used(&transaction)?, false, false);
         for batch in batches {
             let Some(added) = changes::insert(&transaction, batch)? else { return Ok(Race::Lost) };
-            let before = std::mem::replace(&mut bytes, used(&transaction)?);
-            if !added.is_empty() && ((batch.has_text() && self.is_full(before)) || bytes > self.cap) {
-                return Err(self.full());
-            }
+            grows |= !added.is_empty();
+            adds_text |= !added.is_empty() && batch.has_text();
             changes::refresh(&transaction, batch, &added)?;
+        }
+        let after = used(&transaction)?;
+        // One batch may run into the reserve. Several that do are tried one by one, so that only the first does.
+        if (adds_text && self.is_full(if batches.len() > 1 { after } else { before })) || (grows && after > self.cap) {
+            return Err(self.full());
         }
         transaction.commit()?;
         Ok(Race::Won)
