@@ -72,7 +72,6 @@ class Agent(Home):
 
         upstream.seen.clear()
         upstream.script = script
-        self.make_tests_print(LONG_OUTPUT)
         self.call(*command)
         requests = [seen.request for seen in upstream.seen]
         at = next((at for at, request in enumerate(requests) if request.asks_for_summary()), None)
@@ -80,3 +79,12 @@ class Agent(Home):
             f"it never compacted: {[request.tokens for request in requests]} {requests[-1].history()[-1]}"
         )
         return sum(bool(request.tools()) for request in requests[:at]), requests[at]
+
+    def assert_it_compacts_at(
+        self, tokens: int, upstream: Upstream, shell: Callable[[str], Call], *command: str
+    ) -> None:
+        """The provider reports a context that grows by 2% of the threshold with each short result."""
+        upstream.count = lambda: tokens * (89 + 2 * len(upstream.turns())) // 100
+        self.make_tests_print("ok")
+        runs, _ = self.run_until_it_compacts(upstream, shell, "wring", "wrap", "--compact-at", str(tokens), *command)
+        self.assertEqual(upstream.turns()[runs - 1].tokens, tokens * 101 // 100)

@@ -127,3 +127,9 @@ class ClaudeCode(ClaudeAgent):
         self.call(*CLAUDE, "mcp__db__users", "--mcp-config", servers)
         [result] = upstream.turns()[-1].results()
         self.assertEqual((result.count("user-"), result.count("name")), (200, 1), result)
+
+    def test_it_compacts_where_it_is_told(self) -> None:
+        upstream = self.point_at(self.provider(SCRIPT))
+        self.write(".claude/settings.json", {"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "500000"}})
+        for tokens in [40_000, 167_000]:
+            self.assert_it_compacts_at(tokens, upstream, lambda command: Call("Bash", {"command": command}), *CLAUDE)

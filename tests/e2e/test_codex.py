@@ -125,8 +125,14 @@ class Codex(Agent):
         upstream = self.model(DIRECT)
         self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{upstream.url}/v1"\n')
         command = (*CODEX, "-m", "gpt-5.5", "-c", "model_context_window=60000", PROMPT)
+        self.make_tests_print(LONG_OUTPUT)
         plain, _ = self.run_until_it_compacts(upstream, shell, *command)
         runs, request = self.run_until_it_compacts(upstream, shell, "wring", "wrap", *command)
         self.assertAlmostEqual(runs, plain, delta=1)
         self.assertEqual(len(request.results()), runs)
         self.assertRegex(request.results()[-1], f"{SUMMARY}|hash=")
+
+    def test_it_compacts_where_it_is_told(self) -> None:
+        upstream = self.model(DIRECT)
+        self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{upstream.url}/v1"\n')
+        self.assert_it_compacts_at(40_000, upstream, shell, *CODEX, "-m", "gpt-5.5", PROMPT)

@@ -1,5 +1,5 @@
 from agent import PROMPT, Agent
-from formats import Call, Format
+from formats import Call
 from home import ANSWER, COMMAND, LONG_OUTPUT, run_and_retrieve
 from upstream import Upstream
 
@@ -56,20 +56,26 @@ class GeminiCli(Agent):
         self.log_in()
         self.assert_install_works_and_is_undone(self.real_hosts(SCRIPT), *GEMINI)
 
-    def resume_until_it_compacts(self, upstream: Upstream, *wrap: str) -> tuple[int, Format]:
-        """It summarises only what came before the user's last message, so there must be an earlier one."""
+    def resumed(self, upstream: Upstream, *wrap: str) -> tuple[str, ...]:
+        """Has a conversation, and gives the command that resumes it: only what precedes the last prompt is compacted."""
         self.make_tests_print(LONG_OUTPUT)
         upstream.script = lambda request: ANSWER if request.results() else shell(COMMAND)
         self.call(*wrap, *GEMINI)
-        return self.run_until_it_compacts(upstream, shell, *wrap, *GEMINI, "--resume", "latest")
+        return (*wrap, *GEMINI, "--resume", "latest")
 
     def test_it_compacts_when_it_would_without_us_and_takes_the_summary(self) -> None:
         """It refuses a summary that, by its own estimate, leaves more than the provider last counted."""
         self.log_in()
         self.write(".gemini/settings.json", SETTINGS.replace("{", '{"model": {"compressionThreshold": 0.03},', 1))
         upstream = self.real_hosts(SCRIPT)
-        plain, _ = self.resume_until_it_compacts(upstream)
-        runs, _ = self.resume_until_it_compacts(upstream, "wring", "wrap")
+        plain, _ = self.run_until_it_compacts(upstream, shell, *self.resumed(upstream))
+        runs, _ = self.run_until_it_compacts(upstream, shell, *self.resumed(upstream, "wring", "wrap"))
         self.assertAlmostEqual(runs, plain, delta=1)
         # It has one result for each run of this session, and no longer the earlier session's.
         self.assertEqual(len(upstream.turns()[-1].results()), runs)
+
+    def test_it_compacts_where_it_is_told(self) -> None:
+        self.log_in()
+        upstream = self.real_hosts(SCRIPT)
+        self.assert_it_compacts_at(40_000, upstream, shell, *self.resumed(upstream))
+        self.assertEqual((self.home / ".gemini/settings.json").read_text(), SETTINGS)

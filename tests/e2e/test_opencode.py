@@ -2,10 +2,12 @@ from agent import PROMPT, Agent
 from formats import Call
 from home import COMMAND, run_and_retrieve
 
-SCRIPT = run_and_retrieve(
-    Call("bash", {"command": COMMAND, "description": "Run the tests"}),
-    lambda digest: Call("wring_ccrRetrieve", {"hash": digest}),
-)
+
+def shell(command: str) -> Call:
+    return Call("bash", {"command": command, "description": "Run the tests"})
+
+
+SCRIPT = run_and_retrieve(shell(COMMAND), lambda digest: Call("wring_ccrRetrieve", {"hash": digest}))
 OPENCODE = ("opencode", "run", "-m", "anthropic/claude-sonnet-4-6", PROMPT)
 
 
@@ -43,3 +45,7 @@ class Opencode(Agent):
         settings = '{\n  // Mine\n  "$schema": "https://opencode.ai/config.json",\n  "permission": "allow"\n}\n'
         self.write(".config/opencode/opencode.jsonc", settings)
         self.assert_install_works_and_is_undone(self.real_hosts(SCRIPT), *OPENCODE)
+
+    def test_it_compacts_where_it_is_told(self) -> None:
+        self.env["ANTHROPIC_API_KEY"] = "dummy"
+        self.assert_it_compacts_at(40_000, self.real_hosts(SCRIPT), shell, *OPENCODE)

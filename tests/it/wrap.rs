@@ -335,3 +335,41 @@ fn a_program_retrieves_by_the_url_or_by_a_server_that_has_only_its_path() {
         "{lost}"
     );
 }
+
+#[test]
+fn compact_at_sets_each_clients_own_threshold() {
+    let home = Home::new();
+    let claude = Launch::start(&home, &["--compact-at", "167k", "claude"], &[]);
+    assert_eq!(claude.variables["CLAUDE_CODE_AUTO_COMPACT_WINDOW"], "200000");
+    let codex = Launch::start(&home, &["--compact-at", "167,000", "codex"], &[]);
+    assert_eq!(codex.argument("model_auto_compact_token_limit="), Some("167000"));
+
+    let model = |id, context| json!({ "providerID": "p", "id": id, "limit": { "context": context, "output": 8000 } });
+    let listing = format!("p/large\n{:#}\np/small\n{:#}", model("large", 1_000_000), model("small", 128_000));
+    let opencode = Launch::start(&home, &["--compact-at", "167000", "opencode"], &[("ANSWER", &listing)]);
+    let content: Value = serde_json::from_str(&opencode.variables["OPENCODE_CONFIG_CONTENT"]).unwrap();
+    let limit = json!({ "context": 1_000_000, "input": 175_000, "output": 8000 });
+    assert_eq!(content["provider"]["p"]["models"], json!({ "large": { "limit": limit } }));
+
+    assert!(home.failure(&["wrap", "--compact-at", "167", "/no/claude"]).contains("such as 167000 or 167k"));
+    assert!(home.failure(&["wrap", "--compact-at", "167k", "/bin/true"]).contains("only claude, codex"));
+}
+
+#[test]
+fn geminis_threshold_stays_out_of_the_users_settings() {
+    for own in [json!({ "theme": "dark" }), json!({ "theme": "dark", "model": { "compressionThreshold": 0.7 } })] {
+        let home = Home::new();
+        write_json(&home, ".gemini/settings.json", own.clone());
+        let file = fs::File::open(home.path(".gemini/settings.json")).unwrap();
+        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(3600)).unwrap();
+        let launch = Launch::start(&home, &["--compact-at", "167000", "gemini"], &[]);
+        let view = std::path::Path::new(&launch.variables["GEMINI_CLI_HOME"]).join(".gemini/settings.json");
+        let settings = fs::read_to_string(&view).unwrap();
+        assert!(settings.contains("0.15926"), "{settings}");
+        fs::write(view, settings.replace("dark", "light")).unwrap();
+        launch.finish();
+        let saved: Value =
+            serde_json::from_reader(fs::File::open(home.path(".gemini/settings.json")).unwrap()).unwrap();
+        assert_eq!(saved.to_string(), own.to_string().replace("dark", "light"));
+    }
+}

@@ -40,3 +40,13 @@ pub fn needs_login_setting(settings: &Value, lookup: impl Fn(&str) -> Option<Str
         || ["GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI"].into_iter().any(is_on);
     !is_chosen && lookup("GEMINI_API_KEY").is_some()
 }
+
+/// The setting that says when Gemini CLI compacts, as a share of the context window.
+pub const COMPACTION_SETTING: [&str; 2] = ["model", "compressionThreshold"];
+
+pub fn compaction_share(tokens: u64) -> f64 {
+    /// Gemini CLI assumes this for every Gemini model.
+    const WINDOW: f64 = 1_048_576.0;
+    // With few digits, it reads back exactly from a file that Gemini CLI has saved.
+    (tokens as f64 / WINDOW * 1e5).round() / 1e5
+}

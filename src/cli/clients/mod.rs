@@ -9,6 +9,7 @@ pub mod config;
 pub mod gemini;
 pub mod opencode;
 
+use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::path::Path;
 
@@ -29,6 +30,10 @@ pub enum Client {
 
 impl Client {
     pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Gemini, Self::Opencode];
+
+    pub fn of(program: &OsStr) -> Option<Self> {
+        Self::ALL.into_iter().find(|client| Path::new(program).file_stem() == Some(client.name().as_ref()))
+    }
 
     /// The name of its program.
     pub fn name(self) -> &'static str {

@@ -1,11 +1,12 @@
 //! opencode's files and providers.
 
-use std::path::PathBuf;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::config::{self, variable};
-use super::{OwnCommand, SERVER};
+use super::{OwnCommand, SERVER, ask};
 use crate::server::mcp::TOOL;
 use crate::server::proxy::Provider;
 
@@ -84,6 +85,31 @@ pub fn providers_with_urls(settings: &Value) -> impl Iterator<Item = (&str, Prov
         let can_proxy = url.starts_with("http") && !url.contains('{') && !id.contains("bedrock");
         can_proxy.then(|| (id.as_str(), format_of(id, provider), url))
     })
+}
+
+/// The models that opencode offers in a project, as it describes them.
+pub fn models(program: &OsStr, project: &Path) -> Vec<Value> {
+    let mut listing = String::new();
+    ask::answer(ask::command(program).args(["models", "--verbose"]).current_dir(project), "", |line| {
+        // Each model's JSON follows a line with its name.
+        listing.extend(line.starts_with(['{', ' ', '}']).then_some(line));
+        None::<()>
+    });
+    serde_json::Deserializer::from_str(&listing).into_iter().map_while(Result::ok).collect()
+}
+
+/// opencode has no threshold of its own: it compacts when a model's input limit is full, less a reserve for the reply.
+/// This is the `limit` that makes that `tokens`, or `None` for a model that compacts sooner as it is.
+pub fn limit_to_compact_at(tokens: u64, limit: &Value, settings: &Value) -> Option<Value> {
+    let known = |name: &str| limit[name].as_u64().filter(|size| *size > 0);
+    let reply = known("output").map_or(32_000, |output| output.min(32_000));
+    let reserve = settings["compaction"]["reserved"].as_u64().unwrap_or(reply.min(20_000));
+    let usual = known("input").map(|input| input.saturating_sub(reserve));
+    let usual = usual.or(known("context").map(|context| context.saturating_sub(reply)));
+    let input = tokens + reserve;
+    // With no context limit, it would never compact.
+    let lowered = json!({ "context": known("context").unwrap_or(input), "input": input, "output": limit["output"] });
+    usual.is_none_or(|usual| usual > tokens).then_some(lowered)
 }
 
 /// Fills in each `{env:NAME}`.

@@ -25,23 +25,38 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
 
     let risk = policy::risk(launch.program, &variables, launch.has_upstream(Provider::Anthropic))?;
     let policy = Policy::read()?;
-    if let Risk::Now(reason) = risk {
-        if !policy.allows_hook() {
+    let mut changed = own.clone();
+    match risk {
+        Risk::Now(reason) if !policy.allows_hook() => {
             launch.skip_proxy("Claude Code runs untouched", &format!("{reason}, and hooks are not allowed"));
-            return Ok(());
         }
-        launch.skip_proxy("using the hook in place of the proxy", reason);
-        return if has_hook { Ok(()) } else { add_hook(launch, own) };
+        Risk::Now(reason) => {
+            launch.skip_proxy("using the hook in place of the proxy", reason);
+            if !has_hook {
+                changed = with_hook(launch, changed)?;
+            }
+        }
+        Risk::None | Risk::Later => {
+            redirect(launch, &variables)?;
+            add_tool(launch, &policy)?;
+        }
+    }
+    for (name, value) in launch.compact_at.into_iter().flat_map(claude::compaction_variables) {
+        launch.set(name, value);
     }
 
-    redirect(launch, &variables)?;
+    // The settings would override these variables, so they go into `--settings` as well.
     let hidden = launch.variables.iter().filter(|(name, _)| variables.in_settings(name).is_some());
     let hidden: Map<_, _> = hidden.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
     if awaits_trust {
         super::say("this project's own base URL is not compressed until you have trusted the project in Claude Code");
     } else if !hidden.is_empty() {
-        replace_settings(launch, &config::layered([own, json!({ "env": hidden })]))?;
+        changed = config::layered([changed, json!({ "env": hidden })]);
     }
+    if changed == own { Ok(()) } else { replace_settings(launch, &changed) }
+}
+
+fn add_tool(launch: &mut Launch<'_>, policy: &Policy) -> anyhow::Result<()> {
     if policy.allows_tool() {
         // These two add to the user's own. Written with `=`, they do not take the prompt for one more value.
         let servers = json!({ "mcpServers": { SERVER: claude::mcp_entry(&launch.mcp_server()?) } });
@@ -68,8 +83,8 @@ fn redirect(launch: &mut Launch<'_>, variables: &Variables<'_>) -> anyhow::Resul
     Ok(())
 }
 
-/// Adds the hook and its permission to the user's own `--settings`.
-fn add_hook(launch: &mut Launch<'_>, own: Value) -> anyhow::Result<()> {
+/// The user's own `--settings`, with the hook and its permission added.
+fn with_hook(launch: &Launch<'_>, own: Value) -> anyhow::Result<Value> {
     let mut hook = OwnCommand::on_socket(&["hook", "claude"], &launch.socket(), launch.settings)?;
     // The command that undoes a cut repeats these flags, and must still work when the launch's socket has gone.
     if let Some(folder) = &launch.settings.state_dir {
@@ -82,7 +97,7 @@ fn add_hook(launch: &mut Launch<'_>, own: Value) -> anyhow::Result<()> {
         "hooks": { "PostToolUse": Value::from_iter(hooks) },
         "permissions": { "allow": Value::from_iter(allowed) },
     });
-    replace_settings(launch, &config::layered([own, added]))
+    Ok(config::layered([own, added]))
 }
 
 /// Claude Code reads only the last `--settings`. Ours is a private file, since it may hold the launch's key.

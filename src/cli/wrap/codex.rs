@@ -37,6 +37,7 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         changes.push((name.clone(), proxy_url(launch, &route, &name, own)?.into()));
         changes.push(pass_key(launch, &provider));
     }
+    changes.extend(launch.compact_at.map(|tokens| ("model_auto_compact_token_limit".into(), tokens.into())));
     // The last override wins.
     let at = given.last().map_or(0, |given| given.range.end);
     let overrides = changes.iter().map(|(name, value)| Ok(format!("{name}={}", config::toml_value(value)?)));

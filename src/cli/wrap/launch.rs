@@ -30,6 +30,8 @@ pub struct Launch<'a> {
     pub folder: TempDir,
     pub program: &'a OsStr,
     pub arguments: Vec<OsString>,
+    /// The size of context, in tokens, at which the client is to compact.
+    pub compact_at: Option<u64>,
     pub variables: Environment,
     pub upstreams: Vec<Upstream>,
     /// Proxy and certificate variables from the client's own settings.
@@ -60,7 +62,7 @@ impl<'a> Launch<'a> {
             .permissions(PermissionsExt::from_mode(0o700))
             .tempdir_in(parent.unwrap_or("/tmp".into()))
             .context("cannot make a temporary folder: check TMPDIR")?;
-        let (variables, upstreams, network, afterwards) = Default::default();
+        let (variables, upstreams, network, afterwards, compact_at) = Default::default();
         let arguments = arguments.to_vec();
         let mut launch = Self {
             settings,
@@ -74,6 +76,7 @@ impl<'a> Launch<'a> {
             upstreams,
             network,
             afterwards,
+            compact_at,
         };
         launch.set(WRAPPED, "1");
         launch.bypass_http_proxy(variable);

@@ -14,17 +14,18 @@ use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::Write;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use tokio::runtime::Runtime;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
 use self::launch::Launch;
 use super::caching::CacheFlags;
+use super::clients::Client;
 use super::upstreams::Upstreams;
 use super::{Settings, keyed_url};
 use crate::Compressor;
@@ -42,6 +43,9 @@ pub struct Wrap {
     upstreams: Upstreams,
     #[command(flatten)]
     caching: CacheFlags,
+    /// Have the client compact its conversation at this size, such as 167k [default: the client's own]
+    #[arg(long, value_name = "TOKENS", value_parser = token_count)]
+    compact_at: Option<u64>,
     /// claude, codex, gemini, opencode, or any program that reads the base-URL variables, with its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
@@ -52,6 +56,10 @@ impl Wrap {
     /// named. A mistake in our own flags is an error.
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
         let (program, arguments) = self.command.split_first().context("name the program to run")?;
+        ensure!(
+            self.compact_at.is_none() || Client::of(program).is_some(),
+            "--compact-at knows the settings of only claude, codex, gemini and opencode"
+        );
         let has_upstream = self.upstreams.all()?.iter().any(|upstream| upstream.base.is_some());
         let compressor = match settings.compressor() {
             Err(error) if !error.is::<StoreError>() => return Err(error),
@@ -82,12 +90,13 @@ impl Wrap {
         let tcp = runtime.block_on(Tcp::bind(SocketAddr::from(([127, 0, 0, 1], 0)), keys))?;
 
         let mut launch = Launch::new(settings, &self.upstreams, tcp.address, key, program, arguments)?;
-        match Path::new(program).file_stem().and_then(|name| name.to_str()) {
-            Some("claude") => claude::prepare(&mut launch)?,
-            Some("codex") => codex::prepare(&mut launch)?,
-            Some("gemini") => gemini::prepare(&mut launch)?,
-            Some("opencode") => opencode::prepare(&mut launch)?,
-            _ => program::prepare(&mut launch)?,
+        launch.compact_at = self.compact_at;
+        match Client::of(program) {
+            Some(Client::Claude) => claude::prepare(&mut launch)?,
+            Some(Client::Codex) => codex::prepare(&mut launch)?,
+            Some(Client::Gemini) => gemini::prepare(&mut launch)?,
+            Some(Client::Opencode) => opencode::prepare(&mut launch)?,
+            None => program::prepare(&mut launch)?,
         }
         let proxy = Arc::new(
             Proxy::new(compressor.clone(), launch.upstreams.clone())
@@ -120,6 +129,16 @@ impl Host<'_> {
         runtime.shutdown_timeout(Duration::from_secs(1));
         Ok(status)
     }
+}
+
+/// `167000`, `167,000` or `167k`. A count under 1,000 was surely meant in thousands.
+fn token_count(text: &str) -> Result<u64, &'static str> {
+    let digits = text.replace([',', '_'], "");
+    let (digits, unit) = digits.strip_suffix(['k', 'K']).map_or((&*digits, 1), |digits| (digits, 1000));
+    let count = digits.parse::<u32>().ok().map(|count| u64::from(count) * unit);
+    count
+        .filter(|count| (1000..=1_000_000).contains(count))
+        .ok_or("expected 1,000 to 1,000,000 tokens, such as 167000 or 167k")
 }
 
 /// The terminal is the program's, so the log goes to a file, which is made only if there is something to say.

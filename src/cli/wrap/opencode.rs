@@ -1,6 +1,6 @@
 //! opencode. The JSON in `OPENCODE_CONFIG_CONTENT` overrides its settings files, so our changes go there.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -12,7 +12,8 @@ const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     let own = config::parse(&variable(CONTENT).unwrap_or_default());
-    let settings = config::layered(files(launch)?.iter().map(|path| config::json(path)).chain([own.clone()]));
+    let project = project(launch);
+    let settings = config::layered(files(&project)?.iter().map(|path| config::json(path)).chain([own.clone()]));
     let mut changes = json!({
         "mcp": { SERVER: opencode::mcp_entry(&launch.mcp_server()?) },
         "permission": { opencode::tool_name(): "allow" },
@@ -34,18 +35,34 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         let url = launch.route(format, &format!("provider.{id}.options.baseURL"), Some(&url))?;
         changes["provider"][id]["options"]["baseURL"] = url.into();
     }
+    if let Some(tokens) = launch.compact_at {
+        let models = opencode::models(launch.program, &project);
+        if models.is_empty() {
+            super::say("--compact-at has no effect, since `opencode models --verbose` lists no model");
+        }
+        for model in &models {
+            if let (Some(provider), Some(id)) = (model["providerID"].as_str(), model["id"].as_str())
+                && let Some(limit) = opencode::limit_to_compact_at(tokens, &model["limit"], &settings)
+            {
+                changes["provider"][provider]["models"][id]["limit"] = limit;
+            }
+        }
+    }
     launch.set(CONTENT, config::layered([with_permission_table(own), changes]).to_string());
     Ok(())
 }
 
-/// Weakest first.
-fn files(launch: &Launch<'_>) -> anyhow::Result<Vec<PathBuf>> {
-    let in_folder = |folder: PathBuf| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name));
+fn project(launch: &Launch<'_>) -> PathBuf {
     let named = launch.given(&["--dir"]).pop().map(|given| PathBuf::from(given.value));
     let named = named.or_else(|| launch.arguments.first().map(PathBuf::from).filter(|it| it.is_dir() && it != "run"));
-    let project = std::fs::canonicalize(named.unwrap_or(".".into())).unwrap_or_default();
+    std::fs::canonicalize(named.unwrap_or(".".into())).unwrap_or_default()
+}
+
+/// Weakest first.
+fn files(project: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let in_folder = |folder: PathBuf| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name));
     let reads_project = variable("OPENCODE_DISABLE_PROJECT_CONFIG").is_none_or(|it| it != "1" && it != "true");
-    let folders: Vec<_> = config::up_to_repository(&project).filter(|_| reads_project).collect();
+    let folders: Vec<_> = config::up_to_repository(project).filter(|_| reads_project).collect();
 
     let mut files = Vec::from(opencode::global_files()?);
     files.extend(variable("OPENCODE_CONFIG").map(PathBuf::from));

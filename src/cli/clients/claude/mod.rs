@@ -62,6 +62,16 @@ pub fn state_file() -> anyhow::Result<PathBuf> {
     Ok(config::folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"))
 }
 
+/// The variables that make Claude Code compact at this many tokens.
+///
+/// It takes a window of at least 100,000, keeps 20,000 of that for the summary, and compacts 13,000 before the rest is
+/// full, or at a percentage of the rest if that comes first.
+pub fn compaction_variables(tokens: u64) -> [(&'static str, String); 2] {
+    let window = (tokens + 20_000 + 13_000).max(100_000);
+    let percent = if window > 100_000 { 100.0 } else { 100.0 * tokens as f64 / (window - 20_000) as f64 };
+    [("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window.to_string()), ("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", percent.to_string())]
+}
+
 pub fn tool_name() -> String {
     format!("mcp__{SERVER}__{TOOL}")
 }

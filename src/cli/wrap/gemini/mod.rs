@@ -44,7 +44,11 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     for (name, value) in view::SERVER_VARIABLES.into_iter().zip(server.words()) {
         launch.set(name, value);
     }
-    let view = View::of(home, &launch.settings.state_dir()?, has_key)?;
+    let in_project = config::json(&here.join(".gemini/settings.json"));
+    if launch.compact_at.is_some() && here != home && !config::at(&in_project, &gemini::COMPACTION_SETTING).is_null() {
+        super::say("this project's `model.compressionThreshold` overrides --compact-at");
+    }
+    let view = View::of(home, &launch.settings.state_dir()?, has_key, launch.compact_at)?;
     view.refresh()?;
     launch.set("GEMINI_CLI_HOME", view.path.to_string_lossy());
     launch.afterwards = Some(Box::new(move || view.refresh()));

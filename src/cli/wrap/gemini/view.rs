@@ -13,8 +13,9 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use serde_json::Value;
 
-use crate::cli::clients::gemini::{API_KEY_LOGIN, LOGIN_SETTING};
+use crate::cli::clients::gemini::{self, API_KEY_LOGIN, COMPACTION_SETTING, LOGIN_SETTING};
 use crate::cli::clients::{SERVER, config};
 
 /// The server's program and arguments. They differ from launch to launch, so the settings only name them.
@@ -31,15 +32,20 @@ pub struct View {
     pub path: PathBuf,
     home: PathBuf,
     uses_api_key: bool,
+    /// The value of [`COMPACTION_SETTING`] under `--compact-at`, as JSON.
+    compaction_share: Option<String>,
 }
 
 impl View {
-    pub fn of(home: PathBuf, state_dir: &Path, uses_api_key: bool) -> anyhow::Result<Self> {
+    pub fn of(home: PathBuf, state_dir: &Path, uses_api_key: bool, compact_at: Option<u64>) -> anyhow::Result<Self> {
         let views = std::path::absolute(state_dir)?.join("gemini");
         let name = format!("{:016x}", twox_hash::XxHash3_64::oneshot(home.as_os_str().as_bytes()));
+        // Launches share a view's settings, so each threshold needs a view of its own.
+        let name = compact_at.map_or(name.clone(), |tokens| format!("{name}-{tokens}"));
         // Under another launch, the home is a view already.
         let path = if home.starts_with(&views) { home.clone() } else { views.join(name).join("home") };
-        Ok(Self { path, home, uses_api_key })
+        let compaction_share = compact_at.map(|tokens| gemini::compaction_share(tokens).to_string());
+        Ok(Self { path, home, uses_api_key, compaction_share })
     }
 
     /// Moves what the client saved in the view to the real home, and then links the view to that home afresh.
@@ -79,11 +85,19 @@ impl View {
 
     fn mirror_settings(&self, view: &Path, real: &Path) -> anyhow::Result<()> {
         if modified(view) > modified(real).or(Some(SystemTime::UNIX_EPOCH)) {
-            let had_choice = config::at(&config::json(real), &LOGIN_SETTING).is_string();
+            let (own, in_view) = (config::json(real), config::json(view));
+            let had_choice = config::at(&own, &LOGIN_SETTING).is_string();
             let saved = edited(view, |settings| {
                 remove(settings, &["mcpServers", SERVER], DESCRIPTION);
                 if self.uses_api_key && !had_choice {
                     remove(settings, &LOGIN_SETTING, API_KEY_LOGIN);
+                }
+                let saved_share = config::at(&in_view, &COMPACTION_SETTING).to_string();
+                if self.compaction_share.as_ref() == Some(&saved_share) {
+                    match config::at(&own, &COMPACTION_SETTING) {
+                        Value::Number(share) => set_compaction_share(settings, share.to_string()),
+                        _ => drop(remove(settings, &COMPACTION_SETTING, &saved_share)),
+                    }
                 }
             })?;
             fs::write(real, saved)?;
@@ -91,6 +105,9 @@ impl View {
         let mut copy = tempfile::NamedTempFile::new_in(self.path.with_file_name(""))?;
         let settings = edited(real, |settings| {
             add_server(settings);
+            if let Some(share) = &self.compaction_share {
+                set_compaction_share(settings, share.clone());
+            }
             if self.uses_api_key {
                 let auth = settings.object_value_or_set("security").object_value_or_set("auth");
                 auth.get("selectedType").unwrap_or_else(|| auth.append("selectedType", API_KEY_LOGIN.into()));
@@ -172,6 +189,15 @@ fn add_server(settings: &CstObject) {
             ("trust", true.into()),
         ];
         servers.append(SERVER, CstInputValue::Object(server.map(|(key, value)| (key.to_owned(), value)).into()));
+    }
+}
+
+fn set_compaction_share(settings: &CstObject, share: String) {
+    let [section, name] = COMPACTION_SETTING;
+    let (section, share) = (settings.object_value_or_set(section), CstInputValue::Number(share));
+    match section.get(name) {
+        Some(property) => property.set_value(share),
+        None => drop(section.append(name, share)),
     }
 }
 
