@@ -1,4 +1,4 @@
-description: The default pipeline, and old results become stubs in rare batches. Each batch costs a cache write.
+description: The default pipeline, and old results become stubs when the cache has expired anyway, or where a rewrite pays.
 stages:
   rtk:      { engine: rtk,      inputs: [input], workers: 2 }
   caveman:  { engine: caveman,  inputs: [rtk], config: { cutFromTokens: 3000 } }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use bytestring::ByteString;
 
@@ -83,8 +84,14 @@ impl Shown {
 #[derive(Debug)]
 pub struct Past {
     pub sent: Vec<Sent>,
-    /// The first turn with a thinking signature. From then on nothing that came before may change.
-    pub first_signed_turn: Option<usize>,
+    /// How many times the model has spoken.
+    pub turn: usize,
+    /// A thinking signature binds it, so nothing in it may change.
+    pub is_signed: bool,
+    /// The time since the conversation's last request. 0 where that is not known.
+    pub idle: Duration,
+    /// The chance, from 0 to 1, that the provider still has the last request in its cache.
+    pub warm_chance: f64,
 }
 
 /// A call, a result or something said.
@@ -94,6 +101,7 @@ pub struct Sent {
     pub shown: Option<Arc<Shown>>,
     /// How many times the model had spoken before this. A call has the same turn as its result.
     pub turn: usize,
+    /// As it is sent now, which may be as a stub.
     pub tokens: usize,
     /// A result that the stage may replace.
     pub open: bool,

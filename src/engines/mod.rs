@@ -75,14 +75,13 @@ pub trait Worker: Send {
 /// An engine that replaces results that were sent before, and so breaks the provider's cache on purpose. Its stage takes
 /// no new blocks: it is sent the whole request as it was recorded, also on a turn with nothing new.
 pub trait HistoryEngine: Send + Sync {
-    /// The results to replace now. The answer for a history must hold the answer for each shorter one, so that text is
-    /// not brought back.
-    fn retire(&self, past: &Past) -> Retirement;
+    /// The results to replace from this turn on. The record keeps those of earlier turns replaced.
+    fn age(&self, past: &Past) -> Ageing;
 }
 
 /// What a [`HistoryEngine`] decides.
 #[derive(Debug, Default)]
-pub struct Retirement {
+pub struct Ageing {
     /// Each result by its index, with the words for its stub. The stub also gets the hash of the result's original.
     pub stubs: Vec<(usize, Arc<str>)>,
     /// Why it did less than it was asked to, for `stats`.

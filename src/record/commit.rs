@@ -106,10 +106,12 @@ impl History<'_> {
             batch.shown_originals.extend(&recorded.record.originals);
             batch.extras.extend_from_slice(&recorded.unsaved.lock().unwrap_or_else(PoisonError::into_inner));
         }
+        self.stubs.add_to(&mut batch);
         batch
     }
 
     fn mark_renewed(&self) {
+        self.stubs.mark_renewed();
         let today = today();
         for recorded in self.due_for_renewal() {
             recorded.renewed_on.store(today, Ordering::Relaxed);
@@ -119,6 +121,7 @@ impl History<'_> {
 
     /// The store took nothing, so the new texts go whole. That is stored as soon as it can be.
     fn withdraw(&mut self) {
+        self.withdraw_stubs();
         for slot in self.slots.iter_mut().filter(|slot| slot.is_new) {
             let (Some(text), Some(decided)) = (&slot.text, &slot.recorded) else { continue };
             let recorded = text.recorded(text.unchanged(decided.record.tokens), None);
@@ -170,6 +173,7 @@ impl Recorder {
                 self.memory.insert(address, &history.scope.principal, recorded.clone());
             }
         }
+        history.stubs.remember(&self.memory, &history.scope.principal);
         if self.ccr.epoch() != history.epoch {
             // Something was deleted meanwhile, and this request may just have put it back.
             self.memory.clear();

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::keys::{self, Prefix};
 use super::memory::{Address, Memory};
+use super::stubs::Stubs;
 use super::{Record, Recorded, Row, Scope, Text};
 use crate::block::{Origin, Outcome, Role};
 use crate::ccr::Key;
@@ -25,6 +26,7 @@ pub struct History<'a> {
     /// What must be stored before the request leaves.
     pub(super) batch: Batch,
     pub(super) corrections: Corrections,
+    pub(super) stubs: Stubs,
     /// The [epoch](crate::ccr::Ccr::epoch) in which memory was read.
     pub(super) epoch: u64,
 }
@@ -40,17 +42,9 @@ pub struct Slot {
     /// It was sent with references that no longer hold, since the client has edited its history.
     pub lost_a_target: bool,
     /// What is sent in its place, once it has aged out.
-    pub stub: Option<Arc<Stub>>,
+    pub stub: Option<Arc<Record>>,
     /// Where it is to be remembered. `None` when it was found there.
     pub(super) address: Option<Address>,
-}
-
-#[derive(Debug)]
-pub struct Stub {
-    pub words: Arc<str>,
-    pub record: Record,
-    /// The day on which its original was last stored. 0 until it is.
-    pub stored_on: AtomicU32,
 }
 
 /// What one reading of a request has found out from the store, for the next reading of the same request.
@@ -72,7 +66,7 @@ impl<'a> History<'a> {
         let mut prefix = Prefix::new(&scope);
         // The prefix's chain, as an address.
         let mut after = memory.address(Address::default(), &[&scope.key.0]);
-        let mut history = Self { request, slots, scope, batch, corrections, epoch: 0 };
+        let mut history = Self { request, slots, scope, batch, corrections, stubs: Stubs::default(), epoch: 0 };
         for (index, item) in request.items.iter().enumerate() {
             if index == request.first_stable && history.corrections.forks_at_compaction {
                 prefix.fork();
@@ -131,7 +125,6 @@ impl<'a> History<'a> {
             rows: vec![keys.unordered],
             renewed_on: AtomicU32::default(),
             unsaved: Mutex::new(vec![(keys.unordered, Row::Call(identity).encode())]),
-            stub: Mutex::default(),
         }
     }
 
@@ -169,7 +162,7 @@ impl<'a> History<'a> {
 impl Slot {
     /// How it is sent now.
     pub fn record(&self) -> Option<&Record> {
-        self.stub.as_ref().map(|stub| &stub.record).or(self.recorded.as_ref().map(|recorded| &recorded.record))
+        self.stub.as_deref().or(self.recorded.as_ref().map(|recorded| &recorded.record))
     }
 
     /// Its text, if that has no record yet.

@@ -17,6 +17,8 @@ pub struct Scope {
     pub may_cut: bool,
     /// The caller sees the shortened results, and may keep them in place of the originals.
     pub may_keep_shortened: bool,
+    /// The pipeline replaces old results with stubs.
+    pub has_stubs: bool,
 }
 
 impl Scope {
@@ -24,7 +26,7 @@ impl Scope {
     pub fn new(principal: Principal, mut choices: serde_json::Value) -> Self {
         choices.sort_all_objects();
         let key = Key::of([principal.as_bytes(), choices.to_string().as_bytes()]);
-        Self { principal, key, may_cut: true, may_keep_shortened: false }
+        Self { principal, key, may_cut: true, may_keep_shortened: false, has_stubs: false }
     }
 }
 
@@ -130,6 +132,16 @@ impl TextKeys {
 /// The key of a result as it came, from its identity as it was sent.
 pub(super) fn unshortened(identity: Key) -> Key {
     Key::of([&b"unshortened"[..], &identity.0])
+}
+
+/// The key of the turn that is `turns_after` turns after the call with this [`CallKeys::unordered`].
+pub(super) fn turn(last_call: Key, turns_after: usize) -> Key {
+    Key::of([&b"turn"[..], &last_call.0, &(turns_after as u64).to_le_bytes()])
+}
+
+/// The key of the batch of stubs that a turn made.
+pub(super) fn stubs(turn: Key) -> Key {
+    Key::of([&b"stubs"[..], &turn.0])
 }
 
 /// Whether a call's id tells its conversation from all others. Some clients give none, and some count from 0.

@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashSet;
 use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
+use super::stubs::Remembered;
 use super::{Record, Row};
 use crate::ccr::store::{RECORD_DAYS, today};
 use crate::ccr::{CachedRow, Fifo, Hash, Key, Principal, Records, StoreError};
@@ -17,6 +18,7 @@ use crate::engines::Shown;
 
 const MAX_ENTRIES: usize = 500_000;
 const MAX_BYTES: usize = 192 << 20;
+const MAX_ROW_BYTES: usize = 32 << 20;
 /// What an entry takes besides its texts.
 const ENTRY_BYTES: usize = 600;
 
@@ -42,8 +44,6 @@ pub struct Recorded {
     pub(super) renewed_on: AtomicU32,
     /// Its rows that the store does not have yet.
     pub(super) unsaved: Mutex<Vec<(Key, Vec<u8>)>>,
-    /// The stub that last stood in its place.
-    pub stub: Mutex<Option<Arc<super::history::Stub>>>,
 }
 
 impl Recorded {
@@ -61,13 +61,19 @@ pub(super) struct Address(u128);
 pub(super) struct Memory {
     secret: [u8; DEFAULT_SECRET_LENGTH],
     items: Fifo<Address, (Principal, Arc<Recorded>)>,
+    /// The rows of turns and of their stubs.
+    rows: Fifo<Key, (Principal, Arc<Remembered>)>,
 }
 
 impl Memory {
     pub fn new() -> Self {
         let mut secret = [0; DEFAULT_SECRET_LENGTH];
         getrandom::fill(&mut secret).expect("the system has random numbers");
-        Self { secret, items: Fifo::new("record", MAX_ENTRIES, MAX_BYTES) }
+        Self {
+            secret,
+            items: Fifo::new("record", MAX_ENTRIES, MAX_BYTES),
+            rows: Fifo::new("stubs", MAX_ENTRIES, MAX_ROW_BYTES),
+        }
     }
 
     /// The address of an item with these fields, after the one at `previous`.
@@ -79,17 +85,34 @@ impl Memory {
 
     pub fn get(&self, address: Address) -> Option<Arc<Recorded>> {
         let (_, recorded) = self.items.get(&address)?;
-        let renewed_on = recorded.renewed_on.load(Ordering::Relaxed);
-        // After this long the store lets go of its originals, so its markers must not be repeated.
-        if renewed_on != 0 && today().saturating_sub(renewed_on) >= RECORD_DAYS {
+        self.is_current(&recorded.renewed_on).then_some(recorded)
+    }
+
+    pub fn row(&self, key: Key) -> Option<Arc<Remembered>> {
+        let (_, remembered) = self.rows.get(&key)?;
+        self.is_current(&remembered.renewed_on).then_some(remembered)
+    }
+
+    /// After long enough the store lets go of an entry's originals, so its markers must not be repeated.
+    fn is_current(&self, renewed_on: &AtomicU32) -> bool {
+        let renewed_on = renewed_on.load(Ordering::Relaxed);
+        let has_expired = renewed_on != 0 && today().saturating_sub(renewed_on) >= RECORD_DAYS;
+        if has_expired {
             self.clear();
-            return None;
         }
-        Some(recorded)
+        !has_expired
     }
 
     pub fn clear(&self) {
         self.items.clear();
+        self.rows.clear();
+    }
+
+    pub fn insert_row(&self, key: Key, principal: &Principal, row: Row, renewed_on: u32) -> Arc<Remembered> {
+        let bytes = ENTRY_BYTES + row.encode().len();
+        let remembered = Arc::new(Remembered { row, renewed_on: renewed_on.into() });
+        self.rows.insert(key, (principal.clone(), remembered.clone()), bytes);
+        remembered
     }
 
     pub fn insert(&self, address: Address, principal: &Principal, recorded: Arc<Recorded>) {
@@ -109,7 +132,10 @@ impl Records for Memory {
 
     fn drain(&self, originals: &HashSet<Hash>) -> Vec<CachedRow> {
         let mut identities = HashSet::default();
-        let mut rows = Vec::new();
+        let rows = self.rows.drain().into_iter();
+        let whole = rows.filter(|(_, (_, it))| it.row.holds_text_of().iter().all(|hash| originals.contains(hash)));
+        let mut rows: Vec<_> =
+            whole.map(|(key, (principal, it))| CachedRow { principal, key, row: it.row.encode() }).collect();
         for (_, (principal, recorded)) in self.items.drain() {
             let Recorded { chain, identity, record, unordered, .. } = &*recorded;
             // A record must not come back without what its markers and references lead to.

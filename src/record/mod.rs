@@ -9,6 +9,7 @@
 //!    before the request leaves.
 //!
 //! `row` is what the store holds, and `targets` checks that references still hold in a history that was edited.
+//! `stubs` is the record of the old results that `long-haul` has replaced.
 
 mod commit;
 mod delete;
@@ -17,17 +18,18 @@ mod keys;
 mod memory;
 mod recall;
 mod row;
+mod stubs;
 mod targets;
 mod text;
 
 use std::sync::Arc;
 
 pub use self::delete::delete;
-pub use self::history::{History, Slot, Stub};
+pub use self::history::{History, Slot};
 pub use self::keys::Scope;
 use self::memory::Memory;
 pub use self::memory::Recorded;
-pub use self::row::{Record, Row, Saving, Segment, Target, read_rows};
+pub use self::row::{Record, Row, Saving, Segment, Stub, Target, TurnRecord, read_rows};
 pub use self::targets::Positions;
 pub use self::text::Text;
 use crate::ccr::{Ccr, Store};

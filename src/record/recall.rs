@@ -33,6 +33,9 @@ impl Recorder {
                 let stale = history.find_records(&rows)?;
                 if history.corrections.forks_at_compaction || !targets::cross_a_compaction(&history) {
                     self.restore(&mut history, stale).await?;
+                    if scope.has_stubs {
+                        self.recall_stubs(&mut history).await?;
+                    }
                     return Ok(history);
                 }
                 history.corrections.forks_at_compaction = true;

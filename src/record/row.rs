@@ -1,6 +1,8 @@
 //! The rows that the store holds. They outlive releases: a variant may be added at the end of [`Row`], and any other
 //! change is a new store format.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,28 @@ pub enum Row {
         /// The originals with which it is deleted.
         originals: Vec<Hash>,
     },
+    Turn(TurnRecord),
+    /// The stubs that one turn added.
+    Stubs(Vec<Stub>),
+}
+
+/// One turn of a conversation whose old results age.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TurnRecord {
+    /// In seconds since 1970.
+    pub sent_at: u64,
+    /// The keys of the [`Row::Stubs`] that it was sent with.
+    pub batches: Vec<Key>,
+}
+
+/// What is sent in place of an old result.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stub {
+    /// The key of the result's call, in any order of its arguments.
+    pub call: Key,
+    /// The result's identity.
+    pub result: Key,
+    pub record: Arc<Record>,
 }
 
 /// How one text was sent.
@@ -91,12 +115,13 @@ impl Row {
     }
 
     /// The originals of which it holds some text.
-    pub(super) fn holds_text_of(&self) -> &[Hash] {
+    pub(super) fn holds_text_of(&self) -> Vec<Hash> {
         match self {
             Self::Sent(Record { literal: Some(_), originals, .. })
             | Self::Remote(Segment { originals, .. })
-            | Self::Unshortened { originals, .. } => originals,
-            Self::Sent(_) | Self::Alias(_) | Self::Call(_) => &[],
+            | Self::Unshortened { originals, .. } => originals.clone(),
+            Self::Stubs(stubs) => stubs.iter().flat_map(|stub| &stub.record.originals).copied().collect(),
+            Self::Sent(_) | Self::Alias(_) | Self::Call(_) | Self::Turn(_) => Vec::new(),
         }
     }
 }

@@ -68,7 +68,7 @@ impl Text {
         let mut rows: Vec<_> = [chain, content].into_iter().chain(local).collect();
         rows.extend((identity != content).then_some(identity));
         rows.extend((!record.targets.is_empty()).then(|| keys::unshortened(identity)));
-        let (renewed_on, unsaved, stub) = Default::default();
+        let (renewed_on, unsaved) = Default::default();
         let output = self.output();
         Recorded {
             chain,
@@ -81,7 +81,6 @@ impl Text {
             rows,
             renewed_on,
             unsaved,
-            stub,
         }
     }
 

@@ -1,6 +1,7 @@
 //! One pipeline's replay: each request of each thread is compressed, and added to the thread's account.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
@@ -93,7 +94,7 @@ impl Trial {
             let needed = request.items[first_new..].iter().flat_map(|item| retrievals.add(&item.part));
             account.retrieve(&needed.collect::<Vec<_>>());
 
-            let options = Options::default();
+            let options = Options { idle: Some(thread.idle_before(turn)), ..Options::default() };
             let inspection = self.runtime.block_on(self.compressor.inspect(&request, &options))?;
             let records: Vec<_> = inspection.records().collect();
             let mut first_changed = None;
@@ -142,6 +143,14 @@ impl Trial {
 }
 
 impl Conversation<'_> {
+    /// The time between a turn's request and the one before it. 0 where the log does not say.
+    fn idle_before(&self, turn: &Turn) -> Duration {
+        let at = self.charges.partition_point(|&(spoken, _)| spoken < turn.spoken);
+        let time = |at: usize| self.charges.get(at)?.1.time;
+        let seconds = time(at).zip(at.checked_sub(1).and_then(time)).map_or(0.0, |(now, then)| now - then);
+        Duration::try_from_secs_f64(seconds).unwrap_or_default()
+    }
+
     /// The tokens of each request besides its items, where there is no usage to tell.
     fn preamble_tokens(&self, request: &Request<'_>) -> usize {
         let system = request.items.iter().map_while(|item| match item.part {

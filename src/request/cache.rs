@@ -1,6 +1,6 @@
 //! Providers' prompt caches: Anthropic's breakpoints, and the request that renews an entry without an answer.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -14,6 +14,29 @@ const BREAKPOINT: &str = r#"{"type":"ephemeral"}"#;
 const CACHEABLE: [&str; 6] = ["text", "tool_result", "tool_use", "image", "document", "search_result"];
 const ANTHROPIC_LIFETIME: Duration = Duration::from_secs(5 * 60);
 const OPENAI_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const HOUR: Duration = Duration::from_secs(60 * 60);
+/// Before GPT-5.6, OpenAI drops a prompt after five to ten idle minutes, or at quiet times within an hour. Providers that
+/// promise nothing are taken to do the same.
+pub(super) const USUAL_LIFETIME: RangeInclusive<Duration> = Duration::from_secs(10 * 60)..=HOUR;
+
+/// The least and the most time for which the provider keeps this request's prompt if it is not used.
+pub(super) fn lifetime(body: Value<'_>) -> RangeInclusive<Duration> {
+    let asked = || breakpoints(body).map(|control| ttl(control).unwrap_or(ANTHROPIC_LIFETIME));
+    if let Some((least, most)) = asked().min().zip(asked().max()) {
+        return least..=most;
+    }
+    let model = field(body, "model");
+    let mut version =
+        model.split("gpt-").nth(1).unwrap_or_default().split(['.', '-']).map_while(|it| it.parse::<u8>().ok());
+    let is_newer_gpt = (version.next(), version.next()) >= (Some(5), Some(6));
+    match body.get("prompt_cache_options").and_then(ttl).or(is_newer_gpt.then_some(OPENAI_LIFETIME)) {
+        // OpenAI promises only the least.
+        Some(least) => least..=least * 2,
+        None if model.contains("claude") => ANTHROPIC_LIFETIME..=ANTHROPIC_LIFETIME,
+        None if field(body, "prompt_cache_retention") == "24h" => HOUR..=HOUR * 24,
+        None => USUAL_LIFETIME,
+    }
+}
 
 /// Whether a request is for Anthropic's Messages API. Bedrock and Vertex AI have their own paths, and say so in the body.
 pub fn is_anthropic(path: &str, body: Value<'_>) -> bool {
@@ -143,6 +166,23 @@ mod tests {
 
     fn marked(body: serde_json::Value) -> serde_json::Value {
         serde_json::from_str(&on(body, add_breakpoints)).unwrap()
+    }
+
+    #[test]
+    fn a_caches_lifetime_comes_from_the_request_or_its_model() {
+        let control = |ttl| json!([{ "cache_control": { "type": "ephemeral", "ttl": ttl } }]);
+        for (body, minutes) in [
+            (json!({ "model": "claude-sonnet-4-5" }), [5, 5]),
+            (json!({ "model": "claude-sonnet-4-5", "system": control("1h") }), [60, 60]),
+            (json!({ "system": control("1h"), "messages": [{ "content": control("5m") }] }), [5, 60]),
+            (json!({ "model": "gpt-5.4" }), [10, 60]),
+            (json!({ "model": "gpt-5-2025-08-07", "prompt_cache_retention": "24h" }), [60, 1440]),
+            (json!({ "model": "openai/gpt-6-sol" }), [30, 60]),
+            (json!({ "model": "gpt-6.3-astra", "prompt_cache_options": { "ttl": "12h" } }), [720, 1440]),
+        ] {
+            let lifetime = on(body.clone(), lifetime);
+            assert_eq!([lifetime.start(), lifetime.end()].map(|time| time.as_secs() / 60), minutes, "{body}");
+        }
     }
 
     #[test]

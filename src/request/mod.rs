@@ -14,7 +14,8 @@ mod responses;
 mod tools;
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,8 @@ pub struct Request<'a> {
     pub first_stable: usize,
     /// The first turn with a thinking signature, which binds all that was sent before it.
     pub first_signed_turn: Option<usize>,
+    /// What it was read from.
+    body: Option<Value<'a>>,
     /// The index of the first item after the [remote history](Remote).
     first_own: usize,
     tool_changes: ToolChanges,
@@ -124,7 +127,12 @@ impl<'a> Request<'a> {
         } else {
             gemini::read(&mut reader, body).ok_or(UnknownFormat)?;
         }
-        Ok(reader.finish())
+        Ok(Self { body: Some(body), ..reader.finish() })
+    }
+
+    /// The least and the most time for which its provider keeps a prompt that is not used.
+    pub fn cache_lifetime(&self) -> RangeInclusive<Duration> {
+        self.body.map_or(cache::USUAL_LIFETIME, cache::lifetime)
     }
 
     /// Much data has a `messages` or `input` key, but only a request also has a model, turns or results.

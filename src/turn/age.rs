@@ -1,120 +1,86 @@
-//! Lays stubs over the results that a [`HistoryEngine`](crate::engines::HistoryEngine) retires.
-//!
-//! The record keeps each result as it was first sent. Stubs are worked out again on every turn, from the history
-//! alone, so they need no record of their own.
+//! Asks the pipeline's `age` stage which old results become stubs on this turn, and writes those stubs.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
-use foldhash::{HashMap, HashSet};
-
 use super::options::Turn;
+use super::run::Work;
 use crate::block::Block;
-use crate::ccr::store::{Batch, today};
-use crate::ccr::{Ccr, Original};
-use crate::engines::{Past, Retirement, Sent};
+use crate::ccr::Original;
+use crate::engines::{Ageing, Past, Sent};
 use crate::graph::{Review, Stopped};
-use crate::record::{History, Record, Saving, Stub};
-use crate::request::Part;
+use crate::record::{History, Record, Saving};
+use crate::request::{Part, text_of};
 use crate::{json, tokens};
 
-/// The items that were retired before the first turn with a new block. New text must not refer to them.
-pub(super) async fn earlier(history: &History<'_>, run: &Turn<'_>) -> Result<HashSet<usize>, Stopped> {
-    if run.settings.history_stage().is_none() {
-        return Ok(HashSet::default());
+/// Every text of `history` is decided. The stubs of earlier turns are in place, and stay whatever happens here.
+pub(super) async fn age(history: &mut History<'_>, turn: &Turn<'_>, work: &mut Work) -> Result<(), Stopped> {
+    let Some(stage) = turn.settings.history_stage() else { return Ok(()) };
+    let targets = history.targets();
+    history.keep_targets(&targets);
+    // A count is followed by the request itself, perhaps much later, and that one decides.
+    if turn.options.is_count {
+        return Ok(());
     }
-    let items = &history.request.items;
-    let unsettled = history.slots.iter().position(|slot| slot.recorded.is_none());
-    let end = unsettled.map_or(items.len(), |first| items.partition_point(|item| item.turn < items[first].turn));
-    Ok(decide(history, run, end).await?.1.retirement.stubs.into_iter().map(|(index, _)| index).collect())
-}
-
-/// Puts the stubs in place, once their originals are stored. Gives the engine's notes.
-pub(super) async fn apply(
-    history: &mut History<'_>,
-    run: &Turn<'_>,
-    ccr: &Ccr,
-    durations: &mut Vec<Duration>,
-) -> Result<Vec<String>, Stopped> {
-    let Some(stage) = run.settings.history_stage() else { return Ok(Vec::new()) };
-    let (targets, Review { retirement: Retirement { stubs, notes }, time }) =
-        decide(history, run, history.slots.len()).await?;
-    let mut batch = Batch { principal: run.options.principal.clone(), ..Batch::default() };
-    for (index, words) in stubs {
-        history.slots[index].stub = stub(history, index, words, run.graph.plan.stages[stage].engine.name, &mut batch);
-    }
-    durations.resize(run.graph.plan.stages.len(), Duration::ZERO);
-    durations[stage] = time;
-
-    let is_stored = batch.is_empty() || ccr.commit(batch).await.is_ok();
-    for index in (0..history.slots.len()).rev() {
-        let slot = &mut history.slots[index];
-        slot.stub.take_if(|stub| !is_stored && stub.stored_on.load(Ordering::Relaxed) == 0);
-        match &slot.stub {
-            Some(stub) if is_stored => stub.stored_on.store(today(), Ordering::Relaxed),
-            Some(_) => {}
-            // Whatever the engine decided, text that stays keeps what it refers to.
-            None => targets[index].iter().for_each(|&target| history.slots[target].stub = None),
+    if turn.may_cut {
+        let past = past(history, turn, &targets);
+        let may_be_warm = past.warm_chance > 0.0;
+        let Review { ageing: Ageing { stubs, notes }, time } = turn.graph.review(&turn.settings, past).await?;
+        for (index, words) in stubs.into_iter().filter(|_| history.may_add_stubs()).collect::<Vec<_>>() {
+            if let Some((record, original)) = stub(history, index, &words, turn, stage) {
+                history.add_stub(index, record, original);
+            }
         }
+        history.keep_targets(&targets);
+        work.durations.resize(turn.graph.plan.stages.len(), Duration::ZERO);
+        (work.durations[stage], work.notes, work.cache_may_be_warm) = (time, notes, may_be_warm);
+    } else {
+        work.notes.push("nothing ages out, since the model has no way to retrieve it".into());
     }
-    Ok(notes)
+    history.record_turn();
+    Ok(())
 }
 
-/// Asks the stage about the first `end` items. Also gives what each of them refers to.
-async fn decide(history: &History<'_>, run: &Turn<'_>, end: usize) -> Result<(Vec<Vec<usize>>, Review), Stopped> {
-    let mut places: HashMap<_, Vec<usize>> = HashMap::default();
-    let mut sent = Vec::with_capacity(end);
-    for (item, settled) in
-        history.request.items.iter().zip(history.slots[..end].iter().map_while(|it| it.recorded.as_ref()))
-    {
-        let shown = settled.shown.clone();
-        // Of equal texts, there is no telling which one a reference names.
-        let targets = settled
-            .record
-            .targets
-            .iter()
-            .filter_map(|target| places.get(&target.identity))
-            .flatten()
-            .copied()
-            .collect();
-        places.entry(settled.identity).or_default().push(sent.len());
-        sent.push(Sent {
-            shown,
+fn past(history: &History<'_>, turn: &Turn<'_>, targets: &[Vec<usize>]) -> Past {
+    let sent = history.items().zip(targets).map(|((item, slot), targets)| {
+        let record = slot.record();
+        // A caller that kept a result as we shortened it has not given us the text that its stub would retrieve.
+        let lacks_lines = record.is_some_and(|record| record.literal.is_none() && !record.targets.is_empty());
+        Sent {
+            shown: slot.recorded.as_ref().and_then(|recorded| recorded.shown.clone()),
             turn: item.turn,
-            tokens: settled.record.tokens_sent(),
-            open: run.may_change(item),
-            targets,
-        });
-    }
-    let targets = sent.iter().map(|sent| sent.targets.clone()).collect();
-    if !run.may_cut {
-        let notes = vec!["nothing ages out, since the model has no way to retrieve it".into()];
-        return Ok((targets, Review { retirement: Retirement { notes, stubs: Vec::new() }, time: Duration::ZERO }));
-    }
-    let past = Past { sent, first_signed_turn: history.request.first_signed_turn };
-    Ok((targets, run.graph.review(&run.settings, past).await?))
+            tokens: record.map_or(0, Record::tokens_sent),
+            open: turn.may_change(item) && slot.stub.is_none() && !lacks_lines,
+            targets: if slot.stub.is_none() { targets.clone() } else { Vec::new() },
+        }
+    });
+    let idle = turn.options.idle.or(history.idle()).unwrap_or_default();
+    let since_last_read = idle.saturating_sub(turn.options.kept_warm);
+    let warm_chance = match history.request.cache_lifetime() {
+        lifetime if since_last_read <= *lifetime.start() => 1.0,
+        lifetime if since_last_read <= *lifetime.end() => 0.5,
+        _ => 0.0,
+    };
+    let is_signed = history.request.first_signed_turn.is_some();
+    Past { sent: sent.collect(), turn: history.request.turns, is_signed, idle, warm_chance }
 }
 
-/// The stub for a result, if it is smaller. Its original is added to `batch` unless it was stored today.
-fn stub(history: &History<'_>, index: usize, words: Arc<str>, engine: &str, batch: &mut Batch) -> Option<Arc<Stub>> {
-    let settled = history.slots[index].recorded.as_ref()?;
-    let mut last = settled.stub.lock().unwrap_or_else(PoisonError::into_inner);
-    let last_stored =
-        last.as_ref().filter(|stub| stub.words == words).map_or(0, |stub| stub.stored_on.load(Ordering::Relaxed));
-    if last_stored == today() {
-        return last.clone();
-    }
-    let Part::Result { outcome, text, .. } = &history.request.items[index].part else { return None };
-    let block = Block::new(settled.shown.as_ref()?.origin.clone(), *outcome, &text.as_str()?);
-    let original = Original::new(&batch.principal, block.original());
-    let text = block.wrapper.wrap(&original.stub(&words));
-    let saved = settled.record.tokens_sent().checked_sub(tokens::count(&text)).filter(|&saved| saved > 0)?;
-
-    let mut savings = settled.record.savings.clone();
-    savings.push(Saving { engine: engine.to_owned(), tokens: saved, techniques: vec!["stubs".into()] });
+/// The record of a result's stub, if that is smaller, and the original that its marker retrieves.
+fn stub(history: &History<'_>, index: usize, words: &str, turn: &Turn<'_>, stage: usize) -> Option<(Record, Original)> {
+    let recorded = history.slots.get(index)?.recorded.as_ref()?;
+    let Part::Result { outcome, text, .. } = history.request.items[index].part else { return None };
+    let block = Block::new(recorded.shown.as_ref()?.origin.clone(), outcome, &text_of(text)?);
+    let original = Original::new(&turn.options.principal, block.original());
+    let text = block.wrapper.wrap(&original.stub(words));
+    // A result that is all references is smaller than its stub, but must go with its targets. Neither may be larger
+    // than the result as it came.
+    let (tokens, Record { savings, targets, .. }) = (tokens::count(&text), &recorded.record);
+    let (before, mut savings) = match recorded.record.tokens_sent() {
+        sent if tokens >= sent && !targets.is_empty() => (recorded.record.tokens, Vec::new()),
+        sent => (sent, savings.clone()),
+    };
+    let saved = before.checked_sub(tokens).filter(|&saved| saved > 0)?;
+    let engine = turn.graph.plan.stages[stage].engine.name.to_owned();
+    savings.push(Saving { engine, tokens: saved, techniques: vec!["stubs".into()] });
     let (literal, originals) = (Some(json::quote(&text)), vec![original.hash]);
-    let record = Record { literal, tokens: settled.record.tokens, savings, originals, targets: Vec::new() };
-    batch.originals.push(original);
-    Some(last.insert(Arc::new(Stub { words, record, stored_on: AtomicU32::new(last_stored) })).clone())
+    Some((Record { literal, tokens: recorded.record.tokens, savings, originals, targets: Vec::new() }, original))
 }

@@ -1,5 +1,7 @@
 //! The JSON that `/v1/compress`, `/v1/stream` and the CLI exchange.
 
+use std::time::Duration;
+
 use serde::de::DeserializeOwned;
 
 use super::{Compressed, Compressor, Error, Options};
@@ -10,11 +12,11 @@ use crate::request::Request;
 const TEXT_KEYS: [&str; 5] = ["text", "command", "tool", "arguments", "exitCode"];
 
 impl Compressor {
-    /// Answers `{body | text, id?, pipeline?, config?}` with `{id?, body | text, compressed, stats}`.
+    /// Answers `{body | text, id?, pipeline?, config?, idleSeconds?}` with `{id?, body | text, compressed, stats}`.
     pub async fn answer(&self, envelope: Value<'_>, options: Options) -> Result<String, Error> {
         let is_text = check_keys(envelope)?;
         let (pipeline, config) = (member(envelope, "pipeline")?, member(envelope, "config")?.unwrap_or_default());
-        let options = Options { pipeline, config, ..options };
+        let options = Options { pipeline, config, idle: idle(envelope)?, ..options };
         let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
         let reply = match envelope.get("body").filter(|_| !is_text) {
             Some(body) => {
@@ -41,7 +43,7 @@ fn check_keys(envelope: Value<'_>) -> Result<bool, Invalid> {
             ));
         }
     };
-    let own: &[&str] = if is_text { &TEXT_KEYS } else { &["body"] };
+    let own: &[&str] = if is_text { &TEXT_KEYS } else { &["body", "idleSeconds"] };
     let known = || own.iter().chain(&["id", "pipeline", "config"]).copied();
     match envelope.members().find(|(key, _)| !known().any(|name| key.is(name))) {
         Some((key, _)) => {
@@ -49,6 +51,14 @@ fn check_keys(envelope: Value<'_>) -> Result<bool, Invalid> {
         }
         None => Ok(is_text),
     }
+}
+
+fn idle(envelope: Value<'_>) -> Result<Option<Duration>, Invalid> {
+    let seconds = member::<Option<f64>>(envelope, "idleSeconds")?.flatten();
+    let idle = seconds.map(Duration::try_from_secs_f64).transpose();
+    idle.map_err(|_| {
+        Invalid("idleSeconds: expected the seconds since the conversation's last request, 0 or more".into())
+    })
 }
 
 fn member<T: DeserializeOwned>(envelope: Value<'_>, key: &str) -> Result<Option<T>, Invalid> {

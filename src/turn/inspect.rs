@@ -63,9 +63,9 @@ impl Inspection<'_> {
             self.drafts.get(&index).cloned().unwrap_or_else(|| Draft::new(&text.block, text.original.clone()));
         let is_sent_whole = !draft.steps.is_empty() && recorded.record.literal.is_none();
         if let (Some(stub), Some(stage)) = (&slot.stub, self.history_stage) {
-            let saving = stub.record.savings.last()?;
+            let saving = stub.savings.last()?;
             draft.steps.retain(|_| !is_sent_whole);
-            draft.text = serde_json::from_str::<String>(stub.record.literal.as_ref()?).ok()?.into();
+            draft.text = serde_json::from_str::<String>(stub.literal.as_ref()?).ok()?.into();
             let (saved, techniques) = (saving.tokens, saving.techniques.clone());
             draft.steps.push(Step { stage, saved, techniques, text: draft.text.clone() });
         }

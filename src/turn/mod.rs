@@ -142,7 +142,8 @@ impl Compressor {
     ) -> Result<Compressed, Error> {
         let turn = Turn::new(&self.pipelines, options)?.for_request(request);
         let (history, work) = self.decide(request, &turn).await?;
-        let changes = changes::of(&history, body);
+        let rewrote_warm_cache = history.has_new_stubs() && work.cache_may_be_warm;
+        let changes = Changes { rewrote_warm_cache, ..changes::of(&history, body) };
         let replacements: Vec<_> = history.replacements().collect();
         let (compressed, body) = (!replacements.is_empty(), request::splice(opening, body, replacements));
         let mut stats = Stats { notes: work.notes, ..Stats::of(history.records(), &turn.graph.plan, &work.durations) };
@@ -158,8 +159,8 @@ impl Compressor {
         let mut history = self.recorder.recall(request, turn.scope()).await?;
         for _ in 0..ATTEMPTS {
             let mut work = run::run(&mut history, turn).await?;
+            age::age(&mut history, turn, &mut work).await?;
             if self.recorder.commit(&mut history).await? == Race::Won {
-                work.notes = age::apply(&mut history, turn, &self.ccr, &mut work.durations).await?;
                 return Ok((history, work));
             }
         }

@@ -1,7 +1,7 @@
 //! What a caller chooses for one request, and what that comes to.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::block::Block;
 use crate::ccr::Principal;
@@ -21,6 +21,10 @@ pub struct Options {
     pub caller: Caller,
     /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
     pub is_count: bool,
+    /// The time since this conversation's last request, for `age`. Without it, the record's own times tell.
+    pub idle: Option<Duration>,
+    /// For how long after a request something else may keep the provider's cache alive.
+    pub kept_warm: Duration,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -70,6 +74,7 @@ impl<'a> Turn<'a> {
         let pipeline = pipeline.as_ref().filter(|it| !matches!(it, Selection::Named(name) if name == "off"));
         let mut scope = Scope::new(principal.clone(), serde_json::json!([pipeline, config]));
         (scope.may_cut, scope.may_keep_shortened) = (self.may_cut, self.is_api());
+        scope.has_stubs = self.settings.history_stage().is_some();
         scope
     }
 

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 
-use super::age;
 use super::options::Turn;
 use crate::ccr::Hash;
 use crate::graph::{Content, Draft, JobEntry, Plan, Step, Stopped};
@@ -21,6 +20,8 @@ pub(super) struct Work {
     pub drafts: HashMap<usize, Draft>,
     /// Why an engine did less than it was asked to.
     pub notes: Vec<String>,
+    /// When `age` was asked, the provider may still have had the conversation in its cache.
+    pub cache_may_be_warm: bool,
 }
 
 /// Decides every text of `history` that is undecided.
@@ -42,9 +43,7 @@ pub(super) async fn run(history: &mut History<'_>, turn: &Turn<'_>) -> Result<Wo
 
     let repeats = repeats(history);
     // A repeat may yet be sent whole, whatever the graph makes of it, so nothing may refer to it.
-    let mut unstable = age::earlier(history, turn).await?;
-    unstable.extend(repeats.keys());
-    let (items, entries) = entries(history, &indices, &unstable);
+    let (items, entries) = entries(history, &indices, &repeats.keys().copied().collect());
     let (drafts, durations) = turn.graph.run(turn.job(blocks, entries), drafts).await?;
 
     let mut positions = Positions::default();
@@ -59,7 +58,7 @@ pub(super) async fn run(history: &mut History<'_>, turn: &Turn<'_>) -> Result<Wo
             history.decide(index, &draft.text, record, draft.originals());
         }
     }
-    Ok(Work { durations, drafts: indices.into_iter().zip(drafts).collect(), notes: Vec::new() })
+    Ok(Work { durations, drafts: indices.into_iter().zip(drafts).collect(), ..Work::default() })
 }
 
 fn may_shorten(history: &History<'_>, index: usize, turn: &Turn<'_>) -> bool {
@@ -94,8 +93,10 @@ fn entries(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (
             None => new.binary_search(&index).ok().map(Content::New),
         };
         let Some(content) = content else { continue };
-        let stable =
-            index >= history.request.first_stable && item.access != Access::Exact && !unstable.contains(&index);
+        let stable = index >= history.request.first_stable
+            && item.access != Access::Exact
+            && slot.stub.is_none()
+            && !unstable.contains(&index);
         items.push(index);
         entries.push(JobEntry { content, call, stable });
     }

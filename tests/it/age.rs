@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Home, Sidecar, failing_pytest, source_file};
+use crate::harness::{Chat, Home, Provider, Sidecar, Upstream, failing_pytest, hash_in, source_file};
 
 /// About 900 tokens that no other engine shortens, and that are like no other step's.
 fn report(step: usize) -> String {
@@ -54,13 +54,108 @@ fn old_results_go_in_rare_batches_and_never_come_back() {
     assert_eq!(sidecar.original(&last[7]), report(7));
 }
 
+/// The results of a request that comes after this many idle seconds.
+fn after(sidecar: &Sidecar, chat: &Chat, seconds: u64) -> Vec<String> {
+    Chat::results(&sidecar.compress(json!({ "body": chat.body(), "idleSeconds": seconds }))["body"])
+}
+
+/// An early read of a file that has not been edited, and then a few turns of work on another.
+fn early_read() -> Chat {
+    let edit = json!({ "file_path": "cart.py", "old_string": "a", "new_string": "b" });
+    work(Chat::new().read("zones.py", &source_file(60)).call("Edit", edit, "Done."), 0..12)
+}
+
 #[test]
-fn the_history_alone_decides() {
+fn a_view_of_a_file_stays_while_the_cache_is_warm_and_goes_in_a_pause() {
+    let (sidecar, chat) = (long_haul(), work(early_read(), 12..80));
+    let warm = after(&sidecar, &chat, 30);
+    assert!(warm[0] == source_file(60) && is_stub(&warm[2]));
+    let cold = after(&sidecar, &chat.shell("date", "Monday"), 7_200);
+    assert_eq!(sidecar.original(&cold[0]), source_file(60));
+}
+
+#[test]
+fn a_file_that_the_agent_has_just_named_stays_through_a_pause() {
+    let chat = early_read().shell("grep -c def zones.py", "60\n");
+    assert_eq!(after(&long_haul(), &chat, 7_200)[0], source_file(60));
+}
+
+#[test]
+fn restarts_replicas_and_retries_repeat_a_pauses_stubs_and_an_earlier_turn_has_none() {
+    let (home, before) = (Home::new(), early_read());
+    let [first, replica] = ["a", "b"].map(|socket| home.serve(&["--pipeline", "long-haul", "--socket", socket]));
+    let warm = after(&first, &before, 0);
+    assert_eq!(after(&replica, &before, 7_200), warm);
+
+    // The user comes back and only talks, so the calls and results are the same.
+    let mut chat = before.clone();
+    chat.messages
+        .extend([json!({ "role": "assistant", "content": "Done." }), json!({ "role": "user", "content": "Go on." })]);
+    let cold = after(&first, &chat, 7_200);
+    assert!(is_stub(&cold[0]) && !is_stub(&warm[0]));
+    let later = chat.clone().shell("date", "Monday");
+    for sidecar in [&replica, &first, &home.serve(&["--pipeline", "long-haul"])] {
+        assert_eq!(after(sidecar, &later, 0)[..cold.len()], cold);
+        assert_eq!(after(sidecar, &chat, 0), cold);
+        assert_eq!(after(sidecar, &before, 0), warm);
+    }
+}
+
+#[test]
+fn stubs_outlast_a_clients_edits_and_a_turn_without_retrieval() {
+    let upstream = Upstream::start();
+    let sidecar = Home::new().serve(&["--pipeline", "long-haul", "--upstream", &upstream.url]);
+    let send = |body: Value| {
+        sidecar.post("/v1/chat/completions", body);
+        Chat::results(&upstream.last().message.json())
+    };
+    let chat = work(Chat::new(), 0..30);
+    let aged = send(chat.offering_retrieval());
+    assert!(is_stub(&aged[5]));
+    let mut chat = chat.shell("date", "Monday");
+    chat.messages[2]["content"] = json!("[cleared]");
+    assert_eq!(send(chat.body())[1..30], aged[1..]);
+}
+
+#[test]
+fn deleting_an_original_takes_its_stubs_away() {
     let (home, chat) = (Home::new(), work(Chat::new(), 0..30));
-    let turn_by_turn = turns(&home.serve(&["--pipeline", "long-haul"]), &chat).pop().unwrap();
-    assert!(is_stub(&turn_by_turn[0]));
-    assert_eq!(home.serve(&["--pipeline", "long-haul"]).results(&chat), turn_by_turn);
-    assert_eq!(long_haul().results(&chat), turn_by_turn);
+    let sidecar = home.serve(&["--pipeline", "long-haul"]);
+    home.stdout(&["ccr", "delete", &hash_in(&sidecar.results(&chat)[0])], "");
+    assert_eq!(sidecar.results(&chat)[0], report(0));
+}
+
+#[test]
+fn the_sidecar_measures_a_pause_and_the_rewrite_costs_nothing_where_the_cache_has_expired() {
+    let bills = ["default", "long-haul"].map(|pipeline| {
+        let provider = Provider::start();
+        let sidecar = Home::new().serve(&["--pipeline", pipeline, "--upstream", &provider.upstream.url]);
+        for steps in 1..=9 {
+            let mut body = work(Chat::new(), 0..steps).offering_retrieval();
+            if steps == 7 {
+                // A request that asks for a cache of one second stands in for a long pause.
+                body["cache_control"] = json!({ "type": "ephemeral", "ttl": "1s" });
+                std::thread::sleep(std::time::Duration::from_secs(2));
+                provider.wait(7_200);
+            }
+            assert_eq!(sidecar.post("/v1/chat/completions", body).status, 200);
+        }
+        provider.billed()
+    });
+    let [plain, aged] = bills;
+    assert_eq!(aged[..6], plain[..6]);
+    assert!(aged[6].cache_write + 2_000 < plain[6].cache_write);
+    assert_eq!(aged[7].cache_read, aged[6].cache_write);
+    assert_eq!(aged[8].cache_write, plain[8].cache_write);
+}
+
+#[test]
+fn an_idle_time_is_a_number_of_seconds() {
+    let sidecar = Sidecar::start();
+    for idle in [json!(-1), json!("5m")] {
+        let reply = sidecar.post("/v1/compress", json!({ "body": Chat::new().body(), "idleSeconds": idle }));
+        assert!(reply.refusal(400).contains("idleSeconds"));
+    }
 }
 
 #[test]

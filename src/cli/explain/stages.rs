@@ -60,7 +60,7 @@ impl Display for Explanation<'_> {
                 Verdict::Verbatim => "no engine changes a verbatim text".into(),
                 Verdict::NotPicked => format!("its `when` does not hold: {}", serde_json::json!(stage.spec.when)),
                 Verdict::NotWanted => format!("the engine does not take this {} text", kind(self.trace)),
-                Verdict::NotRetired => "the result has not aged out".into(),
+                Verdict::NotAged => "the result has not aged out".into(),
                 Verdict::NothingFound { may_cut: true } => "the engine found nothing to shorten".into(),
                 Verdict::NothingFound { may_cut: false } => {
                     "the engine found nothing lossless to do, and may not cut since no `ccr` stage follows".into()

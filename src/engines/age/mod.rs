@@ -1,8 +1,8 @@
 //! Old results become one-line stubs, in rare batches.
 //!
-//! Every request replays the conversation from its first turn, so the decision depends on the history alone. At each
-//! turn [`relevance`] says which results the agent is done with, and [`batches`] says whether removing them pays for
-//! the cache write. [`profile`] is what is known of each entry, and the words of its stub.
+//! On each turn [`relevance`] says which results the agent is done with, and [`batches`] says whether removing them pays
+//! for the cache write, which is free where the cache has expired. [`profile`] is what is known of each entry, and the
+//! words of its stub. The [record](crate::record) keeps the stubs of earlier turns.
 
 mod batches;
 mod profile;
@@ -13,8 +13,8 @@ use serde::{Deserialize, Deserializer, de};
 
 use self::profile::Profile;
 
-use self::batches::Timeline;
-use super::{HistoryEngine, Past, Retirement};
+use self::batches::Batch;
+use super::{Ageing, HistoryEngine, Past};
 
 /// Replaces old results with stubs, where that pays for the cache write that it costs.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -22,9 +22,10 @@ use super::{HistoryEngine, Past, Retirement};
 pub struct Age {
     /// For how many turns a result stays, unless a newer one supersedes it.
     pub keep_turns: usize,
-    /// For how many turns data stays, and a view of a file after a call last named the file.
+    /// For how many turns data stays, and a view of a file after a call last named the file. Views and diffs
+    /// go only after a pause of ten minutes or more in which the cache may have expired.
     pub file_turns: usize,
-    /// The same for a file that the agent has edited or keeps returning to. Without it, such a view stays.
+    /// After how many turns without a call that names its file a view may go even with no pause.
     pub working_file_turns: Option<usize>,
     /// The price of a cached token, as a multiple of the base input price.
     #[serde(deserialize_with = "price")]
@@ -40,7 +41,7 @@ impl Default for Age {
     fn default() -> Self {
         Self {
             keep_turns: 4,
-            file_turns: 12,
+            file_turns: 10,
             working_file_turns: None,
             cache_read: 0.1,
             cache_write: 1.25,
@@ -55,26 +56,18 @@ fn price<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
 }
 
 impl HistoryEngine for Age {
-    fn retire(&self, past: &Past) -> Retirement {
-        let mut timeline = Timeline::new(self, &past.sent);
-        for entries in past.sent.chunk_by(|a, b| a.turn == b.turn) {
-            let turn = entries[0].turn;
-            timeline.advance(entries.len());
-            // Batches from before the first signature stand, since it binds the history with their stubs in it.
-            if past.first_signed_turn.is_none_or(|signed| turn < signed) {
-                timeline.review(turn);
-            }
-        }
+    fn age(&self, past: &Past) -> Ageing {
         let mut notes = Vec::new();
-        if past.first_signed_turn.is_some() {
+        let mut batch = Batch::new(self, past);
+        if past.is_signed {
             notes.push("age: thinking signatures bind this history, so it is not rewritten".to_owned());
+        } else {
+            batch.fill();
         }
-        if let Some(budget) = self.budget.filter(|&budget| timeline.total() > budget) {
-            notes.push(format!(
-                "age: about {} tokens must stay, which is over the budget of {budget}",
-                timeline.total()
-            ));
+        if let Some(budget) = self.budget.filter(|&budget| batch.tokens > budget) {
+            notes.push(format!("age: about {} tokens must stay, which is over the budget of {budget}", batch.tokens));
         }
-        Retirement { stubs: timeline.stubs(), notes }
+        let stub = |index: usize| Some((index, Profile::of(past.sent[index].shown.as_ref()?).words.clone()));
+        Ageing { stubs: batch.results().filter_map(stub).collect(), notes }
     }
 }

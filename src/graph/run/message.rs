@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::draft::Draft;
 use super::job::Run;
-use crate::engines::{Past, Retirement};
+use crate::engines::{Ageing, Past};
 use crate::graph::spec::Settings;
 
 pub(super) enum Message {
@@ -36,7 +36,7 @@ pub(super) struct HistoryMessage {
 /// What a stage that replaces old results has decided, and how long that took.
 #[derive(Debug, Default)]
 pub struct Review {
-    pub retirement: Retirement,
+    pub ageing: Ageing,
     pub time: Duration,
 }
 

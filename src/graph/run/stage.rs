@@ -10,7 +10,7 @@ use super::channel::Outlets;
 use super::job::{Content, JobEntry, Run};
 use super::join::Pending;
 use super::message::{BlockMessage, HistoryMessage, Message, Review};
-use crate::engines::{Conversation, Engine, Entry, RequestEngine, Retirement, Shown, Worker};
+use crate::engines::{Ageing, Conversation, Engine, Entry, RequestEngine, Shown, Worker};
 use crate::graph::spec::Plan;
 use crate::telemetry::StageMetrics;
 
@@ -144,11 +144,11 @@ impl StageActor {
         for sent in &mut past.sent {
             sent.open &= sent.shown.as_deref().is_some_and(picks);
         }
-        let (retirement, time) = self.guarded(|actor| match &settings.of(actor.stage).engine {
-            Some(Engine::History(engine)) => Ok(engine.retire(&past)),
-            _ => Ok(Retirement::default()),
+        let (ageing, time) = self.guarded(|actor| match &settings.of(actor.stage).engine {
+            Some(Engine::History(engine)) => Ok(engine.age(&past)),
+            _ => Ok(Ageing::default()),
         });
-        let _ = reply.send(Review { retirement, time });
+        let _ = reply.send(Review { ageing, time });
     }
 
     /// Times an engine's work. An error or a panic in it is logged, and counts as having done nothing.

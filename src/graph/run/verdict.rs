@@ -18,7 +18,7 @@ pub enum Verdict<'a> {
     /// The engine leaves blocks of this kind, origin or size to others.
     NotWanted,
     /// The engine replaces old results, and has left this one.
-    NotRetired,
+    NotAged,
     NothingFound {
         may_cut: bool,
     },
@@ -38,7 +38,7 @@ impl Graph {
             None => Verdict::Disabled,
             Some(_) if block.kind == Kind::Verbatim => Verdict::Verbatim,
             Some(_) if !self.plan.stages[stage].picks(block) => Verdict::NotPicked,
-            Some(Engine::History(_)) => Verdict::NotRetired,
+            Some(Engine::History(_)) => Verdict::NotAged,
             Some(engine) if !engine.wants(block) => Verdict::NotWanted,
             Some(_) => Verdict::NothingFound { may_cut: setting.may_cut },
         }
