@@ -42,7 +42,7 @@ class Upstream(ThreadingHTTPServer):
         self.documents: dict[str, Json] = {}
         # The history up to each response, for `previous_response_id`.
         self.held: dict[str, list[Json]] = {}
-        # The count of input tokens to report, in place of one that follows from the size of the request.
+        # The count of input tokens to report until the client compacts, in place of one from the request's size.
         self.count: Callable[[], int] | None = None
         self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}"
         if certificate:
@@ -81,6 +81,8 @@ class Handler(BaseHTTPRequestHandler):
         sent = json.loads(DECODERS[encoding](body) if encoding else body)
         request = kind(sent, self.server.held.get(sent.get("previous_response_id")))
         self.server.seen.append(Seen(self.path, {name.lower(): value for name, value in self.headers.items()}, request))
+        if request.asks_for_summary():
+            self.server.count = None
         if self.server.count:
             request.tokens = self.server.count()
         move = SUMMARY if request.asks_for_summary() else self.server.script(request) if request.tools() else "A title"
