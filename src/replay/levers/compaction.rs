@@ -29,6 +29,8 @@ pub fn simulate(steps: &[Step], threshold: f64) -> Outcome {
     let mut outcome = Outcome::default();
     // How much smaller the context is than the log's, and its size in the request before.
     let (mut dropped, mut previous) = (0.0, 0.0);
+    // What the pipeline has removed from the context. Codex counts that too, and Claude Code does not.
+    let mut removed = 0.0;
     for step in steps {
         let sent = step.shortened.tokens;
         let (uncached, rewritten) = (step.logged.tokens.one_uncached(), step.shortened.rewritten());
@@ -44,18 +46,22 @@ pub fn simulate(steps: &[Step], threshold: f64) -> Outcome {
         } else {
             outcome.count += usize::from(step.follows_compaction);
         }
+        let removed_here = step.logged.tokens.context() - sent.context();
+        let removed_before = step.logged.previous_context - step.shortened.previous_context;
+        removed = if dropped == 0.0 { removed_here } else { (removed + removed_here - removed_before).max(0.0) };
         previous = tokens.context();
         let price = if dropped == 0.0 { step.price() } else { step.tariff.price(previous) };
         outcome.saved += step.price().of(sent) - price.of(tokens);
 
-        if previous >= threshold && previous > restart {
+        let counted = if step.is_claude() { previous } else { previous + removed };
+        if counted >= threshold && previous > restart {
             // This request writes the summary. Then come the re-reading, and this request again on the new context.
             let written = uncached * (RESTART_TOKENS + REREAD_TOKENS);
             let read = Tokens::CACHE_READ * (restart * (REREAD_REQUESTS + 1.0));
             let output = Tokens::OUTPUT * (SUMMARY_TOKENS + REREAD_REQUESTS * RETRIEVAL_OUTPUT_TOKENS);
             outcome.saved -= price.of(written + read + output);
             outcome.count += 1;
-            (dropped, previous) = (sent.context() - restart, restart);
+            (dropped, previous, removed) = (sent.context() - restart, restart, 0.0);
         }
     }
     outcome
