@@ -122,11 +122,11 @@ impl Host<'_> {
         if let Some(Err(error)) = launch.afterwards.take().map(|tidy| tidy()) {
             say(format_args!("{error:#}"));
         }
+        // This drops the requests that the program left open, which enters them in the ledger.
+        runtime.shutdown_timeout(Duration::from_secs(1));
         if !launch.upstreams.is_empty() {
             say_saving(&proxy.bill());
         }
-        // This drops the requests that the program left open, and with them the last hold on the ledger.
-        runtime.shutdown_timeout(Duration::from_secs(1));
         Ok(status)
     }
 }
