@@ -1,8 +1,8 @@
-//! Providers' formats: every text that is found is a string of its own, which can be replaced.
+//! Providers' formats: every text that is found is a value of its own, which can be replaced.
 
 #![no_main]
 
-use tokenwring::json::{Document, Type};
+use tokenwring::json::Document;
 use tokenwring::request::{Part, Request, splice};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -12,9 +12,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Part::Text { text, .. } | Part::Result { text, .. } => Some(text),
         Part::Call { .. } => None,
     });
-    assert!(texts.clone().all(|text| text.kind() == Type::String));
+    let nested: usize = texts.clone().map(|text| text.size() - 1).sum();
     let unchanged = splice(String::new(), document.root(), texts.clone().map(|text| (text.span(), text.raw())).collect());
     assert_eq!(unchanged, document.root().raw());
     let replaced = splice(String::new(), document.root(), texts.map(|text| (text.span(), "\"short\"")).collect());
-    assert_eq!(Document::parse(&replaced).unwrap().root().size(), document.root().size());
+    assert_eq!(Document::parse(&replaced).unwrap().root().size(), document.root().size() - nested);
 });

@@ -20,6 +20,9 @@ pub struct Upstreams {
     /// Where it sends Gemini's [default: --upstream, or https://generativelanguage.googleapis.com]
     #[arg(long, env = "WRING_GEMINI_UPSTREAM", hide_env_values = true, value_name = "URL")]
     gemini_upstream: Option<String>,
+    /// Where it sends Ollama's, such as http://127.0.0.1:11434 [default: --upstream, or nowhere]
+    #[arg(long, env = "WRING_OLLAMA_UPSTREAM", hide_env_values = true, value_name = "URL")]
+    ollama_upstream: Option<String>,
 }
 
 impl Upstreams {
@@ -28,13 +31,19 @@ impl Upstreams {
             Provider::Anthropic => &self.anthropic_upstream,
             Provider::OpenAi => &self.openai_upstream,
             Provider::Gemini => &self.gemini_upstream,
+            Provider::Ollama => &self.ollama_upstream,
         };
         let own = base_url(&format!("--{}-upstream", provider.name()), own.as_deref())?;
         Ok(own.or(base_url("--upstream", self.upstream.as_deref())?))
     }
 
     pub fn all(&self) -> anyhow::Result<Vec<Upstream>> {
-        Provider::ALL.into_iter().map(|provider| Ok(Upstream::of(provider, self.of(provider)?))).collect()
+        let mut upstreams = Vec::new();
+        for provider in Provider::ALL {
+            let base = self.of(provider)?;
+            upstreams.extend((base.is_some() || provider.is_hosted()).then(|| Upstream::of(provider, base)));
+        }
+        Ok(upstreams)
     }
 }
 

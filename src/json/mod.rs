@@ -138,6 +138,18 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The value as it was written, but for the blanks between its tokens.
+    pub fn compact(self) -> String {
+        let (mut compact, mut copied) = (String::with_capacity(self.raw().len()), self.span().start);
+        for string in self.descendants().filter(|value| value.kind() == Type::String) {
+            compact.extend(self.text[copied..string.span().start].split_ascii_whitespace());
+            compact.push_str(string.raw());
+            copied = string.span().end;
+        }
+        compact.extend(self.text[copied..self.span().end].split_ascii_whitespace());
+        compact
+    }
+
     /// An array's elements. Nothing for other types.
     pub fn elements(self) -> impl Iterator<Item = Value<'a>> + Clone {
         self.children(Type::Array)
@@ -194,6 +206,7 @@ mod tests {
         assert_eq!(tags[0].as_str().unwrap(), "a\nb");
         assert_eq!(&text[tags[1].span()], "1.50");
         assert_eq!(document.root().get("id").unwrap().raw(), "-0e1");
+        assert_eq!(Document::parse(r#"[ "a b", {"c" : 1.50 } ]"#).unwrap().root().compact(), r#"["a b",{"c":1.50}]"#);
     }
 
     #[test]

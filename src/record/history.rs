@@ -81,6 +81,7 @@ impl<'a> History<'a> {
             match (&item.part, key) {
                 (Part::Text { role: Role::User, .. }, Some(key)) if item.turn == 0 => prefix.open_with(key),
                 (Part::Text { .. }, _) | (_, None) => {}
+                (part, _) if part.is_structured() => {}
                 (_, Some(key)) => (prefix.chain, after) = (key, address),
             }
             prefix.last_call = slot.recorded.as_ref().and_then(|it| it.unordered).unwrap_or(prefix.last_call);

@@ -26,10 +26,7 @@ pub(super) fn lifetime(body: Value<'_>) -> RangeInclusive<Duration> {
         return least..=most;
     }
     let model = field(body, "model");
-    let mut version =
-        model.split("gpt-").nth(1).unwrap_or_default().split(['.', '-']).map_while(|it| it.parse::<u8>().ok());
-    let is_newer_gpt = (version.next(), version.next()) >= (Some(5), Some(6));
-    match body.get("prompt_cache_options").and_then(ttl).or(is_newer_gpt.then_some(OPENAI_LIFETIME)) {
+    match body.get("prompt_cache_options").and_then(ttl).or(is_newer_gpt(&model).then_some(OPENAI_LIFETIME)) {
         // OpenAI promises only the least.
         Some(least) => least..=least * 2,
         None if model.contains("claude") => ANTHROPIC_LIFETIME..=ANTHROPIC_LIFETIME,
@@ -128,9 +125,10 @@ impl Renewal {
         Some(Self { body: with_members(body, &["stream"], "max_tokens", least), lifetime })
     }
 
-    /// For the Responses API, on models that have `prewarm`.
+    /// The same for OpenAI's Responses API.
     pub fn for_openai(body: Value<'_>) -> Option<Self> {
-        if has(body, "context_management") || list(body, "input").any(|it| field(it, "type") == "compaction_trigger") {
+        let is_compaction = list(body, "input").any(|it| field(it, "type") == "compaction_trigger");
+        if !is_newer_gpt(&field(body, "model")) || is_compaction || has(body, "context_management") {
             return None;
         }
         let options = body.get("prompt_cache_options").filter(|options| is_object(*options));
@@ -138,6 +136,13 @@ impl Renewal {
         let body = with_members(body, &["stream", "stream_options"], "prompt_cache_options", &prewarm);
         Some(Self { body, lifetime: options.and_then(ttl).unwrap_or(OPENAI_LIFETIME) })
     }
+}
+
+/// From GPT-5.6 on, OpenAI states a lifetime, and has `prewarm`.
+fn is_newer_gpt(model: &str) -> bool {
+    let mut version =
+        model.split("gpt-").nth(1).unwrap_or_default().split(['.', '-']).map_while(|it| it.parse::<u8>().ok());
+    (version.next(), version.next()) >= (Some(5), Some(6))
 }
 
 /// A `ttl` such as `5m` or `1h`.
@@ -245,9 +250,9 @@ mod tests {
 
     #[test]
     fn openais_renewal_keeps_the_clients_cache_options() {
-        let body = json!({ "stream": true, "input": "Go.", "prompt_cache_options": { "ttl": "12h" } });
+        let body = json!({ "stream": true, "model": "gpt-5.6", "prompt_cache_options": { "ttl": "12h" } });
         let Renewal { body, lifetime } = on(body, Renewal::for_openai).unwrap();
-        assert_eq!(body, r#"{"input":"Go.","prompt_cache_options":{"ttl":"12h","prewarm":true}}"#);
+        assert_eq!(body, r#"{"model":"gpt-5.6","prompt_cache_options":{"ttl":"12h","prewarm":true}}"#);
         assert_eq!(lifetime.as_secs(), 12 * 3600);
     }
 }

@@ -7,6 +7,7 @@ use crate::json::{Type, Value};
 
 /// In a structured response, a shorter string is a field and not an output.
 const SMALLEST_OUTPUT: usize = 256;
+const FEWEST_ROWS: usize = 5;
 
 /// `None` when the body is not Gemini's.
 pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>) -> Option<()> {
@@ -47,25 +48,37 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>) -> Option<()> {
     Some(())
 }
 
-/// A response must stay an object, so its strings are the blocks.
-fn read_response<'a>(reader: &mut Reader<'a>, mut answer: Answer<'a>, response: Value<'a>) {
-    answer.outcome.failed = has(response, "error");
+/// A response must stay an object, so its members are the blocks.
+pub(super) fn read_response<'a>(reader: &mut Reader<'a>, mut answer: Answer<'a>, response: Value<'a>) {
+    answer.outcome.failed |= has(response, "error");
     for (key, value) in response.members() {
-        if value.kind() == Type::String && (key.is("output") || key.is("error")) {
-            reader.result(&answer, Some(value));
+        let is_named_output = value.kind() == Type::String && (key.is("output") || key.is("error"));
+        let mut outputs = outputs_in(value).peekable();
+        if is_named_output || outputs.peek().is_none() && has_rows(value) {
+            reader.result_value(&answer, value);
         } else {
-            read_long_strings(reader, &answer, value);
+            outputs.for_each(|output| reader.result_value(&answer, output));
         }
     }
 }
 
-fn read_long_strings<'a>(reader: &mut Reader<'a>, answer: &Answer<'a>, value: Value<'a>) {
-    if value.kind() == Type::String && value.raw().len() >= SMALLEST_OUTPUT {
-        reader.result(answer, Some(value));
-    }
-    for inner in value.elements().chain(value.members().map(|(_, inner)| inner)) {
-        read_long_strings(reader, answer, inner);
-    }
+/// The long strings in a value, other than keys.
+fn outputs_in(value: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+    let mut left = vec![value];
+    std::iter::from_fn(move || {
+        let (value, start) = (left.pop()?, left.len());
+        left.extend(value.elements().chain(value.members().map(|(_, inner)| inner)));
+        left[start..].reverse();
+        Some(value)
+    })
+    .filter(|value| value.kind() == Type::String && value.raw().len() >= SMALLEST_OUTPUT)
+}
+
+/// Such a value is shortened as a whole, into a string. A `$ref` names an image, and only works where it stands.
+fn has_rows(value: Value<'_>) -> bool {
+    value.raw().len() >= SMALLEST_OUTPUT
+        && value.descendants().any(|inner| inner.elements().nth(FEWEST_ROWS - 1).is_some())
+        && !value.descendants().any(|inner| inner.is("$ref"))
 }
 
 fn parts(content: Value<'_>) -> impl Iterator<Item = Value<'_>> {

@@ -1,5 +1,5 @@
-//! Anthropic Messages and OpenAI Chat Completions. Their shapes never clash, and gateways mix them, so one reader
-//! takes both.
+//! Anthropic Messages, OpenAI Chat Completions and Ollama's `/api/chat`. Their shapes never clash, and gateways mix
+//! them, so one reader takes all three.
 
 use super::fields::{field, has, has_program_caller, list, role_named};
 use super::reader::{Call, Reader};
@@ -26,6 +26,14 @@ fn read_message<'a>(reader: &mut Reader<'a>, message: Value<'a>) {
     let role = role_named(&field(message, "role"));
     reader.speaker(role);
     match message.get("content") {
+        content if role == Role::Tool && has(message, "tool_name") => {
+            // Ollama's calls need no id, and it drops the oldest messages of a long history without a word.
+            reader.history_is_uncertain();
+            let mut answer = reader.answer_in_order(field(message, "tool_call_id"), field(message, "tool_name"));
+            // The record finds a result by its `name`, and not by this.
+            answer.to.tool = field(message, "name");
+            reader.result(&answer, content);
+        }
         content if role == Role::Tool => {
             let answer = reader.answer(field(message, "tool_call_id"), field(message, "name"));
             reader.result(&answer, content);

@@ -6,6 +6,7 @@
 pub mod cache;
 mod fields;
 mod gemini;
+mod interactions;
 mod messages;
 mod reader;
 mod remote;
@@ -83,13 +84,19 @@ pub enum Part<'a> {
     Text { role: Role, text: Value<'a> },
     /// A tool call. `arguments` is an object, or a string that holds JSON or free text.
     Call { id: Cow<'a, str>, tool: Cow<'a, str>, arguments: Option<Value<'a>> },
-    /// One string of a tool's result.
+    /// One string of a tool's result, or rows in one of Gemini's structured results.
     Result { to: Answered<'a>, outcome: Outcome, text: Value<'a> },
 }
 
 impl Part<'_> {
     pub fn is_result(&self) -> bool {
         matches!(self, Self::Result { .. })
+    }
+
+    /// Whether it is an array or an object in a result. These are no part of the record's chain, since stores hold
+    /// histories that were keyed without them. So nothing may refer to one either.
+    pub fn is_structured(&self) -> bool {
+        matches!(self, Self::Result { text, .. } if text.kind() != Type::String)
     }
 }
 
@@ -105,13 +112,13 @@ pub struct Answered<'a> {
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "not a provider request: expected an object with a `messages` array (Anthropic, OpenAI Chat Completions), \
-     `input` (OpenAI Responses) or `contents` (Gemini)"
+    "not a provider request: expected an object with a `messages` array (Anthropic, OpenAI Chat Completions, Ollama), \
+     `input` (OpenAI Responses, Gemini Interactions) or `contents` (Gemini)"
 )]
 pub struct UnknownFormat;
 
 impl<'a> Request<'a> {
-    /// Reads a request in any of the four formats.
+    /// Reads a request in any of the formats.
     pub fn read(body: Value<'a>) -> Result<Self, UnknownFormat> {
         Self::read_with(body, &Remote::default())
     }
@@ -159,6 +166,8 @@ pub fn splice(mut spliced: String, body: Value<'_>, mut replacements: Vec<(Range
 }
 
 /// The text of an item's value. `None` for a string with a lone surrogate, which could not be written back.
+///
+/// Of an array or an object it is the JSON without its spacing, which the model never sees.
 pub fn text_of(value: Value<'_>) -> Option<Cow<'_, str>> {
-    value.as_str()
+    if value.kind() == Type::String { value.as_str() } else { Some(value.compact().into()) }
 }

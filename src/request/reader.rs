@@ -118,8 +118,11 @@ impl<'a> Reader<'a> {
 
     /// Adds each text of a result's content.
     pub fn result(&mut self, answer: &Answer<'a>, content: Option<Value<'a>>) {
-        let Answer { to, outcome, access } = answer;
-        texts(content).for_each(|text| self.push(Part::Result { to: to.clone(), outcome: *outcome, text }, *access));
+        texts(content).for_each(|text| self.result_value(answer, text));
+    }
+
+    pub fn result_value(&mut self, answer: &Answer<'a>, text: Value<'a>) {
+        self.push(Part::Result { to: answer.to.clone(), outcome: answer.outcome, text }, answer.access);
     }
 
     /// The provider drops all that comes before this point.

@@ -1,8 +1,8 @@
 //! Remote history: the part of a conversation that the provider holds, and that a request only names.
 //!
-//! A request names it with `previous_response_id`, `conversation`, `item_reference` or Anthropic's `thread`. The proxy
-//! writes down the calls and results that it sees as JSON arrays of [`Entry`], the same for every format, and reads
-//! them back in front of the later request. These arrays are stored, so their spelling must not change.
+//! A request names it with `previous_response_id`, `conversation`, `item_reference`, Anthropic's `thread` or Gemini's
+//! `previous_interaction_id`. The proxy writes down the calls and results that it sees as JSON arrays of [`Entry`], the same
+//! for every format, and reads them back in front of the later request. They are stored, so their spelling must not change.
 
 use std::borrow::Cow;
 
@@ -48,8 +48,9 @@ impl Links {
 
 fn previous(body: Value<'_>) -> Option<Previous> {
     let id = |value: Value<'_>| value.as_str().filter(|id| !id.is_empty()).map(String::from);
-    let in_thread = || body.get("thread")?.get("previous_message_id");
-    let reply = body.get("previous_response_id").or_else(in_thread).and_then(id);
+    let in_thread = body.get("thread").and_then(|thread| thread.get("previous_message_id"));
+    let reply = [body.get("previous_response_id"), body.get("previous_interaction_id"), in_thread];
+    let reply = reply.into_iter().flatten().find_map(id);
     let conversation = || body.get("conversation").and_then(|it| id(it.get("id").unwrap_or(it)));
     reply.map(Previous::Reply).or_else(|| conversation().map(Previous::Conversation))
 }
@@ -148,7 +149,7 @@ fn read_entries<'a>(reader: &mut Reader<'a>, entries: Value<'a>) {
                 let mut answer = reader.answer(field(entry, "id"), field(entry, "name"));
                 answer.outcome = Outcome { exit_code: decode(entry, "exit_code"), failed: has(entry, "failed") };
                 answer.restrict(decode(entry, "access").unwrap_or(Access::Exact), true);
-                reader.result(&answer, entry.get("text"));
+                entry.get("text").into_iter().for_each(|text| reader.result_value(&answer, text));
             }
             _ => reader.speaker(Role::Assistant),
         }

@@ -8,7 +8,7 @@ use super::remote::{Entry, write_entries};
 use super::{messages, responses};
 use crate::json::{self, Value};
 
-/// Collects the calls of an OpenAI response or an Anthropic message.
+/// Collects the calls of an OpenAI response, an Anthropic message or a Gemini interaction.
 #[derive(Debug, Default)]
 pub struct ReplyCalls {
     /// Empty until the reply has given it.
@@ -35,25 +35,29 @@ impl ReplyCalls {
     /// Reads a whole reply, or the next event of a stream.
     pub fn read(&mut self, event: Value<'_>) {
         let index = event.get("index").map(Value::raw);
-        match &*field(event, "type") {
+        let kind = event.get("type").or_else(|| event.get("event_type")).and_then(Value::as_str).unwrap_or_default();
+        match &*kind {
             "message" => {
                 self.read_message(event);
                 self.is_finished = true;
             }
             "message_start" => event.get("message").into_iter().for_each(|message| self.read_message(message)),
             "content_block_start" => self.add(event.get("content_block").and_then(messages::call), None, index),
-            "content_block_delta" => {
+            "step.start" => self.add(event.get("step").and_then(responses::call), None, index),
+            "content_block_delta" | "step.delta" => {
                 let call = self.calls.iter_mut().rfind(|call| call.index.as_deref() == index);
                 if let Some((call, delta)) = call.zip(event.get("delta")) {
-                    call.streamed_arguments += &field(delta, "partial_json");
+                    call.streamed_arguments += &(field(delta, "partial_json") + field(delta, "arguments"));
                 }
             }
             "message_stop" => self.is_finished = true,
             "response.output_item.done" => event.get("item").into_iter().for_each(|item| self.read_item(item)),
             "" => self.read_response(event, !matches!(&*field(event, "status"), "queued" | "in_progress")),
             kind => {
-                let is_last = matches!(kind, "response.completed" | "response.incomplete" | "response.failed");
-                event.get("response").into_iter().for_each(|response| self.read_response(response, is_last));
+                let is_last = [".completed", ".incomplete", ".failed"].iter().any(|ending| kind.ends_with(ending));
+                if let Some(response) = event.get("response").or_else(|| event.get("interaction")) {
+                    self.read_response(response, is_last);
+                }
             }
         }
     }
@@ -66,14 +70,17 @@ impl ReplyCalls {
     fn read_response(&mut self, response: Value<'_>, is_finished: bool) {
         (self.id, self.is_finished) = (field(response, "id").into(), is_finished);
         // Some backends leave the output out of a stream's last event. Where it is there, it has every item again.
-        if is_finished && list(response, "output").next().is_some() {
+        let output = list(response, "output").chain(list(response, "steps"));
+        if is_finished && output.clone().next().is_some() {
             self.calls.clear();
-            list(response, "output").for_each(|item| self.read_item(item));
+            output.for_each(|item| self.read_item(item));
         }
     }
 
     fn read_item(&mut self, item: Value<'_>) {
-        self.add(responses::call(item), item.get("id").and_then(Value::as_str).map(String::from), None);
+        // Without a `call_id`, as in an interaction, `id` is the call's and not an item's.
+        let id = item.get("call_id").and(item.get("id")).and_then(Value::as_str);
+        self.add(responses::call(item), id.map(String::from), None);
     }
 
     fn add(&mut self, call: Option<Call<'_>>, item: Option<String>, index: Option<&str>) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::fields::{field, has, has_program_caller, list, role_named};
 use super::reader::{Answer, Call, Reader};
-use super::{Access, Remote};
+use super::{Access, Remote, interactions};
 use crate::block::{Outcome, Role};
 use crate::json::{Type, Value};
 
@@ -15,6 +15,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>, input: Value<'a
     reader.tools.declare(body.get("tools"));
     reader.tools.choose(body.get("tool_choice"));
     reader.said(Role::System, body.get("instructions"));
+    interactions::read_settings(reader, body);
     if input.kind() == Type::String {
         reader.said(Role::User, Some(input));
     }
@@ -24,7 +25,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>, input: Value<'a
         } else if let Some(call) = call(item) {
             reader.speaker(Role::Assistant);
             reader.call(call);
-        } else {
+        } else if !interactions::read_step(reader, item) {
             read_item(reader, item);
         }
     }

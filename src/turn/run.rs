@@ -95,6 +95,7 @@ fn entries(history: &History<'_>, new: &[usize], unstable: &HashSet<usize>) -> (
         let Some(content) = content else { continue };
         let stable = index >= history.request.first_stable
             && item.access != Access::Exact
+            && !item.part.is_structured()
             && slot.stub.is_none()
             && !unstable.contains(&index);
         items.push(index);

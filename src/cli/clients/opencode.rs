@@ -46,6 +46,7 @@ pub fn version_path(format: Provider) -> &'static str {
         Provider::Anthropic => "/v1",
         Provider::OpenAi => "",
         Provider::Gemini => "/v1beta",
+        Provider::Ollama => "/api",
     }
 }
 

@@ -19,6 +19,11 @@ pub struct Caching {
 }
 
 impl Proxy {
+    /// For how long after this request its cache may be kept alive.
+    pub(super) fn kept_warm(&self, head: &Head) -> Duration {
+        self.caching.keep_warm.filter(|_| warm::has_api_key(&head.headers)).unwrap_or_default()
+    }
+
     /// Applies both to a request that a model is to answer. `outcome` has its shortened body, if there is one.
     pub(super) fn use_cache(
         &self,
@@ -44,11 +49,9 @@ impl Proxy {
             return;
         }
         let model = body.get("model").and_then(Value::as_str).unwrap_or_default();
-        let price = self.price(&model, 0);
         let renewal = if is_anthropic {
             with_sent(outcome, body, Renewal::for_anthropic)
-        } else if head.url.path().ends_with("/responses") && price.cache_write > price.input {
-            // OpenAI's models that charge for a write are those with a stated lifetime and `prewarm`.
+        } else if head.url.path().ends_with("/responses") {
             with_sent(outcome, body, Renewal::for_openai)
         } else {
             None

@@ -14,6 +14,11 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
+    /// For a stream of JSON lines, which starts as one JSON value would.
+    pub fn by_line() -> Self {
+        Self { by_line: Some(true), ..Self::default() }
+    }
+
     /// Gives `each` the events that `bytes` completes.
     pub fn push(&mut self, mut bytes: &[u8], mut each: impl FnMut(&[u8])) {
         // Not every upstream labels its stream with a content type.

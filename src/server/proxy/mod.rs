@@ -39,7 +39,7 @@ use self::warm::Warmer;
 use super::ApiError;
 use super::policy::Policy;
 use crate::Compressor;
-use crate::bill::{Price, Usage};
+use crate::bill::Usage;
 use crate::ccr::Principal;
 use crate::ledger::Bill;
 
@@ -76,10 +76,6 @@ impl Proxy {
 
     pub fn with_caching(self, caching: Caching) -> Self {
         Self { caching, warmer: caching.keep_warm.map(Warmer::new), ..self }
-    }
-
-    fn price(&self, model: &str, input_tokens: u64) -> Price {
-        self.compressor.ledger.prices().quote(model).tariff.price(input_tokens as f64)
     }
 
     /// For the requests that have gone upstream since this process started.

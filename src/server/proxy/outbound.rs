@@ -8,7 +8,7 @@ use http_body_util::Full;
 use reqwest::Url;
 
 use super::remote::Learner;
-use super::route::Route;
+use super::route::{OLLAMA_CHAT, Route};
 use super::warm::Plan;
 use super::{Proxy, coding, headers};
 use crate::ccr::Principal;
@@ -105,9 +105,18 @@ impl Proxy {
         // Other APIs have routes that end the same way.
         let Ok(mut request) = Request::read_with(body, &parsed.remote()) else { return Ok(Outcome::default()) };
         request.offers_retrieval &= route != Route::Compact;
+        if head.url.path().ends_with(OLLAMA_CHAT) {
+            // Ollama drops the oldest messages of a long history without a word, and not every body shows that it is Ollama's.
+            request.first_stable = usize::MAX;
+        }
 
         let is_count = route == Route::Count;
-        let options = Options { caller: Caller::Proxy, is_count, ..head.policy.options(principal) };
+        let options = Options {
+            caller: Caller::Proxy,
+            is_count,
+            kept_warm: self.kept_warm(head),
+            ..head.policy.options(principal)
+        };
         let shorter = self.compressor.compress_request(body, &request, &options).await?;
         let learner = (route == Route::Generate && links.keeps_reply).then(|| {
             Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)

@@ -98,7 +98,10 @@ impl Reading {
             return None;
         }
         let decoder = Coding::of(headers)?.decoder().ok()?;
-        Some(Self { decoder, splitter: Splitter::default(), observers, usage: None })
+        let is_ndjson =
+            headers.get(header::CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"application/x-ndjson"));
+        let splitter = if is_ndjson { Splitter::by_line() } else { Splitter::default() };
+        Some(Self { decoder, splitter, observers, usage: None })
     }
 
     fn rewrites(&self) -> bool {
@@ -128,7 +131,9 @@ impl Drop for Reading {
 
 impl Observers {
     fn observe(&mut self, bytes: &[u8], usage: &mut Option<Usage>, rewritten: &mut Vec<u8>) {
-        let is_wanted = self.learner.is_some() || memmem::find(bytes, b"\"usage").is_some();
+        let may_have_usage =
+            || ["\"usage", "\"eval_count"].iter().any(|key| memmem::find(bytes, key.as_bytes()).is_some());
+        let is_wanted = self.learner.is_some() || may_have_usage();
         let Some((start, document)) = is_wanted.then(|| events::parse(bytes)).flatten() else {
             return rewritten.extend(self.recount.as_ref().map_or(&[][..], |_| bytes));
         };

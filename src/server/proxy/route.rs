@@ -2,10 +2,13 @@
 
 use axum::http::Method;
 
-const GENERATES: [&str; 9] = [
+pub(super) const OLLAMA_CHAT: &str = "/api/chat";
+const GENERATES: [&str; 11] = [
     "/messages",
     "/chat/completions",
     "/responses",
+    "/interactions",
+    OLLAMA_CHAT,
     ":generateContent",
     ":streamGenerateContent",
     ":rawPredict",
@@ -36,7 +39,7 @@ impl Route {
             Method::POST if ends_in(&COUNTS) => Self::Count,
             Method::POST if ends_in(&GENERATES) => Self::Generate,
             Method::POST if path.ends_with("/responses/compact") => Self::Compact,
-            Method::GET if path.rsplit('/').nth(1) == Some("responses") => Self::FetchReply,
+            Method::GET if matches!(path.rsplit('/').nth(1), Some("responses" | "interactions")) => Self::FetchReply,
             _ => Self::Other,
         }
     }

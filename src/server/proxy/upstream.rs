@@ -13,7 +13,7 @@ use crate::server::{ApiError, KEY_PATH};
 pub(super) const CHATGPT_HEADER: &str = "chatgpt-account-id";
 
 /// Routes that one provider alone has, and that so need no prefix.
-const OWN_ROUTES: [(Provider, &[&str]); 3] = [
+const OWN_ROUTES: [(Provider, &[&str]); 4] = [
     (Provider::Anthropic, &["/v1/messages", "/v1/complete", "/api/hello"]),
     (
         Provider::OpenAi,
@@ -28,7 +28,20 @@ const OWN_ROUTES: [(Provider, &[&str]); 3] = [
             "/v1/images",
         ],
     ),
-    (Provider::Gemini, &["/v1beta", "/v1alpha", "/upload/v1beta"]),
+    (Provider::Gemini, &["/v1beta", "/v1alpha", "/upload/v1beta", "/v1/interactions"]),
+    (
+        Provider::Ollama,
+        &[
+            "/api/chat",
+            "/api/generate",
+            "/api/embed",
+            "/api/embeddings",
+            "/api/tags",
+            "/api/show",
+            "/api/ps",
+            "/api/version",
+        ],
+    ),
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,10 +49,17 @@ pub enum Provider {
     Anthropic,
     OpenAi,
     Gemini,
+    Ollama,
 }
 
 impl Provider {
-    pub const ALL: [Self; 3] = [Self::Anthropic, Self::OpenAi, Self::Gemini];
+    pub const ALL: [Self; 4] = [Self::Anthropic, Self::OpenAi, Self::Gemini, Self::Ollama];
+
+    /// Whether a sidecar serves it with no upstream given. Ollama's usual host is this machine and asks for no key, so
+    /// serving it unasked would open it to all of the sidecar's clients.
+    pub fn is_hosted(self) -> bool {
+        self != Self::Ollama
+    }
 
     /// Its path prefix, and its label in the metrics.
     pub fn name(self) -> &'static str {
@@ -47,6 +67,7 @@ impl Provider {
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
             Self::Gemini => "gemini",
+            Self::Ollama => "ollama",
         }
     }
 
@@ -65,6 +86,7 @@ impl Provider {
             Self::Anthropic => ("/v1", &["/messages", "/models", "/files", "/skills"]),
             Self::OpenAi => ("/v1", &["/chat", "/responses", "/conversations", "/embeddings", "/models", "/files"]),
             Self::Gemini => ("/v1beta", &["/models", "/interactions", "/cachedContents", "/files"]),
+            Self::Ollama => return None,
         };
         routes.iter().any(|route| rest_after(path, route).is_some()).then_some(version)
     }
@@ -83,6 +105,7 @@ impl Provider {
             Self::OpenAi => ("https://api.openai.com", path),
             Self::Gemini if path.starts_with("/v1internal") => ("https://cloudcode-pa.googleapis.com", path),
             Self::Gemini => ("https://generativelanguage.googleapis.com", path),
+            Self::Ollama => ("http://127.0.0.1:11434", path),
         }
     }
 }
@@ -206,16 +229,18 @@ fn named<'a>(upstreams: &[&'a Upstream], provider: Provider) -> Option<&'a Upstr
     upstreams.iter().copied().find(|upstream| upstream.name == provider.name())
 }
 
-/// The address that all providers were given, if there is one: then no route needs a guess.
+/// The address that all hosted providers were given, if there is one: then no route needs a guess.
 fn only_base<'a>(upstreams: &[&'a Upstream]) -> Option<&'a BaseUrl> {
-    let [first, others @ ..] = Provider::ALL.map(|provider| named(upstreams, provider)?.base.as_ref());
-    first.filter(|_| others.iter().all(|other| *other == first))
+    let hosted = Provider::ALL.into_iter().filter(|provider| provider.is_hosted());
+    let mut bases = hosted.map(|provider| named(upstreams, provider)?.base.as_ref());
+    bases.next()?.filter(|first| bases.all(|other| other == Some(first)))
 }
 
 fn no_provider() -> ApiError {
     ApiError::new(
         StatusCode::NOT_FOUND,
-        "no such route: if it is a provider's, say whose with the prefix /anthropic, /openai or /gemini",
+        "no such route: if it is a provider's, say whose with the prefix /anthropic, /openai or /gemini \
+         (Ollama's need --ollama-upstream)",
     )
 }
 

@@ -138,7 +138,7 @@ impl Plan {
     /// Renews the entry for as long as that is allowed and pays. `usage` is that of the real request.
     pub async fn run(self, proxy: Arc<Proxy>, usage: Usage) {
         let (idle, limit) = (&self.idle, proxy.warmer.as_ref().map_or(Duration::ZERO, |warmer| warmer.limit));
-        let price = proxy.price(&self.model, usage.prompt());
+        let price = proxy.compressor.ledger.prices().quote(&self.model).tariff.price(usage.prompt() as f64);
         let interval = idle.lifetime.saturating_sub(MARGIN).max(idle.lifetime / 2);
         let (mut budget, mut cost) = costs(price, usage, idle.lifetime);
         let mut renewed_at = Duration::ZERO;

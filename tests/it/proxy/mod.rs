@@ -2,6 +2,7 @@
 
 mod access;
 mod caching;
+mod more_formats;
 mod remote;
 
 use std::io::Write;

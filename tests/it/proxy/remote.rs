@@ -19,6 +19,7 @@ enum Link {
     Conversation,
     ItemReference,
     Thread,
+    Interaction,
 }
 
 /// A client behind the proxy, and a model that makes the calls that the test gives it.
@@ -69,6 +70,14 @@ impl Agent {
             Link::None | Link::ItemReference => body["input"] = self.history.clone().into(),
             Link::PreviousResponse => body["previous_response_id"] = json!(previous),
             Link::Conversation => body["conversation"] = json!({ "id": "conv_1" }),
+            Link::Interaction => {
+                body["previous_interaction_id"] = json!(previous);
+                let call = json!({ "type": "function_call", "id": call_id, "name": tool, "arguments": arguments });
+                let reply = interaction(&format!("reply_{n}"), &call, self.streams);
+                let sent = self.exchange("/v1beta/interactions", &body, reply);
+                self.history.push(json!({ "type": "function_result", "call_id": call_id, "result": result }));
+                return sent["input"][0]["result"].as_str().map(String::from);
+            }
             Link::Thread => {
                 let thread =
                     json!({ "type": if n == 0 { "create" } else { "continue" }, "previous_message_id": previous });
@@ -108,7 +117,7 @@ impl Agent {
 }
 
 fn events(events: &[Value]) -> String {
-    events.iter().map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).collect()
+    events.iter().map(|event| format!("event: next\ndata: {event}\n\n")).collect()
 }
 
 fn response(id: &str, call: &Value, streams: bool) -> String {
@@ -135,6 +144,21 @@ fn message(id: &str, call: &Value, streams: bool) -> String {
         delta(&arguments[..1]),
         delta(&arguments[1..]),
         json!({ "type": "message_stop" }),
+    ])
+}
+
+fn interaction(id: &str, call: &Value, streams: bool) -> String {
+    if !streams {
+        return json!({ "id": id, "status": "requires_action", "steps": [call] }).to_string();
+    }
+    let (delta, mut start) =
+        (json!({ "type": "arguments_delta", "arguments": call["arguments"].to_string() }), call.clone());
+    start["arguments"] = json!({});
+    events(&[
+        json!({ "event_type": "interaction.created", "interaction": { "id": id, "status": "in_progress" } }),
+        json!({ "event_type": "step.start", "index": 0, "step": start }),
+        json!({ "event_type": "step.delta", "index": 0, "delta": delta }),
+        json!({ "event_type": "interaction.completed", "interaction": { "id": id, "status": "requires_action" } }),
     ])
 }
 
@@ -167,7 +191,7 @@ fn works_like_a_full_history(backend: fn() -> Backend) {
     let is_whole: Vec<_> = full.iter().zip(&steps).map(|(sent, step)| *sent == step.2).collect();
     assert_eq!(is_whole, [true, true, false, true, false, true, false]);
     for streams in [false, true] {
-        for link in [Link::PreviousResponse, Link::ItemReference, Link::Thread] {
+        for link in [Link::PreviousResponse, Link::ItemReference, Link::Thread, Link::Interaction] {
             let sent = Agent::new(backend(), link, streams).play(&steps);
             let differing = (0..steps.len()).find(|&n| sent[n] != full[n]);
             assert_eq!(differing.map(|n| (&sent[n], &full[n])), None, "{link:?}, streams: {streams}");
