@@ -36,6 +36,7 @@ fn describe() {
     describe_counter!("wring_tokens_in_total", "Tokens of the requests as they came, history included.");
     describe_counter!("wring_tokens_out_total", "Tokens of the requests as they left, history included.");
     describe_counter!("wring_tokens_retrieved_total", "Tokens that retrievals gave back.");
+    describe_counter!("wring_retrievals_failed_total", "Retrievals that gave an error, whatever the cause.");
     describe_counter!("wring_provider_tokens_total", "Tokens that providers reported in their replies, by kind.");
     describe_counter!(
         "wring_unread_requests_total",
@@ -65,6 +66,7 @@ fn describe() {
     // A series that starts at zero lets `increase()` see its first event.
     counter!("wring_store_misses_total").increment(0);
     counter!("wring_unread_requests_total").increment(0);
+    counter!("wring_retrievals_failed_total").increment(0);
     retrieved(0);
     ["memory", "store"].into_iter().for_each(|tier| counter!("wring_store_hits_total", "tier" => tier).increment(0));
     ["read", "write"].into_iter().for_each(|it| counter!("wring_store_errors_total", "operation" => it).increment(0));
@@ -84,6 +86,10 @@ pub(crate) fn compressed(tokens_in: usize, tokens_out: usize, time: Duration) {
 
 pub(crate) fn retrieved(tokens: usize) {
     counter!("wring_tokens_retrieved_total").increment(tokens as u64);
+}
+
+pub(crate) fn failed_retrieval() {
+    counter!("wring_retrievals_failed_total").increment(1);
 }
 
 pub(crate) fn provider_usage(provider: &'static str, usage: bill::Usage) {

@@ -10,6 +10,7 @@ use super::clients::config::{self, variable};
 use super::keyed_url::KeyedUrl;
 use super::sidecar::{Sidecar, retrieval_route};
 use crate::ccr::{Hash, Query};
+use crate::ledger::Ledger;
 use crate::server::mcp::{Mcp, Originals};
 
 /// `wring wrap` gives a program the URL of its MCP server in this variable, and in this file in a folder on `PATH`.
@@ -34,7 +35,7 @@ impl Originals for Sources {
                 answer => return answer,
             }
         }
-        match Sidecar::open(&self.settings).await?.retrieve(hash, query).await {
+        match Sidecar::open(&self.settings).await.inspect_err(|_| self.count_failure())?.retrieve(hash, query).await {
             // A sidecar's error arrives as text.
             Err(error) if error.to_string() == crate::Error::UnknownHash(hash).to_string() => bail!(
                 "{error}. This server looked in {} as the principal `{}`. If the hash is right, tell the user to start \
@@ -44,6 +45,12 @@ impl Originals for Sources {
                 &*self.settings.principal,
             ),
             answer => answer,
+        }
+    }
+
+    fn count_failure(&self) {
+        if let Ok(state_dir) = self.settings.state_dir() {
+            Ledger::open(&state_dir).failed_retrieval(&self.settings.principal);
         }
     }
 }

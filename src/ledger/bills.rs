@@ -34,6 +34,7 @@ pub struct Bill {
     pub unpriced_requests: usize,
     pub unread_requests: usize,
     pub requests_without_breakpoints: usize,
+    pub failed_retrievals: usize,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -98,6 +99,7 @@ impl Bill {
             unpriced_requests,
             unread_requests: all.unread,
             requests_without_breakpoints: all.without_breakpoints,
+            failed_retrievals: all.failed_retrievals,
         }
     }
 }

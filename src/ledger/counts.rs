@@ -39,6 +39,7 @@ pub struct Spend {
     /// Requests that we could not read, and requests to Anthropic that asked for no caching.
     pub unread: usize,
     pub without_breakpoints: usize,
+    pub failed_retrievals: usize,
     pub billed: Amounts<Tokens>,
     /// At the prices of the time.
     pub dollars: Amounts<f64>,
@@ -148,6 +149,7 @@ impl AddAssign for Spend {
         self.tokens_saved += other.tokens_saved;
         self.unread += other.unread;
         self.without_breakpoints += other.without_breakpoints;
+        self.failed_retrievals += other.failed_retrievals;
         self.billed += other.billed;
         self.dollars += other.dollars;
     }

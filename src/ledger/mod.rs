@@ -83,6 +83,13 @@ impl Ledger {
         self.shared.queue.iter().for_each(|queue| queue.push(Event::Retrieval(principal.clone(), hash, tokens)));
     }
 
+    pub(crate) fn failed_retrieval(&self, principal: &Principal) {
+        let spend = Spend { failed_retrievals: 1, ..Spend::default() };
+        self.shared.add_to_totals(principal, &Account::default(), spend);
+        self.shared.queue.iter().for_each(|queue| queue.push(Event::Counts(principal.clone(), Box::new(spend))));
+        crate::telemetry::failed_retrieval();
+    }
+
     /// What this process has counted, for one principal or for all, each with its principal.
     pub fn totals(&self, principal: Option<&Principal>) -> Vec<(String, Account, Spend)> {
         let totals = self.shared.totals.lock().unwrap_or_else(PoisonError::into_inner);

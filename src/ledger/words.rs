@@ -40,6 +40,8 @@ impl Bill {
             ),
         ];
         let said = remarks.into_iter().filter(|&(requests, _)| requests > 0);
-        said.map(|(requests, remark)| format!("{} {remark}", counted(requests, "request"))).collect()
+        let said = said.map(|(requests, remark)| format!("{} {remark}", counted(requests, "request")));
+        let failed = counted(self.failed_retrievals, "retrieval") + " failed: if that goes on, run `wring doctor`";
+        said.chain((self.failed_retrievals > 0).then_some(failed)).collect()
     }
 }

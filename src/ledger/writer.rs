@@ -22,6 +22,8 @@ pub(super) enum Event {
     Results(Principal, Vec<ToolResult>),
     /// With the tokens that it gave back.
     Retrieval(Principal, Hash, usize),
+    /// Counts that belong to no request.
+    Counts(Principal, Box<Spend>),
 }
 
 #[derive(Default)]

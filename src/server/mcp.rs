@@ -43,16 +43,16 @@ static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
 /// Where the server gets originals from: the store itself, or for `wring mcp` a sidecar.
 pub trait Originals: Send + Sync + 'static {
     fn retrieve(&self, hash: Hash, query: &Query) -> impl Future<Output = anyhow::Result<String>> + Send;
+
+    /// Counts a call that failed before it reached a store, which counts the others.
+    fn count_failure(&self);
 }
 
 pub struct Mcp<O>(pub O);
 
 impl<O: Originals> Mcp<O> {
-    async fn retrieve(&self, mut arguments: JsonObject) -> anyhow::Result<Vec<ContentBlock>> {
-        // Clients add arguments of their own.
-        arguments.retain(|name, _| DEFINITION.input_schema["properties"].get(name).is_some());
-        let hash = arguments.remove("hash").unwrap_or_default().as_str().unwrap_or_default().parse()?;
-        let query: Query = crate::typed(arguments.into()).map_err(anyhow::Error::msg)?;
+    async fn retrieve(&self, arguments: JsonObject) -> anyhow::Result<Vec<ContentBlock>> {
+        let (hash, query) = read_call(arguments).inspect_err(|_| self.0.count_failure())?;
         let text = self.0.retrieve(hash, &Query { page: query.page.or(Some(1)), ..query }).await?;
         // The `[page 1 of 3…]` note goes in a separate text part, so that the first parts add up to the original.
         let note = text.rfind("\n[page ").filter(|&at| text.ends_with(']') && !text[at + 1..].contains('\n'));
@@ -61,6 +61,13 @@ impl<O: Originals> Mcp<O> {
         let parts = [if text.is_empty() { "[empty]" } else { page }, note];
         Ok(parts.into_iter().filter(|part| !part.is_empty()).map(ContentBlock::text).collect())
     }
+}
+
+fn read_call(mut arguments: JsonObject) -> anyhow::Result<(Hash, Query)> {
+    // Clients add arguments of their own.
+    arguments.retain(|name, _| DEFINITION.input_schema["properties"].get(name).is_some());
+    let hash = arguments.remove("hash").unwrap_or_default().as_str().unwrap_or_default().parse()?;
+    Ok((hash, crate::typed(arguments.into()).map_err(anyhow::Error::msg)?))
 }
 
 impl<O: Originals> ServerHandler for Mcp<O> {
@@ -98,6 +105,10 @@ impl<O: Originals> ServerHandler for Mcp<O> {
 impl Originals for (Arc<Compressor>, Principal) {
     async fn retrieve(&self, hash: Hash, query: &Query) -> anyhow::Result<String> {
         Ok(self.0.retrieve(&self.1, hash, query).await?)
+    }
+
+    fn count_failure(&self) {
+        self.0.ledger.failed_retrieval(&self.1);
     }
 }
 

@@ -169,6 +169,10 @@ impl Compressor {
 
     /// An original, or the part of it that a query asks for.
     pub async fn retrieve(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
+        self.query_original(principal, hash, query).await.inspect_err(|_| self.ledger.failed_retrieval(principal))
+    }
+
+    async fn query_original(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
         let original = self.ccr.original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
         let query = query.clone();
         let answer = crate::aside(original.len(), async move {

@@ -113,13 +113,14 @@ class Codex(Agent):
         self.write(".codex/config.toml", f'# Mine\n{QUIET}openai_base_url = "{upstream.url}/v1" # The gateway\n')
         self.assert_install_works_and_is_undone(upstream, *CODEX, PROMPT)
 
-    def test_a_server_that_cannot_find_the_store_says_what_to_set(self) -> None:
+    def test_a_server_that_cannot_find_the_store_says_what_to_set_and_is_counted(self) -> None:
         upstream = self.model(DIRECT)
         url = self.serve(upstream, key_id="team")
         server = '[mcp_servers.wring]\ncommand = "wring"\nargs = ["mcp"]\nrequired = true\n'
         self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{url}/openai/v1"\n{server}')
         self.call(*CODEX, "-m", "gpt-5.5", PROMPT)
         self.assertIn("--principal set to the id of this agent's key", upstream.turns()[-1].results()[1])
+        self.assertIn("1 retrieval failed", self.call("wring", "stats"))
 
     def test_it_compacts_when_it_would_without_us_and_with_its_newest_result(self) -> None:
         upstream = self.model(DIRECT)

@@ -93,4 +93,16 @@ fn a_bad_call_tells_the_model_what_to_correct() {
         let result = over_http(&sidecar, principal, &call(arguments));
         assert!(result["isError"] == true && result.to_string().contains(advice), "{result}");
     }
+    assert_eq!(sidecar.metric("wring_retrievals_failed_total"), 4.0);
+}
+
+#[test]
+fn failures_with_no_sidecar_are_counted_too() {
+    let home = Home::new();
+    let mut server = Stdio::start(&mut home.command(&["mcp"]));
+    for hash in ["0".repeat(24), "not a hash".into()] {
+        assert_eq!(server.ask(&call(json!({ "hash": hash })))["isError"], true);
+    }
+    assert_eq!(home.json(&["stats", "--json"])["bill"]["failedRetrievals"], 2);
+    assert!(home.stdout(&["stats"], "").contains("2 retrievals failed"));
 }

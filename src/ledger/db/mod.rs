@@ -104,6 +104,7 @@ impl Database {
                     trail::insert(&transaction, logged)?;
                 }
                 Event::Results(principal, results) => sums.add_results(&principal, &results, None)?,
+                Event::Counts(principal, spend) => sums.add_spend(&principal, Default::default(), *spend),
                 Event::Retrieval(principal, hash, tokens) => sums.add_retrievals(&principal, &tag(hash), 1, tokens)?,
             }
         }
