@@ -2,7 +2,7 @@ filters:
   - name: go-test
     description: Folds passing tests and packages that have none
     commands: [go test, gotestsum]
-    detect: ['=== RUN {word}', '--- PASS: {word} ({num}s)', '? {word} [no test files]']
+    detect: ['=== RUN {word}', '--- PASS: {word} ({num}s)', '? {word} [no test files]', '^ok {word} (cached)', '^ok {word} {num}s']
     rules:
       # A start line stays above what the test printed, which nothing else attributes.
       - drop: '=== {RUN|PAUSE|CONT|NAME} {word}'
@@ -13,9 +13,9 @@ filters:
         least: 10
       - drop: '? {word} [no test files]'
         as: package(s) with no test files
-      - drop: '^ok {word} {num}s'
+      - drop: ['^ok {word} {num}s', '^ok {word} (cached)']
         as: passing package(s)
-        from: aggressive
+        least: 8
     examples:
       - command: go test -v ./...
         captured: true

@@ -71,6 +71,8 @@ pub struct Command {
     pub line: String,
     /// What may have printed, in order: the first program of each pipeline, without `cd` and other silent steps.
     pub invocations: Vec<Invocation>,
+    /// These are only the steps that printed one part of the output.
+    pub is_part: bool,
 }
 
 /// One program and its arguments, with shells, environment prefixes and runners (`uv run`, `npx`, `python -m`) seen
@@ -90,7 +92,7 @@ pub struct Invocation {
 
 impl Command {
     pub fn parse(line: &str) -> Self {
-        Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING) }
+        Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING), is_part: false }
     }
 
     /// Whether the agent asked for particular lines, as in `pytest -v | grep PASSED`. None of those is noise.

@@ -4,7 +4,7 @@ use super::purpose::Purpose;
 use crate::text::file_name;
 
 const DATA_EXTENSIONS: &[&str] =
-    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "csv", "tsv", "lock", "sum", "trace"];
+    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "ipynb", "csv", "tsv", "lock", "sum", "trace"];
 const COMPRESSED_EXTENSIONS: &[&str] = &["gz", "xz", "bz2", "zst", "lz4", "br"];
 const SOURCE_EXTENSIONS: &[&str] = &[
     "md", "mdx", "rst", "py", "rs", "go", "ts", "tsx", "c", "h", "cpp", "java", "rb", "sh", "sql", "toml", "yaml",
@@ -44,7 +44,7 @@ pub fn purpose(path: &str) -> Purpose {
     match extension {
         _ if name.contains("-lock.") => Purpose::Dump,
         Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings(&path) => Purpose::Dump,
-        None | Some("txt" | "output") => Purpose::DumpText,
+        None | Some("txt" | "output" | "xml") => Purpose::DumpText,
         Some(_) => Purpose::Read,
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::purpose::Purpose;
 use super::shape::Sample;
-use super::{Origin, Role};
+use super::{Origin, Role, tool};
 
 /// A data file under this size may be a fixture that the agent is about to edit.
 const LARGE_DATA: usize = 4_000;
@@ -25,12 +25,14 @@ pub enum Kind {
     Diff,
     /// Search hits (`path:line:text`), and `git blame`. A matched line's text stays exact.
     Search,
-    /// One JSON value, perhaps after headers or a banner, or JSON lines that are not a log.
+    /// One JSON value, perhaps after headers or a banner, JSON lines that are not a log, or rows as Python prints them.
     Json,
     /// Rows under a header: CSV, TSV, or a SQL client's table.
     Table,
     /// A fetched HTML page.
     Html,
+    /// A browser's snapshot of a page, whose refs the agent acts on. Never cut.
+    Snapshot,
     /// Text that is only there to be read: help, a manual, a fetched page, a message.
     Prose,
     /// Anything else that a program printed: tests, builds, logs (JSON lines too), listings.
@@ -47,7 +49,9 @@ impl Kind {
         let purpose = Purpose::of(origin);
         match purpose {
             Purpose::Verbatim => Self::Verbatim,
-            Purpose::Read => Self::Source,
+            Purpose::Read if origin.command.is_some() || tool::takes_a_file(&origin.arguments) => Self::Source,
+            // `read_query`, `read_graph`: it is given no file, and answers with data.
+            Purpose::Read => Some(Sample::of(body)).filter(Sample::is_data).map_or(Self::Source, |_| Self::Json),
             _ => Self::by_text(purpose, &Sample::of(&without_overstrike(body))),
         }
     }
@@ -57,6 +61,7 @@ impl Kind {
             text.has_git_patch() || (purpose.may_print_patch() || text.starts_as_patch()) && text.has_hunks();
         match purpose {
             Purpose::Dump | Purpose::DumpText if text.len() < LARGE_DATA => Self::Source,
+            Purpose::DumpText | Purpose::Run if text.is_report() => Self::Log,
             Purpose::DumpText if !text.is_log() => Self::Source,
             Purpose::Dump if text.json() == Some(Self::Json) && text.len() < LARGE_JSON => Self::Source,
             // Hits beside a patch: only a kind that is never cut keeps both exact.
@@ -72,6 +77,7 @@ impl Kind {
 
     fn by_lines(purpose: Purpose, text: &Sample<'_>) -> Self {
         match purpose {
+            Purpose::Fetch | Purpose::Unknown | Purpose::Run if text.is_snapshot() => Self::Snapshot,
             Purpose::Fetch | Purpose::Download if text.is_html() => Self::Html,
             // What is not a page, an API's answer or a large set of data is a file, as it was served.
             Purpose::Download if text.is_mostly_json() || text.is_cut_json() => Self::Json,
@@ -80,6 +86,7 @@ impl Kind {
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
             Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_mostly_json() => Self::Json,
             Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_cut_json() => Self::Json,
+            Purpose::Run | Purpose::Query | Purpose::Unknown | Purpose::Script if text.is_python_rows() => Self::Json,
             Purpose::Dump if text.len() >= LARGE_JSON && text.is_cut_json() => Self::Json,
             Purpose::Dump | Purpose::DumpText => Self::Log,
             Purpose::Script => Self::Source,

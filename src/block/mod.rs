@@ -1,13 +1,14 @@
 //! A block: one text of a request, with where it came from and what kind of text it is.
 
 mod command;
-mod escaped;
+pub(crate) mod escaped;
 mod files;
 mod kind;
 mod label;
 pub(crate) mod line;
 mod numbering;
 mod origin;
+mod parts;
 mod programs;
 mod purpose;
 mod script;

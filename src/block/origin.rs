@@ -56,7 +56,7 @@ pub struct Origin {
     pub command: Option<Command>,
     /// The file that the call read or wrote.
     pub path: Option<String>,
-    label: OnceLock<Label>,
+    pub(super) label: OnceLock<Label>,
 }
 
 impl Origin {

@@ -102,7 +102,7 @@ impl Purpose {
         purposes.max().unwrap_or(Self::Run)
     }
 
-    fn of_pipeline(first: &Invocation) -> Self {
+    pub fn of_pipeline(first: &Invocation) -> Self {
         // `find | xargs cat`: the pipe carries names, and the files' text is printed further on.
         let is_given_names = matches!(first.program.as_str(), "find" | "fd" | "ls") || lists_names(first);
         first.pipes.iter().fold(Self::of_program(first), |before, pipe| {

@@ -101,6 +101,35 @@ impl<'a> Sample<'a> {
         !crate::rows::remnants(self.text).is_empty()
     }
 
+    pub fn is_python_rows(&self) -> bool {
+        crate::rows::python_as_json(self.text).is_some()
+    }
+
+    /// Whether it is records, in JSON or as Python prints them, and not settings or a file's text in a field.
+    pub fn is_data(&self) -> bool {
+        let has_rows = |document: &Document<'_>| {
+            let is_rows =
+                |array: json::Value<'_>| array.elements().filter(|row| row.members().next().is_some()).count() > 2;
+            document.root().descendants().any(is_rows)
+        };
+        !self.is_json_settings() && Document::parse(self.text).is_ok_and(|it| has_rows(&it)) || self.is_python_rows()
+    }
+
+    /// A test or coverage report in XML.
+    pub fn is_report(&self) -> bool {
+        let roots = ["<testsuite", "<coverage ", "<report name="];
+        self.text.starts_with('<') && roots.iter().any(|root| self.opening().contains(root))
+    }
+
+    /// A page as Playwright's or Chrome DevTools' server shows it to an agent.
+    pub fn is_snapshot(&self) -> bool {
+        self.share(20, |line| {
+            let node = line.trim_start();
+            let uid = node.strip_prefix("uid=").and_then(split_number);
+            node.starts_with("- ") && node.contains(" [ref=") || uid.is_some_and(|(_, rest)| rest.starts_with('_'))
+        })
+    }
+
     pub fn is_json_settings(&self) -> bool {
         crate::rows::is_settings(self.text)
     }
@@ -138,13 +167,22 @@ impl<'a> Sample<'a> {
 
     /// YAML, TOML, INI or an environment file.
     pub fn is_settings(&self) -> bool {
-        self.share(75, |line| {
-            let line = line.trim_start();
-            let after_key = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-.\"".contains(c));
-            let is_key =
-                !line.starts_with(|c: char| c.is_ascii_digit()) && after_key.trim_start().starts_with([':', '=']);
-            is_key || line.starts_with("- ") || line.starts_with('#') || line.starts_with('[') && line.ends_with(']')
-        })
+        // With no section or document between them, keys that come again are those of records.
+        let keys = self.lines.iter().filter_map(|line| line.split_once(": ")).map(|(key, _)| key);
+        let top = keys.filter(|key| key.starts_with(char::is_alphabetic));
+        let has_sections = self.lines.iter().any(|line| line.starts_with(['[', '-']));
+        let has_records = !has_sections && top.clone().any(|key| top.clone().filter(|other| *other == key).count() > 3);
+        !has_records
+            && self.share(75, |line| {
+                let line = line.trim_start();
+                let after_key = line.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_-.\"".contains(c));
+                let is_key =
+                    !line.starts_with(|c: char| c.is_ascii_digit()) && after_key.trim_start().starts_with([':', '=']);
+                is_key
+                    || line.starts_with("- ")
+                    || line.starts_with('#')
+                    || line.starts_with('[') && line.ends_with(']')
+            })
     }
 
     pub fn is_markdown(&self) -> bool {
@@ -170,6 +208,6 @@ impl<'a> Sample<'a> {
     }
 
     pub fn is_log(&self) -> bool {
-        self.share(50, line::is_log_entry)
+        !self.text.starts_with("<?xml") && self.share(50, |text| line::is_log_entry(text) && !text.ends_with('>'))
     }
 }

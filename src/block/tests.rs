@@ -101,6 +101,54 @@ fn wrappers_lose_only_their_bookkeeping() {
 }
 
 #[test]
+fn codex_loses_its_echo_of_the_command_only_on_the_call_that_ran_it() {
+    let (echo, header) = ("Command: /bin/zsh -lc 'cat a.py\nls'\n", "Chunk ID: 1f\nWall time: 0.1 seconds\n");
+    let raw = format!("{echo}{header}Process exited with code 0\nOutput:\n{CODE}");
+    let own = result("exec_command", r#"{"cmd": "cat a.py\nls"}"#, &raw);
+    assert_eq!(own.wrapper.wrap(&own.body), format!("Exit code 0\n{CODE}"));
+    let poll = result("write_stdin", r#"{"session_id": 7}"#, &raw);
+    assert_eq!((&*poll.wrapper.wrap(""), &*poll.body), (&*format!("{echo}Process exited with code 0\n"), CODE));
+}
+
+#[test]
+fn json_that_codex_cut_in_the_middle_is_still_json() {
+    let rows = (0..60).map(|n| format!(r#"{{"id": {n}, "owner": "team {n}"}}"#)).collect::<Vec<_>>().join(", ");
+    let header =
+        "Script completed\nOutput:\nWarning: truncated output (original token count: 9000)\nTotal output lines: 1\n\n";
+    let raw = format!("{header}[{rows}, {{\"id\": 6…4000 tokens truncated…m 9\"}}, {rows}]");
+    assert_eq!(result("exec_command", r#"{"cmd": "gh api teams"}"#, &raw).kind, Kind::Json);
+}
+
+#[test]
+fn mini_swe_agents_json_is_unescaped() {
+    let call = |command: &str, raw: &str| result("bash", &json!({ "command": command }).to_string(), raw);
+    let short =
+        format!("{{\n  \"returncode\": 2,\n  \"output\": {}\n}}", json!(CODE).to_string().replace('\'', "\\u0027"));
+    let block = call("cat a.py", &short);
+    assert_eq!((&*block.body, block.kind, block.outcome.failed), (CODE, Kind::Source, true));
+    assert_eq!(block.wrapper.wrap(""), "{\"returncode\":2} output:\n");
+    assert_eq!(call("cat result.json", &short).body, short);
+
+    let long = "{\n  \"returncode\": 0,\n  \"output_head\": \"a\\nb\",\n  \"output_tail\": \"y\\nz\",\n  \"elided_chars\": 77\n}";
+    let block = call("make", long);
+    assert_eq!(block.body, "a\nb\n[… 77 characters that the client left out] output_tail:\ny\nz");
+    assert_eq!(block.original(), long);
+}
+
+#[test]
+fn a_tool_reads_files_by_what_it_takes_and_returns() {
+    let rows = json!({"entities": [{"name": "a"}, {"name": "b"}, {"name": "c"}]}).to_string();
+    assert_eq!(result("mcp__memory__read_graph", "{}", &rows).kind, Kind::Json);
+    assert_eq!(
+        result("read_query", r#"{"query": "SELECT t.* FROM t"}"#, &format!("[{}]", ["{'a': None}"; 5].join(", "))).kind,
+        Kind::Json
+    );
+    for (arguments, text) in [(r#"{"name": "data/seed.json"}"#, &*rows), (r#"{"fileId": 7}"#, &rows), ("{}", CODE)] {
+        assert_eq!(result("mcp__drive__read", arguments, text).kind, Kind::Source, "{arguments}");
+    }
+}
+
+#[test]
 fn success_is_one_short_line() {
     for raw in ["<returncode>0</returncode>\n<output>\nok\n</output>", "Process exited with code 0\nOutput:\nok\n"] {
         let block = result("", "", raw);

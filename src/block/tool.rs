@@ -60,6 +60,18 @@ pub fn forwarded(arguments: &str) -> Option<String> {
     keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
 }
 
+/// Whether a call's arguments may name a file or a document: by a key, or by a value that looks like a path.
+pub fn takes_a_file(arguments: &str) -> bool {
+    let Ok(document) = Document::parse(arguments) else { return true };
+    let words = ["path", "file", "uri", "url", "blob", "doc", "note", "resource", "symbol", "line", "offset"];
+    let is_path = |text: &str| !text.contains(' ') && text.contains(['/', '\\', '.']);
+    let is_file_key = |key: &str| words.iter().any(|word| key.to_ascii_lowercase().contains(word));
+    let mut values = document.root().descendants();
+    values.any(|value| {
+        value.members().any(|(key, _)| is_file_key(key.raw())) || value.as_str().is_some_and(|text| is_path(&text))
+    })
+}
+
 /// The addresses among a call's arguments.
 pub fn urls(arguments: &str) -> Vec<String> {
     let Some(document) = arguments.contains("://").then(|| Document::parse(arguments).ok()).flatten() else {

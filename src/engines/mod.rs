@@ -5,6 +5,7 @@
 //! included, so an engine need not count.
 
 pub mod age;
+mod by_parts;
 pub mod caveman;
 mod conversation;
 pub mod dedup;
@@ -135,6 +136,13 @@ pub struct Context<'a> {
     pub principal: &'a str,
 }
 
+impl Context<'_> {
+    /// All of the block, as it was sent.
+    pub fn original(&self) -> Original {
+        Original::new(self.principal, self.block.original())
+    }
+}
+
 /// A block's new body.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Rewrite {
@@ -157,6 +165,21 @@ pub enum Loss {
     Cut,
     /// These parts of the text, whose markers the engine has written itself.
     Parts(Vec<Original>),
+}
+
+impl Loss {
+    /// The loss of a `text` that holds the markers of `parts`, and may have other cuts. With both, it is closed here.
+    fn of(mut parts: Vec<Original>, has_cuts: bool, text: &mut String, context: &Context<'_>) -> Self {
+        if parts.is_empty() {
+            return if has_cuts { Self::Cut } else { Self::None };
+        }
+        if has_cuts {
+            let whole = context.original();
+            text.extend(["\n", &whole.marker()]);
+            parts.push(whole);
+        }
+        Self::Parts(parts)
+    }
 }
 
 impl Rewrite {

@@ -46,3 +46,8 @@ pub fn shared_ends(start: &str, end: &str) -> String {
 pub fn shared_directory(directory: &str) -> String {
     format!("[each file name below starts with \"{directory}\"]")
 }
+
+/// The title of a table of `count` records, under one that is shown as it was printed.
+pub fn more_like(count: usize, unit: &str) -> String {
+    format!("[{count} more like the {unit} above, reformatted as a table]")
+}

@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::by_parts::ByParts;
 use super::{Engine, age, caveman, dedup, exec, headroom, offload, rtk};
 
 type Build = dyn Fn(Value) -> Result<Engine, String> + Send + Sync;
@@ -75,7 +76,7 @@ impl Registry {
         let catalogue = Arc::new(catalogue);
         let definitions = [
             Definition::new("rtk", 10, "Removes the noise from tool output", move |options| {
-                Engine::Block(Arc::new(rtk::Rtk::new(options, catalogue.clone())))
+                Engine::block(ByParts(rtk::Rtk::new(options, catalogue.clone())))
             }),
             Definition {
                 cut_options: &["sampleRows"],
@@ -83,7 +84,7 @@ impl Registry {
                     "headroom",
                     15,
                     "Tabulates and samples JSON and tables",
-                    Engine::block::<headroom::Headroom>,
+                    |options: headroom::Headroom| Engine::block(ByParts(options)),
                 )
             },
             Definition::new("caveman", 20, "Drops filler from prose", Engine::block::<caveman::Caveman>),

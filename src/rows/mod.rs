@@ -3,11 +3,13 @@
 mod grid;
 mod nested;
 mod padding;
+mod python;
 mod remnants;
 mod table;
 
 pub use nested::{echo, is_settings, unnested};
 pub use padding::close_tables;
+pub use python::as_json as python_as_json;
 pub use remnants::{Remnant, remnants};
 pub use table::{Table, unquote};
 

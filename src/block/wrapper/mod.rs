@@ -14,6 +14,8 @@ const CODEX_SHELLS: &[&str] =
     &["shell", "shell_command", "local_shell", "container.exec", "exec", "exec_command", "write_stdin"];
 /// How a result starts that Codex has written as JSON.
 const CODEX_JSON: &[&str] = &["{\"output\":", "{\"chunk_id\":"];
+/// How mini-swe-agent's result starts.
+const MINI_JSON: &str = "{\n  \"returncode\": ";
 /// Lines of Codex's header that differ on every call and tell the model nothing.
 const BOOKKEEPING: &[&str] = &["Chunk ID:", "Wall time", "Original token count:"];
 /// Lines of Codex's header that stay.
@@ -28,8 +30,14 @@ const STATUS: &[&str] = &[
 ];
 
 /// First lines that are the client's.
-const HEADERS: &[&str] =
-    &["OBSERVATION:", "EXECUTION RESULT of [", "Exit code ", "<returncode>", "Total output lines:"];
+const HEADERS: &[&str] = &[
+    "OBSERVATION:",
+    "EXECUTION RESULT of [",
+    "Exit code ",
+    "<returncode>",
+    "Warning: truncated output (",
+    "Total output lines:",
+];
 /// Last lines that are the client's.
 const FOOTERS: &[&str] = &[
     "[The command completed with exit code",
@@ -80,24 +88,25 @@ impl Wrapper {
     /// Splits a result of `origin`. A message has no wrapper, and a file that only looks like one keeps its lines.
     pub(super) fn peel_from<'a>(origin: &Origin, raw: &'a str) -> (Self, Cow<'a, str>) {
         let names_a_file = origin.path.is_some() && origin.command.is_none();
-        let peeled = (origin.role == Role::Tool).then(|| Self::peel_as(raw, may_be_codex(origin, raw)));
+        let peeled =
+            (origin.role == Role::Tool).then(|| Self::peel_as(raw, origin.subject(), may_lose_words(origin, raw)));
         let is_sound = |(wrapper, _): &(Self, _)| !(names_a_file && wrapper.tidied && wrapper.raw.is_none());
         peeled.filter(is_sound).unwrap_or_else(|| (Self::default(), raw.into()))
     }
 
     /// Splits a result into its wrapper and its body.
     pub fn peel(raw: &str) -> (Self, Cow<'_, str>) {
-        Self::peel_as(raw, true)
+        Self::peel_as(raw, "", true)
     }
 
-    fn peel_as(raw: &str, may_be_codex: bool) -> (Self, Cow<'_, str>) {
+    fn peel_as<'a>(raw: &'a str, command: &str, may_lose_words: bool) -> (Self, Cow<'a, str>) {
         let mut wrapper = Self::default();
         let text = wrapper.peel_reminders(raw);
-        let text = may_be_codex.then(|| wrapper.peel_codex_header(text)).flatten().unwrap_or(text);
+        let text = may_lose_words.then(|| wrapper.peel_codex_header(text, command)).flatten().unwrap_or(text);
         let text = wrapper.peel_headers(text);
         let text = wrapper.peel_tags(text);
         let text = wrapper.peel_footers(text);
-        let body = may_be_codex.then(|| wrapper.unescape(text)).flatten().map_or(Cow::Borrowed(text), Cow::Owned);
+        let body = may_lose_words.then(|| wrapper.unescape(text)).flatten().map_or(Cow::Borrowed(text), Cow::Owned);
         wrapper.read_outcome();
         wrapper.shorten_status();
         (wrapper, body)
@@ -133,10 +142,13 @@ impl Wrapper {
         self.keep_around(text, start, end)
     }
 
-    fn peel_codex_header<'a>(&mut self, text: &'a str) -> Option<&'a str> {
-        let mut kept = String::new();
-        let mut at = 0;
-        for line in lines(text).take(8) {
+    fn peel_codex_header<'a>(&mut self, text: &'a str, command: &str) -> Option<&'a str> {
+        // Some versions first say the command again. That stays, unless it is this very call's.
+        let echo = text.strip_prefix("Command: ").and_then(|rest| Some(rest.split_once("\nChunk ID: ")?.0));
+        let mut at = echo.map_or(0, |echo| "Command: ".len() + echo.len() + 1);
+        let is_own = echo.and_then(shlex::split).is_some_and(|words| words.last().is_some_and(|last| last == command));
+        let mut kept = if is_own { String::new() } else { text[..at].to_owned() };
+        for line in lines(&text[at..]).take(8) {
             at += line.len();
             if line.trim_end() == "Output:" && at > line.len() {
                 self.head.push_str(&kept);
@@ -208,12 +220,13 @@ impl Wrapper {
     }
 }
 
-/// Codex's wrappers lose words when they are peeled. From another client's shell, text that looks like one is the
+/// Codex's and mini-swe-agent's wrappers lose words when they are peeled. From another client's shell, text that looks like one is the
 /// program's own, unless it starts as only they do and is not a file.
-fn may_be_codex(origin: &Origin, raw: &str) -> bool {
+fn may_lose_words(origin: &Origin, raw: &str) -> bool {
     origin.command.is_none()
         || CODEX_SHELLS.contains(&origin.tool.as_str())
         || raw.starts_with("Chunk ID:")
+        || raw.starts_with(MINI_JSON) && !origin.subject().contains(".json") && Purpose::of(origin) != Purpose::DumpText
         || (starts_with_any(raw, STATUS) || starts_with_any(raw, CODEX_JSON))
             && !matches!(Purpose::of(origin), Purpose::Read | Purpose::Dump | Purpose::DumpText)
 }

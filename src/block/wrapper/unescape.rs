@@ -1,6 +1,6 @@
 //! Results that a client has written as a string, inside JSON or a Python `repr`.
 
-use super::{CODEX_JSON, Wrapper, starts_with_any};
+use super::{CODEX_JSON, MINI_JSON, Wrapper, starts_with_any};
 use crate::block::escaped;
 use crate::json::{self, Document};
 use crate::rows;
@@ -12,7 +12,7 @@ impl Wrapper {
         if !self.head.is_empty() && !self.head.starts_with("Script ") {
             return None;
         }
-        let body = self.unescape_output(text).or_else(|| {
+        let body = self.unescape_output(text).or_else(|| self.unescape_mini(text)).or_else(|| {
             let result = self.unescape_repr(text)?;
             self.raw = Some(text.into());
             Some(self.unescape_mcp(&result).unwrap_or(result))
@@ -26,18 +26,42 @@ impl Wrapper {
         let document = starts_with_any(text, CODEX_JSON).then(|| Document::parse(text).ok())??;
         let root = document.root();
         let body = root.get("output")?.as_str()?.into_owned();
-        let others = root.members().filter(|(key, _)| !key.is("output"));
-        if let Some(metadata) = root.get("metadata").filter(|_| others.clone().count() == 1) {
+        if let Some(metadata) = root.get("metadata").filter(|_| root.members().count() == 2) {
             let is_known = |key: json::Value<'_>| key.is("exit_code") || key.is("duration_seconds");
             let code = metadata.get("exit_code").filter(|_| metadata.members().all(|(key, _)| is_known(key)))?;
             self.head.push_str(&format!("Exit code: {}\n", code.raw()));
         } else {
             root.get("chunk_id")?;
-            let fields: Vec<_> = others.map(|(key, value)| format!("{}:{}", key.raw(), value.raw())).collect();
-            self.head.push_str(&format!("{{{}}} output:\n", fields.join(",")));
-            self.outcome.exit_code = root.get("exit_code").and_then(|code| code.raw().parse().ok());
+            self.keep_fields(root, "output", "exit_code");
         }
         Some(body)
+    }
+
+    /// mini-swe-agent gives the whole `output`, or only the two ends of a long one.
+    fn unescape_mini(&mut self, text: &str) -> Option<String> {
+        let document = text.starts_with(MINI_JSON).then(|| Document::parse(text).ok())??;
+        let root = document.root();
+        let string = |key: &str| root.get(key)?.as_str();
+        let (key, body) = match (string("output"), string("output_head"), string("output_tail")) {
+            (Some(output), None, None) => ("output", output.into_owned()),
+            (None, Some(head), Some(tail)) => {
+                let gap = root.get("elided_chars")?.raw();
+                self.raw = Some(text.into());
+                ("output_head", format!("{head}\n[… {gap} characters that the client left out] output_tail:\n{tail}"))
+            }
+            _ => return None,
+        };
+        self.keep_fields(root, key, "returncode");
+        Some(body)
+    }
+
+    /// Puts the fields of `result` that are not its output on one line, above the text that `key` holds.
+    fn keep_fields(&mut self, result: json::Value<'_>, key: &str, exit_code: &str) {
+        let is_output = |name: json::Value<'_>| name.is(key) || key == "output_head" && name.is("output_tail");
+        let others = result.members().filter(|(name, _)| !is_output(*name));
+        let fields: Vec<_> = others.map(|(name, value)| format!("{}:{}", name.raw(), value.raw())).collect();
+        self.head.push_str(&format!("{{{}}} {key}:\n", fields.join(",")));
+        self.outcome.exit_code = result.get(exit_code).and_then(|code| code.raw().parse().ok());
     }
 
     fn unescape_repr(&mut self, text: &str) -> Option<String> {

@@ -86,13 +86,16 @@ impl Query {
     }
 
     fn select<'a>(&self, original: &'a str) -> Result<Cow<'a, str>, QueryError> {
-        if given(&self.rows).or(given(&self.field)).is_some() {
-            return self.of_rows(&Rows::of(original).ok_or(QueryError::NoRows)?).map(Cow::Owned);
-        }
-        if self.head.or(self.tail).is_none() && given(&self.lines).or(given(&self.grep)).is_none() {
+        let wants_rows = given(&self.rows).or(given(&self.field)).is_some();
+        if !wants_rows && self.head.or(self.tail).is_none() && given(&self.lines).or(given(&self.grep)).is_none() {
             return Ok(original.into());
         }
-        match Rows::on_one_line(original) {
+        let json = crate::rows::python_as_json(original);
+        let data = json.as_deref().unwrap_or(original);
+        if wants_rows {
+            return self.of_rows(&Rows::of(data).ok_or(QueryError::NoRows)?).map(Cow::Owned);
+        }
+        match Rows::on_one_line(data) {
             // A match may lie outside the array, in the object around it.
             Some(rows) => match self.of_rows(&rows)? {
                 answer if answer == grep::NO_MATCH && given(&self.lines).is_none() => self.of_lines(original),

@@ -5,6 +5,7 @@
 
 mod keys;
 mod layout;
+mod notebook;
 mod sample;
 mod spelling;
 mod table;
@@ -43,7 +44,7 @@ impl BlockEngine for Headroom {
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let escaped = (context.may_cut && context.block.was_escaped()).then(|| whole(context));
+        let escaped = (context.may_cut && context.block.was_escaped()).then(|| context.original());
         let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
         let draft = if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler) };
@@ -54,14 +55,13 @@ impl BlockEngine for Headroom {
     }
 }
 
-/// All of the block, as it was sent.
-fn whole(context: &Context<'_>) -> Original {
-    Original::new(context.principal, context.block.original())
-}
-
 fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
+    if let Some(json) = rows::python_as_json(text) {
+        return python(&json, sampler);
+    }
     if let Some(documents) = rows::documents(text) {
         return Some(match &documents[..] {
+            [document] if notebook::is_one(document) => sampler.and_then(|_| notebook::without_images(document))?,
             [document] => one_value(document, sampler),
             _ => layout::write_rows(text, &documents, sampler, "[JSON lines, reformatted as an array]\n"),
         });
@@ -78,8 +78,19 @@ fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
         return layout::write(document, sampler, TITLE);
     };
     let Some(sampler) = sampler else { return layout::write(&unnested, None, TITLE) };
-    let whole = sampler.whole.cloned().unwrap_or_else(|| whole(&sampler.context));
+    let whole = sampler.whole.cloned().unwrap_or_else(|| sampler.context.original());
     layout::write(&unnested, Some(Sampler { whole: Some(&whole), ..sampler }), TITLE)
+}
+
+/// Python's rows, which have been written as `json`. What is stored is the text as it came.
+fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
+    let whole = sampler.map(|sampler| sampler.context.original());
+    let sampler = sampler.map(|sampler| Sampler { whole: whole.as_ref(), ..sampler });
+    let title = |what: &str| format!("[Python {what}; None, True and False read null, true and false]\n");
+    Some(match &rows::documents(json)?[..] {
+        [document] => layout::write(document, sampler, &title("literal, reformatted")),
+        lines => layout::write_rows(json, lines, sampler, &title("dicts, one to a line, reformatted as an array")),
+    })
 }
 
 /// JSON that was cut short. Its whole rows become tables and the rest stays. Nothing is sampled, as nothing true could
@@ -110,17 +121,7 @@ impl Draft {
         let used =
             [(true, self.technique), (!self.sampled.is_empty(), "ionizer"), (self.has_cut_strings, "long-strings")];
         let techniques = used.iter().filter(|(used, _)| *used).map(|(_, name)| (*name).to_owned()).collect();
-        let loss = match (self.sampled.is_empty(), self.has_cut_strings) {
-            (true, false) => Loss::None,
-            (true, true) => Loss::Cut,
-            (false, false) => Loss::Parts(self.sampled),
-            (false, true) => {
-                let body = whole(context);
-                self.text = format!("{}\n{}", self.text, body.marker());
-                self.sampled.push(body);
-                Loss::Parts(self.sampled)
-            }
-        };
+        let loss = Loss::of(self.sampled, self.has_cut_strings, &mut self.text, context);
         Rewrite { text: self.text, loss, techniques, targets: Vec::new() }
     }
 }

@@ -17,7 +17,7 @@ const END_BYTES: usize = 6_000;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Offload {
-    /// A tool's output that still has more tokens than this becomes a preview. Files and diffs never do.
+    /// A tool's output that still has more tokens than this becomes a preview. Files, diffs and page snapshots never do.
     pub offload_tokens: usize,
 }
 
@@ -32,7 +32,7 @@ impl RequestEngine for Offload {
         // A token is at least one byte.
         block.body.len() > self.offload_tokens
             && block.origin.role == Role::Tool
-            && !matches!(block.kind, Kind::Source | Kind::Diff | Kind::Verbatim)
+            && !matches!(block.kind, Kind::Source | Kind::Diff | Kind::Snapshot | Kind::Verbatim)
     }
 
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>> {

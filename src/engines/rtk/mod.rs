@@ -145,6 +145,11 @@ impl Rtk {
                 layouts::of_search(&mut sheet, &block.origin);
                 draft.take(rewrite_of(&sheet, Loss::None));
             }
+            Kind::Snapshot => {
+                let mut sheet = Sheet::new(&draft.text);
+                layouts::of_snapshot(&mut sheet);
+                draft.take(rewrite_of(&sheet, Loss::None));
+            }
             Kind::Prose | Kind::Html if context.may_cut => {
                 let shorter = prose::shrink(&draft.text, block, self.intensity, self.limits.long);
                 draft.take(shorter.filter(|shorter| draft.is_worth_cutting_to(&shorter.text)));
@@ -176,6 +181,8 @@ impl Rtk {
 
     fn shrink_output(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
         let origin = &context.block.origin;
+        let report = context.may_cut.then(|| cuts::reports::fold(&draft.text)).flatten();
+        draft.take(report.filter(|report| draft.is_worth_cutting_to(&report.text)));
         self.filter(draft, context);
         let mut sheet = marked(&draft.text);
         if context.may_cut {

@@ -88,7 +88,7 @@ impl Draft {
         anyhow::ensure!(context.may_cut || rewrite.loss == Loss::None, "it cut text that could not be retrieved");
         let mut whole = self.whole.clone();
         if rewrite.loss == Loss::Cut && whole.is_none() {
-            whole = Some(Original::new(context.principal, context.block.original()));
+            whole = Some(context.original());
         }
         let marker = whole.as_ref().map(Original::marker);
         let text = context.block.wrapper.wrap(&closed(&rewrite.text, marker));

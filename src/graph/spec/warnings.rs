@@ -11,8 +11,17 @@ use crate::block::{Block, Kind, Origin, Outcome, Role, SHELL};
 use crate::engines::{Engine, Registry};
 
 const ROLES: [Role; 4] = [Role::Tool, Role::User, Role::Assistant, Role::System];
-const KINDS: [Kind; 8] =
-    [Kind::Source, Kind::Diff, Kind::Search, Kind::Json, Kind::Table, Kind::Html, Kind::Prose, Kind::Log];
+const KINDS: [Kind; 9] = [
+    Kind::Source,
+    Kind::Diff,
+    Kind::Search,
+    Kind::Json,
+    Kind::Table,
+    Kind::Html,
+    Kind::Snapshot,
+    Kind::Prose,
+    Kind::Log,
+];
 /// The size of the largest sample block: that of the largest request.
 const SAMPLE_BYTES: usize = 64 << 20;
 /// The size that is tried first, since few engines ask for more.

@@ -124,3 +124,25 @@ fn the_note_says_what_made_a_row_unusual() {
     (rows[250]["state"], rows[300]["port"]) = (json!("draining"), json!(900_000));
     assert_shows(&shown(Kind::Json, &pretty(&rows)), &["and 2 unusual (rare state, extreme port)"]);
 }
+
+#[test]
+fn pythons_rows_are_sampled_stored_as_they_came_and_queried() {
+    let row = |id: usize| format!("{{'id': {id}, 'note': {}}}", if id == 150 { "\"can't pay\"" } else { "None" });
+    let text = format!("[{}]", (0..300).map(row).collect::<Vec<_>>().join(", "));
+    let rewrite = shown(Block::from_shell("python report.py", &text).kind, &text);
+    assert_shows(&rewrite, &["[Python literal, reformatted", "can't pay"]);
+    assert_eq!(parts(&rewrite), [&text]);
+    let query = crate::ccr::Query { rows: Some("121".into()), ..Default::default() };
+    assert!(query.apply(&text).unwrap().contains(r#"{"id": 120, "note": null}"#));
+}
+
+#[test]
+fn a_notebook_loses_only_its_images() {
+    let cell = |image: &str| json!({"source": ["plot(x,\n", "     y)"], "outputs": [{"data": {"image/png": image}}]});
+    let image = "iVBORw0KGgo7".repeat(2_000);
+    let text = pretty(&json!({"cells": [cell(&image), cell("AA==")], "nbformat": 4}));
+    let rewrite = shown(Block::from_shell("cat plots.ipynb", &text).kind, &text);
+    assert_eq!(rewrite.loss, Loss::Cut);
+    assert_eq!(rewrite.text, text.replace(&format!("\"{image}\""), "[… 24002 characters of base64]"));
+    assert_eq!(run(&Headroom::default(), Kind::Json, &text, false), None);
+}

@@ -14,7 +14,8 @@ const PLACES: &[&str] = &[
     "/go/src/reflect/", "/pkg/mod/", "/gems/", "/lib/ruby/", "<internal:", "/vendor/", "at java.", "at javax.",
     "at jakarta.", "at jdk.", "at sun.", "at com.sun.", "at kotlin.", "at kotlinx.", "at scala.", "at android.",
     "at org.junit.", "at org.springframework.", "at org.apache.", "at org.gradle.", "at org.hibernate.",
-    "at org.eclipse.", "at org.mockito.", "at io.netty.", "at reactor.", "at System.", "at Microsoft.",
+    "at org.eclipse.", "at org.mockito.", "at io.netty.", "at reactor.", "at com.fasterxml.",
+    "at com.zaxxer.", "at io.grpc.", "at okhttp3.", "at org.testng.", "at org.postgresql.", "at com.mysql.", "at System.", "at Microsoft.",
     " std::", " core::", " std[", " core[", " <core", " <std", " <alloc", "__rust", " _start", "<unknown>",
 ];
 

@@ -5,6 +5,7 @@ mod frames;
 mod library;
 mod lock_files;
 mod log;
+pub mod reports;
 mod unusual;
 
 pub use frames::mark as mark_frames;

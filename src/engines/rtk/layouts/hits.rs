@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use crate::engines::notation;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::text::{common_prefix, runs, split_at_first, split_number};
+use crate::text::{common_prefix, group, runs, split_at_first, split_number};
 use crate::tokens::count;
 
 /// The tokens that naming a directory once must save.
 const LEAST_SAVING: usize = 30;
+/// Equal hits of fewer bytes keep a row each.
+const SHORTEST_MERGED: usize = 12;
+/// The end of a path is looked for at this many dashes and colons.
+const MOST_DASHES: usize = 16;
 
 /// What is known of the lines that start with a path and a number.
 #[derive(Clone, Copy, PartialEq)]
@@ -130,12 +134,53 @@ fn write_rows<'a>(rows: &'a [&str], kind: Hits) -> impl Iterator<Item = Line<'st
     };
     let is_tabbed = kind == Hits::Numbered && (has_context || !rows.iter().any(has_column));
     let role = if kind == Hits::AmongOutput { Role::Plain } else { Role::Exact };
-    rows.iter().map(move |row| match split_number(row) {
-        Some((number, rest)) if is_tabbed && is_context_row(row) == has_context => {
-            Line::new(format!("{number}\t{}", &rest[1..]), role)
-        }
-        _ => Line::new((*row).to_owned(), role),
-    })
+    let write = |row: &&str| match split_number(row) {
+        Some((number, rest)) if is_tabbed && is_context_row(row) == has_context => format!("{number}\t{}", &rest[1..]),
+        _ => (*row).to_owned(),
+    };
+    let merged = (is_tabbed && !has_context).then(|| merge_equal(rows)).flatten();
+    merged.unwrap_or_else(|| rows.iter().map(write).collect()).into_iter().map(move |text| Line::new(text, role))
+}
+
+/// Gives hits with the same text one row, as `12,40\ttext`. Their numbers must rise, so that they tell the order.
+fn merge_equal(rows: &[&str]) -> Option<Vec<String>> {
+    let hits: Vec<_> = rows.iter().map(|row| row.split_once(':')).collect::<Option<_>>()?;
+    if !hits.iter().map(|(number, _)| (number.len(), number)).is_sorted_by(|a, b| a < b) {
+        return None;
+    }
+    // A short line, or one between its neighbours in the file, is read where it stands.
+    let number = |at: usize| hits.get(at).and_then(|(number, _)| number.parse::<u64>().ok());
+    let precedes = |at: usize| number(at).zip(number(at + 1)).is_some_and(|(own, next)| own + 1 == next);
+    let stays =
+        |at: usize| hits[at].1.trim_ascii().len() < SHORTEST_MERGED || at > 0 && precedes(at - 1) && precedes(at);
+    let keyed = hits.iter().enumerate().map(|(at, hit)| ((stays(at).then_some(at), hit.1), hit));
+    let write = |same: Vec<&(&str, &str)>| {
+        format!("{}\t{}", same.iter().map(|(number, _)| *number).collect::<Vec<_>>().join(","), same[0].1)
+    };
+    Some(group(keyed).into_iter().map(write).collect())
+}
+
+/// Claude Code's search names one file by its whole path on some lines, and from the working directory on others. This
+/// gives them all the whole path, where neighbouring line numbers show that the two are one file.
+pub fn spelt_alike(lines: &[Line<'_>]) -> Vec<Edit> {
+    let root = |hit: &str, context: &'_ str| {
+        let path = numbered_path(hit)?;
+        let (root, row) = context.split_once(path).filter(|(root, _)| root.starts_with('/') && root.ends_with('/'))?;
+        let number = |row: &str| split_number(row)?.0.parse::<u64>().ok();
+        (number(row.strip_prefix('-')?)?.abs_diff(number(after(hit, path)?)?) == 1 && is_path(root))
+            .then(|| root.to_owned())
+    };
+    let root = lines
+        .windows(2)
+        .find_map(|pair| root(&pair[0].text, &pair[1].text).or_else(|| root(&pair[1].text, &pair[0].text)));
+    let Some(root) = root else { return Vec::new() };
+    let paths: foldhash::HashSet<_> = lines.iter().filter_map(|line| numbered_path(&line.text)).collect();
+    let is_relative = |text: &str| {
+        let ends = text.match_indices([':', '-']).map(|(at, _)| &text[..at]);
+        !text.starts_with('/') && ends.take(MOST_DASHES).any(|path| paths.contains(path) && after(text, path).is_some())
+    };
+    let relative = lines.iter().enumerate().filter(|(_, line)| is_relative(&line.text));
+    relative.map(|(at, line)| Edit::change(at, [&root, &*line.text].concat(), Role::Plain)).collect()
 }
 
 /// Gives the `12:text` lines of a search in one file the same form.

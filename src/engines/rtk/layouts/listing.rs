@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::hits::is_path;
+use crate::engines::notation;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::text::runs;
+use crate::text::{common_prefix, runs};
 
 /// What parts a directory from its names.
 pub const AFTER_DIRECTORY: &str = ": ";
@@ -54,4 +55,26 @@ pub fn names(lines: &[Line<'_>]) -> Vec<Edit> {
     // Whole paths are better served by their directories.
     let is_name = |text: &str| text.ends_with(':') || !text.is_empty() && !text.trim_end_matches('/').contains('/');
     runs(lines.len(), |index| is_name(&lines[index].text)).map(edit).collect()
+}
+
+/// States once the directory of the paths that `du` or `wc` prints after their sizes, if they are all of the output.
+pub fn sized(lines: &[Line<'_>]) -> Vec<Edit> {
+    let is_total = |line: &&Line<'_>| line.text.ends_with(" total") || line.text.ends_with("\ttotal");
+    let rows = &lines[..lines.len() - lines.last().filter(is_total).iter().count()];
+    fn split<'a>(Line { text, .. }: &'a Line<'_>) -> Option<(&'a str, &'a str)> {
+        let (sizes, path) = text.split_at(text.rfind([' ', '\t'])? + 1);
+        let is_size = |word: &str| word.starts_with(|first: char| first.is_ascii_digit());
+        sizes.split_ascii_whitespace().all(is_size).then_some((sizes, path))
+    }
+    let Some(rows) = rows.iter().map(split).collect::<Option<Vec<_>>>().filter(|rows| !rows.is_empty()) else {
+        return Vec::new();
+    };
+    let shared = rows.iter().fold(rows[0].1, |shared, (_, path)| {
+        common_prefix(shared, &path[..path.floor_char_boundary(path.len().saturating_sub(1))])
+    });
+    let directory = &shared[..shared.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
+    let short = rows.iter().map(|(sizes, path)| [sizes, &path[directory.len()..]].concat());
+    let texts = [notation::shared_directory(directory)].into_iter().chain(short);
+    let edit = Edit { range: 0..rows.len(), lines: texts.map(|text| Line::new(text, Role::Final)).collect() };
+    Vec::from_iter(Some(edit).filter(|edit| edit.saves(lines, 5 * LEAST_SAVING)))
 }

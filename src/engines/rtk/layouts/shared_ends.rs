@@ -48,7 +48,7 @@ impl<'a> Ends<'a> {
             // A listing's row keeps the last part of its directory.
             Some(directory) => (&directory[..directory.len() - 1], ""),
             // A padded row is read by its places under a header.
-            None if reach == Reach::WholeLine && line.contains("  ") => ("", ""),
+            None if reach == Reach::WholeLine && line.contains("  ") && !line.contains('\t') => ("", ""),
             None if reach == Reach::WholeLine => (line, line),
             None => (
                 line.split(' ').next().filter(|path| path.starts_with('/') || path.contains(":\\")).unwrap_or_default(),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::engines::notation::is_note;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
 use crate::text::runs;
 
@@ -26,12 +27,13 @@ pub fn indent(lines: &[Line<'_>]) -> Vec<Edit> {
     };
     let is_tree = |run: &Range<usize>| {
         // ASCII branches look like a patch's lines, until one of them closes.
-        let closes = |line: &Line<'_>| !line.text.is_ascii() || line.text.contains("`-") || line.text.contains("\\-");
+        let closes = |line: &Line<'_>| line.text.contains('─') || line.text.contains("`-") || line.text.contains("\\-");
         run.len() >= FEWEST_LINES && lines[run.clone()].iter().any(closes)
     };
     let row = |index: usize| {
         let (text, entry) = (&lines[index].text, branch(index)?);
         Some(Edit::change(index, " ".repeat(text[..text.len() - entry.len()].chars().count()) + entry, Role::Final))
     };
-    runs(lines.len(), |index| branch(index).is_some()).filter(is_tree).flatten().filter_map(row).collect()
+    let is_in_tree = |index: usize| branch(index).is_some() || is_note(&lines[index].text);
+    runs(lines.len(), is_in_tree).filter(is_tree).flatten().filter_map(row).collect()
 }

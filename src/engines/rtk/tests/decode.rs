@@ -54,7 +54,7 @@ pub fn repeats(lines: Lines) -> Lines {
 /// A path alone on a line is the file of the rows under it. A row with a tab is a hit, unless the file has rows with a
 /// colon too: then those are its hits.
 pub fn hits(mut lines: Lines) -> Lines {
-    let is_row = |line: &String| pattern!(r"^(\d+[:\t-]|\(\d+[,)]|:)").is_match(line);
+    let is_row = |line: &String| pattern!(r"^(\d+[:\t-]|[\d,]+\t|\(\d+[,)]|:)").is_match(line);
     let (mut read, mut directory) = (Vec::new(), String::new());
     lines.reverse();
     while let Some(line) = lines.pop() {
@@ -72,6 +72,15 @@ pub fn hits(mut lines: Lines) -> Lines {
         }
         let path = if rows.is_empty() { String::new() } else { format!("{directory}{line}") };
         read.extend(rows.is_empty().then_some(line));
+        // A row with several numbers is each of those lines.
+        if rows.iter().any(|row| pattern!(r"^\d+,[\d,]+\t").is_match(row)) {
+            let apart = |row: &String| {
+                let (numbers, text) = row.split_once('\t').unwrap();
+                Vec::from_iter(numbers.split(',').map(|number| (number.parse::<u32>().unwrap(), text.to_owned())))
+            };
+            let sorted: std::collections::BTreeMap<_, _> = rows.iter().flat_map(apart).collect();
+            rows = sorted.into_iter().map(|(number, text)| format!("{number}\t{text}")).collect();
+        }
         let has_colons = rows.iter().any(|row| pattern!(r"^\d+:").is_match(row));
         read.extend(rows.iter().map(|row| match pattern!(r"^(\d+)([:\t-])(.*)$").captures(row) {
             Some(found) if &found[2] == "-" || &found[2] == "\t" && has_colons => {
@@ -81,6 +90,47 @@ pub fn hits(mut lines: Lines) -> Lines {
             None if row == "--" => row.clone(),
             None => format!("{path}{row}"),
         }));
+    }
+    read
+}
+
+/// A table's rows are the record above its title, with other values in it.
+pub fn records(text: &str) -> Lines {
+    let (mut read, mut lines): (Lines, _) = (Vec::new(), text.lines());
+    while let Some(line) = lines.next() {
+        let Some(found) = pattern!(r"^\[(\d+) more like the (line|paragraph) above, ").captures(line) else {
+            read.push(line.to_owned());
+            continue;
+        };
+        let (keys, model) = (lines.next().unwrap(), read[read.len() - 1].clone());
+        for row in lines.by_ref().take(found[1].parse().unwrap()) {
+            if &found[2] == "paragraph" {
+                read.push(String::new());
+                read.extend(keys.split('|').zip(row.split('|')).map(|(key, value)| format!("{key}: {value}")));
+                continue;
+            }
+            let mut values = row.split(' ');
+            let field = pattern!(r"([a-z]+(?:=| = |: | ))[^ ,;]+");
+            read.push(
+                field.replace_all(&model, |it: &regex::Captures<'_>| [&it[1], values.next().unwrap()].concat()).into(),
+            );
+        }
+    }
+    read
+}
+
+/// Playwright's YAML for a snapshot, but for its quoting of keys.
+pub fn playwright(text: &str) -> Lines {
+    let node =
+        pattern!(r#"^( *)([/a-z]+(?: "(?:[^"\\]|\\.)*")?)((?: [a-z]+(?:=[a-z0-9]+)?)*?)(?: url=(\S+))?(: .*)?$"#);
+    let mut read = Vec::new();
+    for line in text.lines().filter(|line| !line.starts_with("[page snapshot")) {
+        let found = node.captures(line).unwrap();
+        let points = found[2].starts_with("link") && text.contains("each link has cursor=pointer");
+        let words = found[3].split_whitespace().chain(points.then_some("cursor=pointer"));
+        let attributes: String = words.flat_map(|word| [" [", word, "]"]).collect();
+        read.push(format!("{}- {}{attributes}{}", &found[1], &found[2], found.get(5).map_or("", |it| it.as_str())));
+        read.extend(found.get(4).map(|url| format!("{}  - /url: {}", &found[1], url.as_str())));
     }
     read
 }

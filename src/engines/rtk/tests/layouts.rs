@@ -113,3 +113,22 @@ fn many_lines_of_any_pattern_are_handled() {
         assert_shows(&shrink(&(lines(20_000, pattern) + "the end\n")), &["the end"]);
     }
 }
+
+#[test]
+fn a_file_that_a_search_spells_in_two_ways_gets_one_heading() {
+    let hits = "/app/src/a.py-6-import os\nsrc/a.py:7:import re\n/app/src/a.py-8-\n--\nsrc/a.py:20:re.compile(x)\n";
+    let block = Block::new(crate::block::Origin::call("Grep", "{}").into(), Default::default(), hits);
+    let shown = run(&block, Options::default(), Catalogue::empty(), false).text;
+    assert_eq!(shown, "/app/src/a.py\n6\timport os\n7:import re\n8\t\n--\n20:re.compile(x)\n");
+}
+
+#[test]
+fn sizes_name_their_directory_once() {
+    let sizes = lines(30, |n| format!("{n:>5} services/billing/{}.py", name(n))) + "  435 total\n";
+    let shown = after("wc -l services/billing/*.py", &sizes);
+    assert_shows(
+        &shown,
+        &["[each file name below starts with \"services/billing/\"]\n", &format!(" 7 {}.py\n", name(7))],
+    );
+    assert!(shown.ends_with("435 total\n") && shown.matches("billing").count() == 1);
+}

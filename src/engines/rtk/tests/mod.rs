@@ -2,7 +2,9 @@ mod decode;
 mod exact;
 mod layouts;
 mod logs;
+mod reports;
 mod reversible;
+mod snapshots;
 mod terminal;
 mod traces;
 

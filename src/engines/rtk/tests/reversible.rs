@@ -66,7 +66,7 @@ proptest! {
     #[test]
     fn search_hits_give_the_lines_back(
         root in select(&["", "/home/dev/projects/shop/services/billing/", "C:\\work\\shop\\"][..]),
-        files in vec(("[a-c](/[d-e])?\\.py", vec((any::<bool>(), any::<bool>(), "( |\t|x|:|-|7|é){0,5}"), 1..5)), 1..7),
+        files in vec(("[a-c](/[d-e])?\\.py", vec((any::<bool>(), any::<bool>(), "( |\t|x|:|-|7|é){0,5}|return (total|sum)\\(rows\\)"), 1..7)), 1..7),
     ) {
         let file = |(path, rows): &(String, Vec<(bool, bool, String)>)| lines(rows.len(), |n| {
             let (is_hit, is_apart, text) = &rows[n];
@@ -77,6 +77,27 @@ proptest! {
         let shown = lossless(&text, Kind::Search);
         prop_assert!(shown != text);
         prop_assert_eq!(meaning(&shown), decode::lines(&text), "{}", shown);
+    }
+
+    #[test]
+    fn a_table_of_lines_gives_them_back(
+        form in select(&["step=A loss=B rate=C", "epoch A, loss = B, accuracy = C", "epoch A - loss: B - seen: C"][..]),
+        rows in vec(["-?[0-9]{1,3}", "[0-9]\\.[0-9]{1,4}|nan", "[a-z0-9/]{1,4}"], 40..60),
+    ) {
+        let text = lines(rows.len(), |n| form.replace('A', &rows[n][0]).replace('B', &rows[n][1]).replace('C', &rows[n][2]));
+        let shown = rewrite(&text, Kind::Log, Intensity::Standard, false);
+        prop_assume!(shown.techniques == ["records"]);
+        let filled = |lines: Vec<String>| Vec::from_iter(lines.into_iter().filter(|line| !line.is_empty()));
+        prop_assert_eq!(filled(decode::records(&shown.text)), decode::lines(&text));
+    }
+
+    #[test]
+    fn a_table_of_paragraphs_gives_them_back(rows in vec(["[a-z]{1,9}", "[a-z: ]{0,9}", "[0-9.]{1,5}"], 30..40)) {
+        let paragraph = |[name, summary, version]: &[String; 3]| format!("Name: {name}\nShort summary: {summary}\nVersion: {version}\n");
+        let text = rows.iter().map(paragraph).collect::<Vec<_>>().join("\n");
+        let shown = lossless(&text, Kind::Log);
+        prop_assert!(shown.contains("Name|Short summary|Version"));
+        prop_assert_eq!(decode::records(&shown), decode::lines(&text));
     }
 
     #[test]

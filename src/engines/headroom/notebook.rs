@@ -1,0 +1,33 @@
+//! Jupyter notebooks. Their cells are source, so only the images go and the rest keeps every character.
+
+use super::Draft;
+use crate::engines::notation;
+use crate::json::{Document, Value};
+
+/// A shorter image costs less than the note and its marker.
+const SHORTEST: usize = 500;
+
+pub fn is_one(document: &Document<'_>) -> bool {
+    ["nbformat", "cells"].iter().all(|key| document.root().get(key).is_some())
+}
+
+pub fn without_images(notebook: &Document<'_>) -> Option<Draft> {
+    let is_encoded = |(key, value): &(Value<'_>, Value<'_>)| {
+        let types = ["image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"];
+        value.raw().len() >= SHORTEST && types.iter().any(|name| key.is(name))
+    };
+    let images = notebook.root().descendants().flat_map(Value::members).filter(is_encoded);
+    let mut spans: Vec<_> = images.map(|(_, image)| image.span()).collect();
+    spans.sort_unstable_by_key(|span| span.start);
+    let (text, mut out, mut done) = (notebook.text(), String::new(), 0);
+    for span in spans {
+        out.extend([text.get(done..span.start)?, &notation::note(format_args!("{} characters of base64", span.len()))]);
+        done = span.end;
+    }
+    (done > 0).then(|| Draft {
+        text: out + &text[done..],
+        technique: "notebook",
+        has_cut_strings: true,
+        sampled: Vec::new(),
+    })
+}
