@@ -18,6 +18,7 @@ mod shell;
 mod tests;
 mod tool;
 mod wrapper;
+mod written;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub use label::{Label, short_path, split_cd};
 pub use origin::{Origin, Outcome, Role, SHELL};
 pub(crate) use tool::RETRIEVAL_NAMES;
 pub use wrapper::Wrapper;
+pub(crate) use written::WrittenCall;
 
 use crate::text::shared;
 

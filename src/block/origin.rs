@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Invocation, Label, script, tool};
+use super::{Command, Invocation, Label, WrittenCall, script, tool};
 use crate::json::{self, Document, Type, Value};
 
 /// The tool of an output that came with a command alone.
@@ -70,8 +70,12 @@ impl Origin {
         let document = Document::parse(arguments).ok();
         let root = document.as_ref().map(Document::root);
         let field = |keys: &[&str]| keys.iter().find_map(|key| root?.get(key)?.as_str());
-        let path = field(PATH_KEYS).map(Cow::into_owned);
-        let line = match root.and_then(command_line) {
+        let (line, path) = match root.is_none().then(|| WrittenCall::find(tool, arguments)).flatten() {
+            Some(WrittenCall::Command(line)) => (Some(line.into()), None),
+            Some(WrittenCall::Path(path)) => (None, Some(path.into())),
+            None => (root.and_then(command_line), field(PATH_KEYS).map(Cow::into_owned)),
+        };
+        let line = match line {
             // An editor's `command` is one word, such as `view`.
             Some(line) if path.is_some() && !line.contains(' ') => None,
             None if tool == "exec" => script::commands(&field(&["input", "code"]).unwrap_or(arguments.into())),

@@ -65,6 +65,7 @@ impl Replay {
         let (prices, preamble_tokens) = (settings.prices()?, preamble as usize);
         let pricing = Pricing { prices, per_million_tokens, cache_read, cache_write, preamble_tokens };
         let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, pricing, self.compact_at)?;
+        replay.user_results = settings.user_results;
         if let Some(page) = &self.html {
             // `--html *.jsonl` would take the first log for the page.
             ensure!(!is_log(page), "--html needs the name of the page to write, and {} is a log's", page.display());

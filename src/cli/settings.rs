@@ -36,6 +36,9 @@ pub struct Settings {
     /// A YAML file of your own RTK filters; give the flag again, or use commas, for more [default: none]
     #[arg(long, global = true, env = "WRING_FILTERS", value_name = "FILE", value_delimiter = ',')]
     pub filters: Vec<PathBuf>,
+    /// Also shorten tool results that come as user messages, from mini-swe-agent and Cline
+    #[arg(long, global = true, env = "WRING_USER_RESULTS", value_parser = clap::builder::BoolishValueParser::new())]
+    pub user_results: bool,
     /// Models' prices in LiteLLM's JSON format, which take precedence over the built-in list prices
     #[arg(long, global = true, env = "WRING_PRICES", value_name = "FILE")]
     pub prices: Option<PathBuf>,
@@ -101,12 +104,17 @@ impl Settings {
             let store = self.store();
             (pipelines.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), store)
         });
-        Ok(Compressor::new(pipelines?, store?).with_ledger(ledger))
+        let mut compressor = Compressor::new(pipelines?, store?).with_ledger(ledger);
+        compressor.user_results = self.user_results;
+        Ok(compressor)
     }
 
     /// Whether the user asked for something that a running sidecar does not have.
     pub fn needs_own_engines(&self) -> bool {
-        self.pipeline.is_some() || (self.store.is_some() && self.socket.is_none()) || !self.filters.is_empty()
+        self.pipeline.is_some()
+            || (self.store.is_some() && self.socket.is_none())
+            || !self.filters.is_empty()
+            || self.user_results
     }
 }
 

@@ -37,6 +37,8 @@ use crate::request::Request;
 use crate::turn::MAX_BLOCKS;
 
 pub struct Replay {
+    /// Whether results that come as user messages are shortened too.
+    pub user_results: bool,
     pricing: Pricing,
     /// The first `shown` are the user's. `long-haul` follows them if it is not among them, since it is a lever.
     trials: Vec<Trial>,
@@ -59,6 +61,7 @@ impl Replay {
         });
         let trials = sources.into_iter().map(|source| Trial::new(source, registry.clone()));
         Ok(Self {
+            user_results: false,
             trials: trials.collect::<anyhow::Result<_>>()?,
             shown: pipelines.len(),
             long_haul,
@@ -88,14 +91,20 @@ impl Replay {
 
     fn thread(&mut self, file: &str, thread: &Thread, progress: &mut dyn FnMut(usize)) -> anyhow::Result<()> {
         let document = Document::parse(&thread.body)?;
-        let request = Request::read(document.root())?;
+        let request = Request::read(document.root())?.with_user_results(self.user_results);
         if request.items.len() > MAX_BLOCKS {
             return Err(crate::Error::TooManyBlocks(request.items.len()).into());
         }
         let charges = thread.charges(&request);
         let turns = turns::of(&request, thread.carried_turns, !charges.is_empty(), &mut self.seen);
-        let conversation =
-            &Conversation { file, body: document.root(), turns: &turns, charges: &charges, pricing: &self.pricing };
+        let conversation = &Conversation {
+            file,
+            body: document.root(),
+            turns: &turns,
+            charges: &charges,
+            pricing: &self.pricing,
+            user_results: self.user_results,
+        };
         let (Some((first, others)), false) = (self.trials.split_first_mut(), turns.is_empty()) else { return Ok(()) };
         let before = self.report.requests;
         let mut steps = std::thread::scope(|scope| {

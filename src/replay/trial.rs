@@ -41,6 +41,7 @@ pub struct Conversation<'a> {
     /// Each with how many times the model had spoken before it.
     pub charges: &'a [(usize, &'a Charge)],
     pub pricing: &'a Pricing,
+    pub user_results: bool,
 }
 
 pub struct Trial {
@@ -80,7 +81,7 @@ impl Trial {
         }
         self.stored_bytes += thread.body.raw().len();
 
-        let mut request = Request::read(thread.body)?;
+        let mut request = Request::read(thread.body)?.with_user_results(thread.user_results);
         let (first_stable, first_signed_turn) = (request.first_stable, request.first_signed_turn);
         let mut account = Account::new(thread, thread.preamble_tokens(&request));
         let mut rest = std::mem::take(&mut request.items).into_iter();

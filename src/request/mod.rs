@@ -13,6 +13,7 @@ mod remote;
 mod reply;
 mod responses;
 mod tools;
+mod user_results;
 
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};

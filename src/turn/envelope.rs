@@ -20,7 +20,8 @@ impl Compressor {
         let id = envelope.get("id").map(|id| format!(r#""id":{},"#, id.raw())).unwrap_or_default();
         let reply = match envelope.get("body").filter(|_| !is_text) {
             Some(body) => {
-                self.compress_after(format!(r#"{{{id}"body":"#), body, &Request::read(body)?, &options).await?
+                let request = Request::read(body)?.with_user_results(self.user_results);
+                self.compress_after(format!(r#"{{{id}"body":"#), body, &request, &options).await?
             }
             None => {
                 let reply = self.compress_text(&parse(envelope).map_err(Invalid)?, &options).await?;

@@ -78,13 +78,15 @@ pub struct Compressor {
     pub pipelines: Pipelines,
     pub ccr: Ccr,
     pub ledger: Ledger,
+    /// Whether it also shortens [results that come as user messages](Request::with_user_results).
+    pub user_results: bool,
     recorder: Recorder,
 }
 
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
         let recorder = Recorder::start(store);
-        Self { pipelines, ccr: recorder.ccr().clone(), ledger: Ledger::default(), recorder }
+        Self { pipelines, ccr: recorder.ccr().clone(), ledger: Ledger::default(), user_results: false, recorder }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -116,7 +118,7 @@ impl Compressor {
     pub async fn compress(&self, body: &str, options: &Options) -> Result<Compressed, Error> {
         let document = Document::parse(body)?;
         let span = document.root().span();
-        let request = Request::read(document.root())?;
+        let request = Request::read(document.root())?.with_user_results(self.user_results);
         let mut compressed = self.compress_after(body[..span.start].into(), document.root(), &request, options).await?;
         compressed.body.push_str(&body[span.end..]);
         Ok(compressed)

@@ -103,6 +103,7 @@ impl Wrapper {
         let mut wrapper = Self::default();
         let text = wrapper.peel_reminders(raw);
         let text = may_lose_words.then(|| wrapper.peel_codex_header(text, command)).flatten().unwrap_or(text);
+        let text = wrapper.peel_cline_heading(text);
         let text = wrapper.peel_headers(text);
         let text = wrapper.peel_tags(text);
         let text = wrapper.peel_footers(text);
@@ -161,6 +162,18 @@ impl Wrapper {
             }
         }
         None
+    }
+
+    /// `[execute_command for 'make'] Result:`, and the two lines that then come before a command's output.
+    fn peel_cline_heading<'a>(&mut self, text: &'a str) -> &'a str {
+        let is_headed = text.strip_prefix('[').is_some_and(|rest| {
+            rest.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '_').starts_with(" for '")
+        });
+        let mut body = is_headed.then(|| text.split_once("] Result:\n")).flatten().map_or(text, |(_, body)| body);
+        if body.starts_with("Command executed") {
+            body = body.split_once('\n').and_then(|(_, rest)| rest.strip_prefix("Output:\n")).unwrap_or(body);
+        }
+        self.keep_around(text, text.len() - body.len(), text.len())
     }
 
     fn peel_headers<'a>(&mut self, text: &'a str) -> &'a str {

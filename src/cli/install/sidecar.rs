@@ -142,6 +142,7 @@ pub fn engine_flags(settings: &Settings) -> anyhow::Result<Vec<String>> {
     for file in &settings.filters {
         flags.push(path_flag("--filters", file)?);
     }
+    flags.extend(settings.user_results.then(|| "--user-results".into()));
     if settings.store_cap.0 != crate::ccr::store::Sqlite::DEFAULT_CAP {
         flags.push(format!("--store-cap={}", settings.store_cap.0));
     }

@@ -103,7 +103,8 @@ impl Proxy {
         let found = self.histories.find(&principal, &links).await.map_err(Error::from)?;
         let parsed = found.parse();
         // Other APIs have routes that end the same way.
-        let Ok(mut request) = Request::read_with(body, &parsed.remote()) else { return Ok(Outcome::default()) };
+        let Ok(request) = Request::read_with(body, &parsed.remote()) else { return Ok(Outcome::default()) };
+        let mut request = request.with_user_results(self.compressor.user_results);
         request.offers_retrieval &= route != Route::Compact;
         if head.url.path().ends_with(OLLAMA_CHAT) {
             // Ollama drops the oldest messages of a long history without a word, and not every body shows that it is Ollama's.

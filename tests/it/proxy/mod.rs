@@ -4,6 +4,7 @@ mod access;
 mod caching;
 mod more_formats;
 mod remote;
+mod user_results;
 
 use std::io::Write;
 use std::sync::mpsc;
