@@ -1,4 +1,4 @@
-"""The four APIs, as far as a scripted model needs them: reading a request, and writing a reply, whole or streamed."""
+"""The providers' APIs, as far as a scripted model needs them: reading a request, and writing a reply, whole or streamed."""
 
 import json
 import re
@@ -117,6 +117,12 @@ class Chat(Format):
         yield "data: [DONE]\n\n"
 
 
+class Ollama(Chat):
+    def whole(self, move: Move, call_id: str) -> Json:
+        message = {"role": "assistant", "content": move}
+        return {"model": self.body["model"], "message": message, "done": True, "prompt_eval_count": self.tokens}
+
+
 class Responses(Format):
     history_key = "input"
 
@@ -187,6 +193,7 @@ class Gemini(Format):
 BY_ROUTE: dict[str, type[Format]] = {
     "/messages": Messages,
     "/chat/completions": Chat,
+    "/api/chat": Ollama,
     "/responses": Responses,
     ":generateContent": Gemini,
     ":streamGenerateContent": Gemini,

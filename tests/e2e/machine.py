@@ -19,7 +19,32 @@ CLONE_NEWNS = 0x20000
 
 REGIONAL_HOST = "us.chatgpt.test"
 HOSTS = ["api.anthropic.com", "api.openai.com", "chatgpt.com", REGIONAL_HOST, "generativelanguage.googleapis.com"]
-HOSTS += ["api.deepseek.com", "api.groq.com", "api.mistral.ai", "openrouter.ai", "api.x.ai"]
+# LiteLLM's name for each of its other providers, with the variable for its key and its host.
+OTHER_PROVIDERS = {
+    "cerebras": ("CEREBRAS_API_KEY", "api.cerebras.ai"),
+    "codestral": ("CODESTRAL_API_KEY", "codestral.mistral.ai"),
+    "dashscope": ("DASHSCOPE_API_KEY", "dashscope.aliyuncs.com"),
+    "deepinfra": ("DEEPINFRA_API_KEY", "api.deepinfra.com"),
+    "deepseek": ("DEEPSEEK_API_KEY", "api.deepseek.com"),
+    "fireworks_ai": ("FIREWORKS_AI_API_KEY", "api.fireworks.ai"),
+    "groq": ("GROQ_API_KEY", "api.groq.com"),
+    "hyperbolic": ("HYPERBOLIC_API_KEY", "api.hyperbolic.ai"),
+    "minimax": ("MINIMAX_API_KEY", "api.minimax.io"),
+    "mistral": ("MISTRAL_API_KEY", "api.mistral.ai"),
+    "moonshot": ("MOONSHOT_API_KEY", "api.moonshot.ai"),
+    "nebius": ("NEBIUS_API_KEY", "api.studio.nebius.ai"),
+    "novita": ("NOVITA_API_KEY", "api.novita.ai"),
+    "nvidia_nim": ("NVIDIA_NIM_API_KEY", "integrate.api.nvidia.com"),
+    "openrouter": ("OPENROUTER_API_KEY", "openrouter.ai"),
+    "perplexity": ("PERPLEXITYAI_API_KEY", "api.perplexity.ai"),
+    "sambanova": ("SAMBANOVA_API_KEY", "api.sambanova.ai"),
+    "together_ai": ("TOGETHERAI_API_KEY", "api.together.ai"),
+    "vercel_ai_gateway": ("VERCEL_AI_GATEWAY_API_KEY", "ai-gateway.vercel.sh"),
+    "volcengine": ("VOLCENGINE_API_KEY", "ark.cn-beijing.volces.com"),
+    "xai": ("XAI_API_KEY", "api.x.ai"),
+    "zai": ("ZAI_API_KEY", "api.z.ai"),
+}
+HOSTS += [host for _, host in OTHER_PROVIDERS.values()]
 # What programs need of the real /etc.
 COPIED = ["alternatives", "group", "ld.so.cache", "nsswitch.conf", "os-release", "passwd", "ssl/openssl.cnf"]
 AUTHORITY = Path("/etc/ssl/certs/ca-certificates.crt")
@@ -30,7 +55,7 @@ CERTIFICATE = Path("/etc/ssl/providers.pem")
 def isolate(scratch: Path) -> None:
     bring_up_loopback()
     replace_etc(scratch)
-    Path("/etc/hosts").write_text(f"127.0.0.1 localhost {' '.join(HOSTS)}\n")
+    Path("/etc/hosts").write_text("".join(f"127.0.0.1 {host}\n" for host in ["localhost", *HOSTS]))
     make_certificates()
 
 

@@ -373,3 +373,26 @@ fn geminis_threshold_stays_out_of_the_users_settings() {
         assert_eq!(saved.to_string(), own.to_string().replace("dark", "light"));
     }
 }
+
+#[test]
+fn another_companys_key_never_goes_to_openais_upstream() {
+    let (openais, own) = (Upstream::start(), Upstream::start());
+    let variables = [("DEEPSEEK_API_BASE", own.url.as_str()), ("XAI_API_KEY", "dummy")];
+    let launch = Launch::start(&Home::new(), &["--openai-upstream", &openais.url, "other"], &variables);
+    post(&launch.variables["DEEPSEEK_API_BASE"], "/chat/completions", &[], &query().offering_retrieval());
+    assert_eq!((openais.count(), own.last().line.as_str()), (0, "POST /chat/completions"));
+    assert!(launch.variables.contains_key("XAI_API_BASE") && !launch.variables.contains_key("GROQ_API_BASE"));
+}
+
+#[test]
+fn a_base_url_in_the_programs_own_env_file_is_not_overridden() {
+    let home = Home::new();
+    home.write(
+        ".env",
+        "OPENAI_API_BASE=https://eu.example\nXAI_API_KEY=1\nXAI_API_BASE=https://eu.example\nZAI_API_KEY=1\n",
+    );
+    let launch = Launch::start(&home, &["other"], &[]);
+    let names = ["OPENAI_BASE_URL", "OPENAI_API_BASE", "XAI_API_BASE", "ZAI_API_BASE", "ANTHROPIC_BASE_URL"];
+    assert_eq!(names.map(|name| launch.variables.contains_key(name)), [false, false, false, true, true]);
+    assert!(String::from_utf8(launch.finish().stderr).unwrap().contains("OPENAI_API_BASE is left to .env"));
+}

@@ -16,7 +16,7 @@ use crate::cli::clients::config::{self, variable};
 use crate::cli::hook::WRAPPED;
 use crate::cli::upstreams::{Upstreams, base_url};
 use crate::server::KEY_PATH;
-use crate::server::proxy::{Environment, Provider, Upstream};
+use crate::server::proxy::{BaseUrl, Environment, Provider, Upstream};
 
 /// A socket's path has at most 104 bytes on macOS, and the launch adds to its temporary folder's.
 const LONGEST_TEMPORARY_FOLDER: usize = 70;
@@ -127,17 +127,39 @@ impl<'a> Launch<'a> {
         Ok(())
     }
 
-    /// The path ends in `/v1` where the URL that it stands for does, since some programs look for that.
+    /// The same for another company's host that speaks OpenAI's API. Its key must not go to `--openai-upstream`, so only
+    /// an upstream that all providers share takes its place.
+    pub fn redirect_other_host(&mut self, name: &str, own: &str) -> anyhow::Result<()> {
+        let (openai, anthropic) = (self.flags.of(Provider::OpenAi)?, self.flags.of(Provider::Anthropic)?);
+        let shared = openai.filter(|url| Some(url) == anthropic.as_ref());
+        let path = self.add_upstream(Provider::OpenAi, shared, base_url(name, Some(own))?);
+        self.set(name, self.keyed_url(&path));
+        Ok(())
+    }
+
+    /// Serves the upstream that was added last under a longer prefix too.
+    pub fn also_serve_last_under(&mut self, path: &str) {
+        if let Some(mut upstream) = self.upstreams.last().cloned() {
+            upstream.name += path;
+            // The first prefix that matches wins.
+            self.upstreams.insert(self.upstreams.len() - 1, upstream);
+        }
+    }
+
     fn path_to(&mut self, provider: Provider, name: &str, own: Option<&str>) -> anyhow::Result<String> {
-        let own = base_url(name, own)?;
+        Ok(self.add_upstream(provider, self.flags.of(provider)?, base_url(name, own)?))
+    }
+
+    /// Gives the path that leads to it. That ends in `/v1` where the program's own URL does, since some look for that.
+    fn add_upstream(&mut self, provider: Provider, chosen: Option<BaseUrl>, own: Option<BaseUrl>) -> String {
         let has_version = own.as_ref().map_or(provider == Provider::OpenAi, |own| own.has_version());
-        let mut upstream = Upstream::for_program(provider, self.flags.of(provider)?, own);
+        let mut upstream = Upstream::for_program(provider, chosen, own);
         if self.upstreams.iter().any(|other| other.name == upstream.name) {
             upstream.name = format!("{}-{}", upstream.name, self.upstreams.len());
         }
         let path = format!("/{}{}", upstream.name, if has_version { "/v1" } else { "" });
         self.upstreams.push(upstream);
-        Ok(path)
+        path
     }
 
     pub fn socket(&self) -> PathBuf {

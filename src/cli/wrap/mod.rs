@@ -4,8 +4,10 @@
 
 mod claude;
 mod codex;
+mod dotenv;
 mod gemini;
 mod launch;
+mod litellm;
 mod opencode;
 mod process;
 mod program;

@@ -3,7 +3,9 @@
 use anyhow::Context;
 use serde_json::Value;
 
+use super::dotenv::Dotenv;
 use super::launch::Launch;
+use super::litellm;
 use crate::cli::clients::claude::policy::Policy;
 use crate::cli::clients::claude::{self, Variables};
 use crate::cli::clients::config::variable;
@@ -12,30 +14,32 @@ use crate::cli::mcp::{URL_FILE, URL_VARIABLE};
 use crate::server::proxy::Provider;
 
 /// Each provider's variable in its own SDK, and in LiteLLM and Aider.
-const VARIABLES: [(Provider, [&str; 2]); 3] = [
-    (Provider::Anthropic, ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"]),
-    (Provider::OpenAi, ["OPENAI_BASE_URL", "OPENAI_API_BASE"]),
-    (Provider::Gemini, ["GOOGLE_GEMINI_BASE_URL", "GEMINI_API_BASE"]),
+const SDK_VARIABLES: [(Provider, &[&str]); 3] = [
+    (Provider::Anthropic, &["ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"]),
+    (Provider::OpenAi, &["OPENAI_BASE_URL", "OPENAI_API_BASE"]),
+    (Provider::Gemini, &["GOOGLE_GEMINI_BASE_URL"]),
 ];
 
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     offer_retrieval(launch)?;
+    let dotenv = Dotenv::nearest();
     let kept = claude_policy(launch).map(|reason| {
         super::say(format_args!("{} is left as it is, in case this runs Claude Code: {reason}", claude::BASE_URL));
         claude::BASE_URL
     });
-    for (provider, names) in VARIABLES {
-        // LiteLLM's Gemini URL holds the API's version, so there is no value that suits both kinds of program.
-        let set = names.into_iter().filter(|name| *name != "GEMINI_API_BASE" || variable(name).is_some());
-        for name in set.filter(|name| Some(*name) != kept) {
-            // The program may read both, and the user's one must not be hidden behind the provider's own host.
-            launch.redirect(provider, name, variable(name).or_else(|| names.into_iter().find_map(variable)))?;
+    for (provider, names) in SDK_VARIABLES {
+        if !launch.has_upstream(provider) && dotenv.decides(names) {
+            continue;
+        }
+        for name in names.iter().filter(|name| Some(**name) != kept) {
+            // The program may read either variable, so a URL that the user has put in one is the upstream of both.
+            launch.redirect(provider, name, variable(name).or_else(|| names.iter().copied().find_map(variable)))?;
         }
     }
     if let Some(endpoint) = variable("AZURE_OPENAI_ENDPOINT") {
         launch.redirect(Provider::OpenAi, "AZURE_OPENAI_ENDPOINT", Some(endpoint))?;
     }
-    Ok(())
+    litellm::redirect(launch, &dotenv)
 }
 
 /// MCP clients start a server with few variables, but `PATH` is always among them. So a `wring mcp` that the program

@@ -81,7 +81,11 @@ impl Proxy {
     /// For the requests that have gone upstream since this process started.
     pub fn bill(&self) -> Bill {
         let totals = self.compressor.ledger.totals(None);
-        Bill::of("total", totals.iter().filter(|(_, account, _)| account.provider.is_some()))
+        let failed_retrievals = totals.iter().map(|(.., spend)| spend.failed_retrievals).sum();
+        Bill {
+            failed_retrievals,
+            ..Bill::of("total", totals.iter().filter(|(_, account, _)| account.provider.is_some()))
+        }
     }
 }
 
