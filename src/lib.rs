@@ -39,6 +39,7 @@ pub mod replay;
 pub mod request;
 mod rows;
 pub mod server;
+mod spans;
 pub mod telemetry;
 #[cfg(test)]
 mod testing;

@@ -2,6 +2,8 @@
 
 use twox_hash::XxHash3_64;
 
+use crate::spans;
+
 const UUID_LENGTH: usize = 36;
 /// A shorter run of hex digits may be a number with a unit, such as `30d`.
 const SHORTEST_HEX_ID: usize = 7;
@@ -24,17 +26,22 @@ pub fn of(line: &str) -> u64 {
 pub fn read(line: &str, mut found: impl FnMut(usize, Field)) -> u64 {
     let bytes = line.as_bytes();
     let (mut hash, mut done) = (0, 0);
-    while let Some(skipped) = bytes[done..].iter().position(u8::is_ascii_digit) {
-        let digit = done + skipped;
+    for digits in spans::digits(line) {
+        // An id may have taken all of them, or some.
+        if digits.end <= done {
+            continue;
+        }
+        let digit = digits.start.max(done);
         let word = digit - bytes[done..digit].iter().rev().take_while(|byte| byte.is_ascii_alphanumeric()).count();
         // The rest of a word whose start was read is no id either.
         let is_new_word = word > done || done == 0;
-        let (start, end, field) = match is_new_word.then(|| id_length(&bytes[word..])).flatten() {
+        let may_be_long =
+            word + SHORTEST_HEX_ID <= digits.end || bytes.get(digits.end).is_some_and(u8::is_ascii_alphabetic);
+        let (start, end, field) = match (is_new_word && may_be_long).then(|| id_length(&bytes[word..])).flatten() {
             Some(length) => (word, word + length, Field::Id(XxHash3_64::oneshot(&bytes[word..word + length]))),
             None => {
-                let digits = bytes[digit..].iter().take_while(|byte| byte.is_ascii_digit());
                 let add = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
-                (digit, digit + digits.clone().count(), Field::Digits(digits.fold(0, add)))
+                (digit, digits.end, Field::Digits(bytes[digit..digits.end].iter().fold(0, add)))
             }
         };
         hash = mix(hash, &bytes[done..start]);

@@ -1,5 +1,37 @@
 //! The one definition of a failure line. No engine cuts such a line without saying so.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+use foldhash::HashMap;
+
+use crate::spans;
+
+/// Words that report a failure, in any letter case.
+#[rustfmt::skip]
+const WORDS: &[&str] = &[
+    "error", "errors", "errored", "err", "fail", "fails", "failed", "failing", "failure", "failures", "fatal", "panic",
+    "panicked", "exception", "traceback", "critical", "crit", "severe", "emerg", "denied", "refused", "rejected",
+    "killed", "died", "abort", "aborted", "crash", "crashed", "segfault", "cannot", "unable", "invalid", "missing",
+    "unmet", "undefined", "unexpected", "conflict", "corrupt", "corrupted", "mismatch", "unreachable", "unavailable",
+    "unhealthy", "broken", "deadlock", "forbidden", "unauthorized", "oom", "evicted", "sigsegv", "sigkill", "sigabrt",
+    "econnrefused", "econnreset", "etimedout", "eacces", "enospc", "fehler", "fehlgeschlagen", "erreur", "erro",
+    "errore", "fallo", "falha", "fallito",
+];
+/// Words that report one if one of these follows.
+const PHRASES: &[(&str, &[&str])] = &[
+    ("not", &[" ok", " found", " permitted", " allowed", " responding"]),
+    ("no", &[" such ", " space left"]),
+    ("could", &[" not "]),
+    ("can", &["'t ", "’t "]),
+    ("couldn", &["'t ", "’t "]),
+    ("timed", &[" out"]),
+    ("out", &[" of memory"]),
+    ("segmentation", &[" fault"]),
+];
+/// Words whose value may report one.
+const KEYS: &[&str] = &["status", "statuscode", "code", "exit", "exitcode", "returncode", "rc"];
 /// Signs, and words outside ASCII, that report a failure wherever they stand.
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
@@ -9,6 +41,35 @@ const SIGNS: &[&str] = &[
 /// How the names of errors and of failed states end, as in `KeyError` and `CrashLoopBackOff`.
 const ENDINGS: [&str; 6] = ["Error", "Exception", "Failed", "Failure", "Killed", "BackOff"];
 
+#[derive(Clone, Copy)]
+enum Meaning {
+    Failure,
+    FailureBefore(&'static [&'static str]),
+    Key,
+    Timeout,
+    Http,
+}
+
+struct Vocabulary {
+    meanings: HashMap<u128, Meaning>,
+    /// For each two letters, a bit for each length of the words that start with them. This one lookup rules out nearly
+    /// every word of a text.
+    lengths: [u32; 1 << 10],
+}
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let words = (WORDS.iter().map(|&word| (word, Meaning::Failure)))
+        .chain(PHRASES.iter().map(|&(word, next)| (word, Meaning::FailureBefore(next))))
+        .chain(KEYS.iter().map(|&word| (word, Meaning::Key)))
+        .chain([("timeout", Meaning::Timeout), ("http", Meaning::Http)]);
+    let mut lengths = [0; 1 << 10];
+    words.clone().for_each(|(word, _)| lengths[first_two(word.as_bytes())] |= 1 << word.len());
+    Vocabulary { meanings: words.map(|(word, meaning)| (lower_case(word), meaning)).collect(), lengths }
+});
+static SIGN_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(SIGNS).expect("there are few signs")
+});
+
 /// Whether a line says that something failed. A count of no failures does not, and nor does a file's or a test's name.
 pub fn reports_failure(line: &str) -> bool {
     find_failure(line).is_some()
@@ -16,17 +77,28 @@ pub fn reports_failure(line: &str) -> bool {
 
 /// Where `text` first says that something failed.
 pub fn find_failure(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
-    let mut end = 0;
-    while let Some(skipped) = bytes[end..].iter().position(u8::is_ascii_alphabetic) {
-        let start = end + skipped;
-        end = start + bytes[start..].iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-        let word = Word { before: &text[..start], text: &text[start..end], after: &text[end..] };
-        if word.reports_failure() {
+    let (bytes, lengths) = (text.as_bytes(), &VOCABULARY.lengths);
+    for Range { start, end } in spans::letters(text) {
+        // These two tests take no branch that depends on the word.
+        let may_be_listed = lengths[first_two(&bytes[start..])] >> (end - start).min(31) & 1 == 1;
+        let last = bytes[..end].last_chunk::<4>();
+        let may_be_name = ENDINGS.iter().fold(false, |is, ending| is | (ending.as_bytes().last_chunk() == last));
+        let word = || Word { before: &text[..start], text: &text[start..end], after: &text[end..] };
+        if may_be_listed | may_be_name && word().reports_failure() {
             return Some(start);
         }
     }
-    if text.is_ascii() { None } else { SIGNS.iter().filter_map(|sign| text.find(sign)).min() }
+    if text.is_ascii() { None } else { SIGN_FINDER.find(text).map(|sign| sign.start()) }
+}
+
+/// The first two letters of a word as one number, whatever their case.
+fn first_two(word: &[u8]) -> usize {
+    word.first_chunk().map_or(0, |[first, second]| usize::from(first & 31) << 5 | usize::from(second & 31))
+}
+
+/// The first sixteen letters of a word in lower case, as one number.
+fn lower_case(word: &str) -> u128 {
+    word.bytes().take(16).fold(0, |letters, letter| letters << 8 | u128::from(letter | 0x20))
 }
 
 /// A run of ASCII letters, with the text around it.
@@ -38,39 +110,22 @@ struct Word<'a> {
 
 impl Word<'_> {
     fn reports_failure(&self) -> bool {
-        let mut lower = [0; 16];
-        let length = self.text.len().min(lower.len());
-        lower.iter_mut().zip(self.text.bytes()).for_each(|(copy, letter)| *copy = letter | 0x20);
         let next_is = |words: &[&str]| {
             words.iter().any(|word| self.after.get(..word.len()).is_some_and(|next| next.eq_ignore_ascii_case(word)))
         };
-        #[rustfmt::skip]
-        let is_listed = match &lower[..length] {
-            b"error" | b"errors" | b"errored" | b"err" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure"
-            | b"failures" | b"fatal" | b"panic" | b"panicked" | b"exception" | b"traceback" | b"critical" | b"crit"
-            | b"severe" | b"emerg" | b"denied" | b"refused" | b"rejected" | b"killed" | b"died" | b"abort" | b"aborted"
-            | b"crash" | b"crashed" | b"segfault" | b"cannot" | b"unable" | b"invalid" | b"missing" | b"unmet"
-            | b"undefined" | b"unexpected" | b"conflict" | b"corrupt" | b"corrupted" | b"mismatch" | b"unreachable"
-            | b"unavailable" | b"unhealthy" | b"broken" | b"deadlock" | b"forbidden" | b"unauthorized" | b"oom"
-            | b"evicted" | b"sigsegv" | b"sigkill" | b"sigabrt" | b"econnrefused" | b"econnreset" | b"etimedout"
-            | b"eacces" | b"enospc" | b"fehler" | b"fehlgeschlagen" | b"erreur" | b"erro" | b"errore" | b"fallo"
-            | b"falha" | b"fallito" => true,
+        let is_listed = match VOCABULARY.meanings.get(&lower_case(self.text)) {
+            Some(Meaning::Failure) => true,
+            Some(Meaning::FailureBefore(words)) => next_is(words),
             // With a number after it, it is a setting.
-            b"timeout" => !self.value().starts_with(|first: char| first.is_ascii_digit()),
-            b"not" => next_is(&[" ok", " found", " permitted", " allowed", " responding"]),
-            b"no" => next_is(&[" such ", " space left"]),
-            b"could" => next_is(&[" not "]),
-            b"can" | b"couldn" => next_is(&["'t ", "’t "]),
-            b"timed" => next_is(&[" out"]),
-            b"out" => next_is(&[" of memory"]),
-            b"segmentation" => next_is(&[" fault"]),
-            b"http" => return self.after.strip_prefix('/').and_then(|rest| rest.split_once(' ')).is_some_and(
-                |(version, rest)| version.len() <= 4 && is_server_error(rest),
-            ),
-            b"status" | b"statuscode" | b"code" | b"exit" | b"exitcode" | b"returncode" | b"rc" => {
-                return is_server_error(self.value()) || self.is_failed_exit();
+            Some(Meaning::Timeout) => !self.value().starts_with(|first: char| first.is_ascii_digit()),
+            Some(Meaning::Http) => {
+                let version = self.after.strip_prefix('/').and_then(|rest| rest.split_once(' '));
+                return version.is_some_and(|(version, rest)| version.len() <= 4 && is_server_error(rest));
             }
-            _ => return length > 5 && ENDINGS.iter().any(|end| self.text.ends_with(end)) && !self.is_denied(),
+            Some(Meaning::Key) => return is_server_error(self.value()) || self.is_failed_exit(),
+            None => {
+                return self.text.len() > 5 && ENDINGS.iter().any(|end| self.text.ends_with(end)) && !self.is_denied();
+            }
         };
         is_listed && !self.is_in_a_name() && !self.is_denied()
     }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
+use crate::spans;
+
 const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
 /// A run of characters with no space in it, or one bar.
@@ -31,7 +33,12 @@ pub struct Cell<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(text: &'a str) -> Self {
-        let (mut words, mut column): (Vec<Word>, _) = (Vec::new(), 0);
+        let (mut words, mut column): (Vec<Word>, _) = (Vec::with_capacity(text.len() / 6), 0);
+        // In most rows each byte is one column, and only spaces part the words.
+        if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte) & (byte != b'|')) {
+            words.extend(spans::graphic(text).map(|bytes| Word { columns: bytes.clone(), bytes, is_bar: false }));
+            return Self { text, words };
+        }
         for (at, character) in text.char_indices() {
             let (next, end) = (column + character.width().unwrap_or(1), at + character.len_utf8());
             let is_bar = BARS.contains(&character);

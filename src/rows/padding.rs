@@ -55,9 +55,12 @@ pub fn close_tables(lines: &[&str], is_exact: impl Fn(usize) -> bool) -> Vec<Clo
 fn is_padded(line: &str) -> bool {
     let text = line.trim_ascii().as_bytes();
     let has_gap = || text.windows(2).fold(false, |has, pair| has | (pair[0] == b' ') & matches!(pair[1], b' ' | b'|'));
-    text.len() <= LONGEST_ROW
-        && (has_gap() || !line.is_ascii() && line.contains(" │"))
-        && !line.contains(['\t', '\r', '\x1b'])
+    text.len() <= LONGEST_ROW && (has_gap() || !line.is_ascii() && line.contains(" │")) && !moves_cursor(line)
+}
+
+/// Whether the line's characters may not stand in the columns that their widths give.
+fn moves_cursor(line: &str) -> bool {
+    memchr::memchr3(b'\t', b'\r', 0x1b, line.as_bytes()).is_some()
 }
 
 fn rows<'a>(lines: &[&'a str], members: impl IntoIterator<Item = usize>) -> Vec<Row<'a>> {
@@ -68,8 +71,7 @@ fn rows<'a>(lines: &[&'a str], members: impl IntoIterator<Item = usize>) -> Vec<
 fn with_full_rows(lines: &[&str], mut members: Vec<usize>, is_free: impl Fn(usize) -> bool) -> Vec<usize> {
     let Some(grid) = Grid::of(&rows(lines, members.iter().copied())) else { return members };
     let is_full = |at: &usize| {
-        let is_plain =
-            |line: &&&str| line.len() <= LONGEST_ROW && !line.contains(['\t', '\r', '\x1b']) && !is_padded(line);
+        let is_plain = |line: &&&str| line.len() <= LONGEST_ROW && !moves_cursor(line) && !is_padded(line);
         let row =
             lines.get(*at).filter(is_plain).filter(|line| is_free(*at) && !is_ruler(line)).map(|line| Row::new(line));
         let is_mostly_filled =
