@@ -2,7 +2,7 @@
 //! remembered changes only the speed.
 
 use std::hash::BuildHasher;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::layout::mix;
 use super::merge::Merger;
@@ -13,6 +13,8 @@ use crate::text::widen;
 const TINY: usize = 7;
 const TINY_ENTRIES: usize = 1 << 15;
 static TINY_COUNTS: [AtomicU64; TINY_ENTRIES] = [const { AtomicU64::new(0) }; TINY_ENTRIES];
+/// Masks an index into that table. Only its start is used until that fills up, for the reason at [`FIRST_ENTRIES`].
+static TINY_MASK: AtomicUsize = AtomicUsize::new(FIRST_ENTRIES - 1);
 /// A piece of up to this many bytes fits in a counter's own entry, with a last byte for its count.
 const SHORT: usize = 15;
 const COUNT_SHIFT: usize = 8 * SHORT;
@@ -38,6 +40,7 @@ static PADDING: [u128; SHORT + 1] = {
 
 /// Brings the shared table's pages in, which the first counts would otherwise do one fault at a time.
 pub fn prepare() {
+    TINY_MASK.store(TINY_ENTRIES - 1, Ordering::Relaxed);
     TINY_COUNTS.iter().step_by(512).for_each(|entry| entry.store(0, Ordering::Relaxed));
 }
 
@@ -45,6 +48,7 @@ pub fn prepare() {
 pub struct Counter {
     short: Vec<u128>,
     misses: usize,
+    tiny_misses: usize,
     long: Vec<(Vec<u8>, usize)>,
     merger: Merger,
 }
@@ -52,7 +56,7 @@ pub struct Counter {
 impl Default for Counter {
     fn default() -> Self {
         let long = vec![Default::default(); LONG_ENTRIES];
-        Self { short: vec![PADDING[0]; FIRST_ENTRIES], misses: 0, long, merger: Merger::default() }
+        Self { short: vec![PADDING[0]; FIRST_ENTRIES], misses: 0, tiny_misses: 0, long, merger: Merger::default() }
     }
 }
 
@@ -107,7 +111,7 @@ impl Counter {
         let key =
             u64::from_le_bytes(*rest.first_chunk().expect("a window has room after it")) | u64::MAX << (8 * length);
         // The entry's last byte is the count, which is 0 until one is stored.
-        let entry = &TINY_COUNTS[mix(key, 0) as usize % TINY_ENTRIES];
+        let entry = &TINY_COUNTS[(mix(key, 0) as usize & TINY_MASK.load(Ordering::Relaxed)) % TINY_ENTRIES];
         let found = entry.load(Ordering::Relaxed);
         if found << 8 == key << 8 && found != 0 {
             return (found >> (8 * TINY)) as usize;
@@ -117,6 +121,10 @@ impl Counter {
 
     #[cold]
     fn learn_tiny(&mut self, entry: &AtomicU64, key: u64, rest: &[u8], length: usize) -> usize {
+        self.tiny_misses += 1;
+        if self.tiny_misses == FIRST_ENTRIES {
+            TINY_MASK.store(TINY_ENTRIES - 1, Ordering::Relaxed);
+        }
         let count = self.merger.count(rest, length);
         entry.store(key << 8 >> 8 | (count as u64) << (8 * TINY), Ordering::Relaxed);
         count
