@@ -109,6 +109,16 @@ pub fn runs(count: usize, mut test: impl FnMut(usize) -> bool) -> impl Iterator<
     })
 }
 
+/// `text` with each range replaced. `None` unless the ranges are in order and apart.
+pub fn spliced(text: &str, edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>) -> Option<String> {
+    let (mut out, mut done) = (String::new(), 0);
+    for (range, replacement) in edits {
+        out.extend([text.get(done..range.start)?, replacement.as_ref()]);
+        done = range.end;
+    }
+    Some(out + &text[done..])
+}
+
 /// The items under each key, in the order in which the keys first come.
 pub fn group<K: std::hash::Hash + Eq, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
     let mut places = foldhash::HashMap::default();

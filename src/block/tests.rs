@@ -101,13 +101,14 @@ fn wrappers_lose_only_their_bookkeeping() {
 }
 
 #[test]
-fn codex_loses_its_echo_of_the_command_only_on_the_call_that_ran_it() {
+fn codex_loses_its_echo_of_a_command_that_the_model_wrote() {
     let (echo, header) = ("Command: /bin/zsh -lc 'cat a.py\nls'\n", "Chunk ID: 1f\nWall time: 0.1 seconds\n");
     let raw = format!("{echo}{header}Process exited with code 0\nOutput:\n{CODE}");
     let own = result("exec_command", r#"{"cmd": "cat a.py\nls"}"#, &raw);
     assert_eq!(own.wrapper.wrap(&own.body), format!("Exit code 0\n{CODE}"));
-    let poll = result("write_stdin", r#"{"session_id": 7}"#, &raw);
-    assert_eq!((&*poll.wrapper.wrap(""), &*poll.body), (&*format!("{echo}Process exited with code 0\n"), CODE));
+    assert_eq!(result("write_stdin", r#"{"session_id": 7}"#, &raw).wrapper.wrap(""), "Exit code 0\n");
+    let other = result("exec_command", r#"{"cmd": "cat b.py"}"#, &raw);
+    assert_eq!((&*other.wrapper.wrap(""), &*other.body), (&*format!("{echo}Process exited with code 0\n"), CODE));
 }
 
 #[test]

@@ -65,12 +65,7 @@ pub fn unnested(document: &Document<'_>) -> Option<String> {
         edits.push((echo, "\"(the same as the first text)\"".to_owned()));
     }
     edits.sort_unstable_by_key(|(span, _)| span.start);
-    let (mut out, mut done) = (String::new(), 0);
-    for (span, replacement) in &edits {
-        out.extend([text.get(done..span.start)?, replacement]);
-        done = span.end;
-    }
-    (!edits.is_empty()).then(|| out + &text[done..])
+    (!edits.is_empty()).then(|| crate::text::spliced(text, edits))?
 }
 
 fn may_hold_json(value: Value<'_>) -> bool {

@@ -128,7 +128,12 @@ fn close(lines: &[&str], members: &[usize], is_first: bool) -> Option<Closed> {
     if is_framed {
         cells.iter_mut().for_each(|row| *row = row[1..row.len() - 1].to_vec());
     }
-    let mut texts = Layout::of(&cells, has_header, grid.is_barred)?.write(&cells).into_iter();
+    let layout = Layout::of(&cells, has_header, grid.is_barred)?;
+    // With no header to go by, bars may part a date or join a size to it, as in `ls -l`.
+    if layout.separator == '|' && !has_header && !grid.is_barred {
+        return None;
+    }
+    let mut texts = layout.write(&cells).into_iter();
     let last_row = (0..members.len()).rfind(|&index| !is_drawn(index))?;
     let text = |index: usize| match is_drawn(index) {
         false => texts.next(),

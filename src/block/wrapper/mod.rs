@@ -88,18 +88,19 @@ impl Wrapper {
     /// Splits a result of `origin`. A message has no wrapper, and a file that only looks like one keeps its lines.
     pub(super) fn peel_from<'a>(origin: &Origin, raw: &'a str) -> (Self, Cow<'a, str>) {
         let names_a_file = origin.path.is_some() && origin.command.is_none();
-        let peeled =
-            (origin.role == Role::Tool).then(|| Self::peel_as(raw, origin.subject(), may_lose_words(origin, raw)));
+        // A poll names no command, but the session of an earlier call.
+        let command = (origin.tool != "write_stdin").then(|| origin.subject());
+        let peeled = (origin.role == Role::Tool).then(|| Self::peel_as(raw, command, may_lose_words(origin, raw)));
         let is_sound = |(wrapper, _): &(Self, _)| !(names_a_file && wrapper.tidied && wrapper.raw.is_none());
         peeled.filter(is_sound).unwrap_or_else(|| (Self::default(), raw.into()))
     }
 
     /// Splits a result into its wrapper and its body.
     pub fn peel(raw: &str) -> (Self, Cow<'_, str>) {
-        Self::peel_as(raw, "", true)
+        Self::peel_as(raw, Some(""), true)
     }
 
-    fn peel_as<'a>(raw: &'a str, command: &str, may_lose_words: bool) -> (Self, Cow<'a, str>) {
+    fn peel_as<'a>(raw: &'a str, command: Option<&str>, may_lose_words: bool) -> (Self, Cow<'a, str>) {
         let mut wrapper = Self::default();
         let text = wrapper.peel_reminders(raw);
         let text = may_lose_words.then(|| wrapper.peel_codex_header(text, command)).flatten().unwrap_or(text);
@@ -143,12 +144,13 @@ impl Wrapper {
         self.keep_around(text, start, end)
     }
 
-    fn peel_codex_header<'a>(&mut self, text: &'a str, command: &str) -> Option<&'a str> {
-        // Some versions first say the command again. That stays, unless it is this very call's.
+    fn peel_codex_header<'a>(&mut self, text: &'a str, command: Option<&str>) -> Option<&'a str> {
+        // Some versions first say the command again, on each poll too. Only one that is not this call's own stays.
         let echo = text.strip_prefix("Command: ").and_then(|rest| Some(rest.split_once("\nChunk ID: ")?.0));
         let mut at = echo.map_or(0, |echo| "Command: ".len() + echo.len() + 1);
-        let is_own = echo.and_then(shlex::split).is_some_and(|words| words.last().is_some_and(|last| last == command));
-        let mut kept = if is_own { String::new() } else { text[..at].to_owned() };
+        let is_own =
+            |command| echo.and_then(shlex::split).is_some_and(|words| words.last().is_some_and(|last| last == command));
+        let mut kept = if command.is_none_or(is_own) { String::new() } else { text[..at].to_owned() };
         for line in lines(&text[at..]).take(8) {
             at += line.len();
             if line.trim_end() == "Output:" && at > line.len() {

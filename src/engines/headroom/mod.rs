@@ -3,6 +3,7 @@
 //! [`layout`] writes JSON without loss, and [`table`] does the same for CSV and SQL tables. Where the model can get
 //! the original back, both ask [`sample`] which rows of a long array to keep.
 
+mod api_noise;
 mod keys;
 mod layout;
 mod notebook;
@@ -16,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::sample::Sampler;
+use super::worth::{MARKER_TOKENS, saves};
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind};
 use crate::ccr::Original;
@@ -73,13 +75,18 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
 }
 
 fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
-    let unnested = rows::unnested(document);
-    let Some(unnested) = unnested.as_deref().and_then(|text| Document::parse(text).ok()) else {
+    let pays = |quiet: &String| saves(document.text(), quiet, MARKER_TOKENS);
+    let quiet = sampler.and_then(|_| api_noise::remove(document)).filter(pays);
+    let has_cut_strings = quiet.is_some();
+    let changed = quiet.or_else(|| rows::unnested(document));
+    let Some(changed) = changed.as_deref().and_then(|text| Document::parse(text).ok()) else {
         return layout::write(document, sampler, TITLE);
     };
-    let Some(sampler) = sampler else { return layout::write(&unnested, None, TITLE) };
+    let Some(sampler) = sampler else { return layout::write(&changed, None, TITLE) };
+    // No part of the changed text was sent as it stands, so a sample's marker is of the whole.
     let whole = sampler.whole.cloned().unwrap_or_else(|| sampler.context.original());
-    layout::write(&unnested, Some(Sampler { whole: Some(&whole), ..sampler }), TITLE)
+    let draft = layout::write(&changed, Some(Sampler { whole: Some(&whole), ..sampler }), TITLE);
+    Draft { has_cut_strings: has_cut_strings || draft.has_cut_strings, ..draft }
 }
 
 /// Python's rows, which have been written as `json`. What is stored is the text as it came.

@@ -17,17 +17,9 @@ pub fn without_images(notebook: &Document<'_>) -> Option<Draft> {
         value.raw().len() >= SHORTEST && types.iter().any(|name| key.is(name))
     };
     let images = notebook.root().descendants().flat_map(Value::members).filter(is_encoded);
-    let mut spans: Vec<_> = images.map(|(_, image)| image.span()).collect();
-    spans.sort_unstable_by_key(|span| span.start);
-    let (text, mut out, mut done) = (notebook.text(), String::new(), 0);
-    for span in spans {
-        out.extend([text.get(done..span.start)?, &notation::note(format_args!("{} characters of base64", span.len()))]);
-        done = span.end;
-    }
-    (done > 0).then(|| Draft {
-        text: out + &text[done..],
-        technique: "notebook",
-        has_cut_strings: true,
-        sampled: Vec::new(),
-    })
+    let note = |image: Value<'_>| notation::note(format_args!("{} characters of base64", image.raw().len()));
+    let mut edits: Vec<_> = images.map(|(_, image)| (image.span(), note(image))).collect();
+    edits.sort_unstable_by_key(|(span, _)| span.start);
+    let text = (!edits.is_empty()).then(|| crate::text::spliced(notebook.text(), edits))??;
+    Some(Draft { text, technique: "notebook", has_cut_strings: true, sampled: Vec::new() })
 }

@@ -146,3 +146,22 @@ fn a_notebook_loses_only_its_images() {
     assert_eq!(rewrite.text, text.replace(&format!("\"{image}\""), "[… 24002 characters of base64]"));
     assert_eq!(run(&Headroom::default(), Kind::Json, &text, false), None);
 }
+
+#[test]
+fn an_apis_links_and_the_start_of_a_long_hunk_go_only_where_they_can_be_retrieved() {
+    let mut user =
+        json!({"login": "dev", "url": "https://api.example.com/users/dev", "html_url": "https://example.com/dev"});
+    for name in ["followers", "following", "gists", "starred", "repos", "events"] {
+        user[format!("{name}_url")] = json!(format!("https://api.example.com/users/dev/{name}"));
+    }
+    let hunk = format!("@@ -0,0 +1,90 @@\n{}+last()", crate::testing::lines(89, |n| format!("+step({n}, total)")));
+    let text = pretty(&json!({"diff_hunk": hunk, "user": user, "original_start_line": 80, "original_line": 90}));
+    let rewrite = shown(Kind::Json, &text);
+    assert_eq!(rewrite.loss, Loss::Cut);
+    assert_shows(
+        &rewrite,
+        &["+1,90 @@\\n[… 58 lines]\\n+step(58, ", "+last()", "links below this url]", "https://example.com/dev"],
+    );
+    assert!(!rewrite.text.contains("gists"));
+    assert!(run(&Headroom::default(), Kind::Json, &text, false).is_none_or(|rewrite| rewrite.text.contains("gists")));
+}
