@@ -78,7 +78,7 @@ impl<'a> Document<'a> {
     }
 
     fn whole(self) -> Result<Self, Error> {
-        let end = scan::past_blanks(self.text.as_bytes(), self.root().span().end);
+        let end = scan::skip_whitespace(self.text.as_bytes(), self.root().span().end);
         if end < self.text.len() {
             return Err(Error { cause: Cause::Expected("the end of the text"), offset: end });
         }

@@ -22,7 +22,7 @@ pub fn end_of_value(text: &str) -> Result<usize, Error> {
 }
 
 #[inline(always)]
-pub(super) fn past_blanks(bytes: &[u8], mut at: usize) -> usize {
+pub(super) fn skip_whitespace(bytes: &[u8], mut at: usize) -> usize {
     while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
         at += 1;
         // Indentation is a third of a pretty document.
@@ -46,7 +46,7 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
     fn run(text: &str, deep: Deep) -> Result<(Vec<Node>, usize), Error> {
         let (bytes, error) = (text.as_bytes(), Error { cause: Cause::TooLarge, offset: 0 });
         let mut scanner = Scanner::<KEEPS> { bytes, nodes: Vec::new(), values: 0, deep, error };
-        match u32::try_from(text.len()).ok().and_then(|_| scanner.value(past_blanks(bytes, 0), 0)) {
+        match u32::try_from(text.len()).ok().and_then(|_| scanner.value(skip_whitespace(bytes, 0), 0)) {
             Some(end) => Ok((scanner.nodes, end)),
             None => Err(scanner.error),
         }
@@ -84,15 +84,15 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
             return self.too_deep(kind, start);
         }
         let (bytes, index, close) = (self.bytes, self.values, if kind == Type::Object { b'}' } else { b']' });
-        let mut at = past_blanks(bytes, self.add(kind, false, start, start + 1)?);
+        let mut at = skip_whitespace(bytes, self.add(kind, false, start, start + 1)?);
         let mut is_open = bytes.get(at) != Some(&close);
         while is_open {
             if kind == Type::Object {
-                at = past_blanks(bytes, self.key(at)?);
+                at = skip_whitespace(bytes, self.key(at)?);
             }
-            at = past_blanks(bytes, self.value(at, depth + 1)?);
+            at = skip_whitespace(bytes, self.value(at, depth + 1)?);
             match bytes.get(at) {
-                Some(b',') => at = past_blanks(bytes, at + 1),
+                Some(b',') => at = skip_whitespace(bytes, at + 1),
                 Some(&byte) if byte == close => is_open = false,
                 _ => return self.expected(if kind == Type::Object { "`,` or `}`" } else { "`,` or `]`" }, at),
             }
@@ -115,7 +115,7 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
             match self.bytes.get(at) {
                 Some(b'[' | b'{') => open += 1,
                 Some(b']' | b'}') => open -= 1,
-                Some(b'"') => at = string::pass(self.bytes, at + 1).0,
+                Some(b'"') => at = string::scan(self.bytes, at + 1).0,
                 Some(_) => {}
                 None => return self.expected("a closing bracket", self.bytes.len()),
             }
@@ -130,13 +130,13 @@ impl<const KEEPS: bool> Scanner<'_, KEEPS> {
         if self.bytes.get(at) != Some(&b'"') {
             return self.expected("a key in double quotes", at);
         }
-        let at = past_blanks(self.bytes, self.string(at)?);
+        let at = skip_whitespace(self.bytes, self.string(at)?);
         if self.bytes.get(at) == Some(&b':') { Some(at + 1) } else { self.expected("`:`", at) }
     }
 
     #[inline(always)]
     fn string(&mut self, start: usize) -> Option<usize> {
-        let (at, escaped) = string::pass(self.bytes, start + 1);
+        let (at, escaped) = string::scan(self.bytes, start + 1);
         match self.bytes.get(at) {
             Some(b'"') => self.add(Type::String, escaped, start, at + 1),
             Some(b'\\') => self.expected("a valid escape", at),

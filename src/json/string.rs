@@ -42,9 +42,9 @@ fn stops(bytes: u8x16) -> u32 {
 }
 
 /// Reads a string from just after its opening quote, up to the first byte that cannot be in one: the closing quote, if
-/// it is sound. Gives that place, and whether there were escapes before it.
+/// it is valid. Gives that place, and whether there were escapes before it.
 #[inline(always)]
-pub(super) fn pass(bytes: &[u8], mut at: usize) -> (usize, bool) {
+pub(super) fn scan(bytes: &[u8], mut at: usize) -> (usize, bool) {
     let mut escaped = false;
     loop {
         let (mut stops, mut next) = (stops(window(bytes, at)), at + STEP);
@@ -62,7 +62,7 @@ pub(super) fn pass(bytes: &[u8], mut at: usize) -> (usize, bool) {
     }
 }
 
-/// Decodes a string that has been passed, with its quotes. `None` if it has a lone surrogate.
+/// Decodes a string that [`scan`] has accepted, with its quotes. `None` if it has a lone surrogate.
 pub(super) fn unescape(literal: &str) -> Option<String> {
     let bytes = literal.as_bytes();
     // A whole window is copied each time, and the next copy goes over what came after its first stop.

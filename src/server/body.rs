@@ -8,14 +8,14 @@ use http_body_util::BodyExt;
 use tokio::time::Instant;
 
 use super::ApiError;
-use super::limits::{Hold, MIN_RATE, STALL};
+use super::limits::{BytePermit, MIN_RATE, STALL};
 use crate::text::without_bom;
 
 /// Bytes that count as in flight for as long as they live.
 #[derive(Debug, Default)]
 pub(super) struct Buffer {
     pub bytes: Vec<u8>,
-    hold: Hold,
+    permit: BytePermit,
     started: Option<Instant>,
 }
 
@@ -33,20 +33,20 @@ impl From<Buffer> for Bytes {
 
 impl Buffer {
     /// Counts bytes that are already here among those in flight.
-    pub async fn holding(bytes: Vec<u8>) -> Result<Self, ApiError> {
+    pub async fn counted(bytes: Vec<u8>) -> Result<Self, ApiError> {
         let mut buffer = Self { bytes, ..Self::default() };
-        buffer.hold.cover(buffer.bytes.len()).await?;
+        buffer.permit.cover(buffer.bytes.len()).await?;
         Ok(buffer)
     }
 
     pub async fn extend(&mut self, data: &[u8]) -> Result<(), ApiError> {
-        self.hold.cover(self.bytes.len() + data.len()).await?;
+        self.permit.cover(self.bytes.len() + data.len()).await?;
         self.started.get_or_insert_with(Instant::now);
         self.bytes.extend_from_slice(data);
         Ok(())
     }
 
-    /// The next data of a body. Once this buffer holds a share of the budget, the client must keep up.
+    /// The next data of a body. Once this buffer holds a share of the budget, the client must send at [`MIN_RATE`].
     pub async fn next(&self, body: &mut Body) -> Result<Option<Bytes>, ApiError> {
         let frame = match self.started {
             None => body.frame().await,
@@ -63,7 +63,7 @@ impl Buffer {
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
-    /// Passes this buffer's share of the budget on to what was made of it, which so counts until it has been sent.
+    /// Passes this buffer's share of the budget on to the text that was made from it, until that has been sent.
     pub fn replace(self, text: String) -> Bytes {
         Self { bytes: text.into_bytes(), ..self }.into()
     }
@@ -72,7 +72,7 @@ impl Buffer {
 pub(super) async fn buffer(mut body: Body) -> Result<Buffer, ApiError> {
     let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     let mut buffer = Buffer::default();
-    buffer.hold.cover(declared).await?;
+    buffer.permit.cover(declared).await?;
     buffer.bytes.reserve_exact(declared);
     buffer.started = Some(Instant::now());
     while let Some(data) = buffer.next(&mut body).await? {

@@ -15,7 +15,7 @@ use crate::text::without_bom;
 
 const SHORTEST_KEY: usize = 16;
 
-/// Keys are looked up by their digests, so the time that it takes says nothing about a key.
+/// Keys are looked up by their digests, so a lookup's timing reveals nothing about a key.
 type Table = HashMap<[u8; 32], Holder>;
 
 /// Who has a key, and what applies to their requests.
@@ -58,7 +58,7 @@ impl Keys {
     }
 }
 
-/// Reads the keys again on each SIGHUP, which is taken over at once. The future does the watching.
+/// Installs a SIGHUP handler now, and gives the future that reads the keys again on each signal.
 pub(super) fn watch(keys: Option<Arc<Keys>>) -> std::io::Result<impl Future<Output = ()>> {
     let mut hangups = signal(SignalKind::hangup())?;
     Ok(async move {

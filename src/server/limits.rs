@@ -23,17 +23,17 @@ pub(super) const MIN_RATE: usize = 16 << 10;
 const ORDINARY_BYTES: usize = 4 << 20;
 static ORDINARY: Semaphore = Semaphore::const_new(256 << 20);
 static LARGE: Semaphore = Semaphore::const_new(2 * MAX_BODY_BYTES);
-/// How long a request waits for room. Its client's writes wait with it.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a request waits for its share of a budget. Meanwhile its body is not read.
+const BUDGET_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A share of the bytes in flight, until it is dropped.
 #[derive(Debug, Default)]
-pub(super) struct Hold {
+pub(super) struct BytePermit {
     shares: [Option<SemaphorePermit<'static>>; 2],
     bytes: usize,
 }
 
-impl Hold {
+impl BytePermit {
     /// Grows to cover `bytes` in all.
     pub async fn cover(&mut self, bytes: usize) -> Result<(), ApiError> {
         if bytes > MAX_BODY_BYTES {
@@ -44,7 +44,7 @@ impl Hold {
         }
         let is_large = usize::from(bytes > ORDINARY_BYTES);
         let wanted = [&ORDINARY, &LARGE][is_large].acquire_many((bytes - self.bytes) as u32);
-        let Ok(Ok(more)) = tokio::time::timeout(PATIENCE, wanted).await else {
+        let Ok(Ok(more)) = tokio::time::timeout(BUDGET_TIMEOUT, wanted).await else {
             return Err(ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "too many bytes are in flight: try again"));
         };
         match &mut self.shares[is_large] {

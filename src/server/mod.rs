@@ -10,11 +10,13 @@ pub mod mcp;
 mod observe;
 mod policy;
 mod principal;
+mod provider;
 pub mod proxy;
 mod reload;
 mod socket;
 mod stream;
 mod tcp;
+mod upstream;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};

@@ -9,7 +9,8 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use foldhash::HashMap;
 
-use super::proxy::{BaseUrl, Provider, Upstream};
+use super::provider::Provider;
+use super::upstream::{BaseUrl, Upstream};
 use crate::Options;
 use crate::ccr::Principal;
 use crate::engines::Registry;

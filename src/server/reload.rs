@@ -12,7 +12,7 @@ use crate::{Compressor, telemetry};
 /// The file is read this often. Comparing its content also catches editors that rename, and swapped symbolic links.
 const POLL: Duration = Duration::from_millis(250);
 
-/// SIGHUP is taken over at once; the future does the watching.
+/// Installs the SIGHUP handler now, and gives the future that watches.
 pub(super) fn watch(compressor: Arc<Compressor>) -> io::Result<impl Future<Output = ()>> {
     let mut hangups = signal(SignalKind::hangup())?;
     let file = match &compressor.pipelines.source {
@@ -30,7 +30,7 @@ pub(super) fn watch(compressor: Arc<Compressor>) -> io::Result<impl Future<Outpu
                 () = tokio::time::sleep(POLL), if has_file => false,
             };
             let content = read();
-            // A file that is still being written is not read until it holds still.
+            // A file that is still being written is not loaded until two reads in a row agree.
             if hung_up || (content != loaded && content == last_seen) {
                 loaded.clone_from(&content);
                 let reloaded = compressor.pipelines.reload();

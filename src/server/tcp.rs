@@ -16,7 +16,7 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use super::keys::Holder;
-use super::{ApiError, Keys, listen, proxy};
+use super::{ApiError, Keys, listen, upstream};
 use crate::telemetry;
 
 /// A client that can only be given a base URL puts its key after this.
@@ -45,7 +45,7 @@ impl Tcp {
 }
 
 async fn guard(State(keys): State<Arc<Keys>>, mut request: Request, next: Next) -> Response {
-    match admit(&keys, &mut request) {
+    match authenticate(&keys, &mut request) {
         Ok(Holder { principal, policy }) => {
             request.extensions_mut().insert(principal);
             request.extensions_mut().insert(policy);
@@ -58,8 +58,8 @@ async fn guard(State(keys): State<Arc<Keys>>, mut request: Request, next: Next) 
     }
 }
 
-/// Takes the key out of every place where it is, so that nothing later can forward it.
-fn admit(keys: &Keys, request: &mut Request) -> Result<Holder, ApiError> {
+/// Finds the key, and removes it from the path and the headers so that it is never forwarded.
+fn authenticate(keys: &Keys, request: &mut Request) -> Result<Holder, ApiError> {
     if !request.headers().get_all(header::ORIGIN).iter().all(is_local_origin) {
         return Err(ApiError::new(StatusCode::FORBIDDEN, "requests from other sites' pages are refused"));
     }
@@ -104,7 +104,7 @@ fn take_from_project(keys: &Keys, headers: &mut HeaderMap) -> Option<Holder> {
     Some(holder)
 }
 
-/// `Host` is no guide to what is foreign, since a page can point its own name at this machine.
+/// `Origin` is not compared with `Host`, since a hostile page can point its own name at this machine (DNS rebinding).
 fn is_local_origin(origin: &HeaderValue) -> bool {
-    origin.to_str().ok().and_then(|origin| origin.parse().ok()).is_some_and(|url| proxy::is_loopback(&url))
+    origin.to_str().ok().and_then(|origin| origin.parse().ok()).is_some_and(|url| upstream::is_loopback(&url))
 }

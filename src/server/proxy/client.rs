@@ -8,17 +8,17 @@ use axum::http::{HeaderMap, Method, StatusCode};
 use reqwest::{Body, Certificate, Client, ClientBuilder, Response, Url};
 use tokio::sync::OnceCell;
 
-use super::upstream::is_loopback;
 use crate::server::ApiError;
+use crate::server::upstream::is_loopback;
 
-/// The only time limit. A model may think for many minutes, and its client decides how long is too long.
-const CONNECT: Duration = Duration::from_secs(30);
+/// There is no limit on a reply: a model may think for many minutes, and its client has its own timeout.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Files of further certificate authorities, by the names that agents and SDKs read. The system's own are read too,
 /// or those of `SSL_CERT_FILE` and `SSL_CERT_DIR`.
 const CA_VARIABLES: [&str; 4] = ["NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"];
 
-/// Variables that a wrapped client has in its settings, and that so win over this process's own.
+/// Variables from a wrapped client's settings. They take precedence over this process's own.
 pub type Environment = Vec<(String, String)>;
 
 /// Each client is built when it is first needed, since loading the certificate authorities is slow.
@@ -67,8 +67,10 @@ fn builder(environment: &Environment, is_local: bool, is_tls: bool) -> anyhow::R
     let variable = |name: &str| given(name).or_else(|| std::env::var(name).ok()).filter(|value| !value.is_empty());
 
     // A redirect is the client's to follow: it would take the credential to another host.
-    let mut builder =
-        Client::builder().redirect(reqwest::redirect::Policy::none()).tcp_nodelay(true).connect_timeout(CONNECT);
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .tcp_nodelay(true)
+        .connect_timeout(CONNECT_TIMEOUT);
     if is_local {
         builder = builder.no_proxy();
     } else if let Some(proxy) = given(if is_tls { "HTTPS_PROXY" } else { "HTTP_PROXY" }).filter(|it| !it.is_empty()) {

@@ -105,7 +105,7 @@ pub(super) async fn decode_body(headers: &HeaderMap, body: Buffer) -> Result<Dec
         (coding.decoder().and_then(|mut it| it.decode(&body.bytes).map(Cow::into_owned)), body, permit)
     });
     match work.await {
-        (Ok(plain), encoded, _permit) => Ok(Decoded::From { encoded, plain: Buffer::holding(plain).await? }),
+        (Ok(plain), encoded, _permit) => Ok(Decoded::From { encoded, plain: Buffer::counted(plain).await? }),
         (Err(error), ..) if error.kind() == io::ErrorKind::FileTooLarge => Err(ApiError::too_large()),
         (Err(_), encoded, _) => Ok(Decoded::Failed(encoded)),
     }

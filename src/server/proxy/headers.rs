@@ -28,8 +28,8 @@ pub(super) fn asks_for_websocket(headers: &HeaderMap) -> bool {
     list(headers, header::UPGRADE).any(|protocol| protocol.eq_ignore_ascii_case("websocket"))
 }
 
-/// Whether a signature or a digest covers the body, which so cannot change.
-pub(super) fn seals_body(headers: &HeaderMap) -> bool {
+/// Whether a signature or a digest covers the body, so that changing it would fail the request.
+pub(super) fn is_body_signed(headers: &HeaderMap) -> bool {
     headers.get(header::AUTHORIZATION).is_some_and(|value| value.as_bytes().starts_with(b"AWS4-"))
         || ["content-digest", "content-md5", "digest"].iter().any(|name| headers.contains_key(*name))
 }

@@ -10,8 +10,8 @@ mod recount;
 mod remote;
 mod reply;
 mod route;
+mod target;
 mod trail;
-mod upstream;
 mod warm;
 
 use std::sync::Arc;
@@ -31,22 +31,22 @@ use self::recount::Recount;
 use self::remote::{Histories, Learner};
 use self::reply::Observers;
 use self::route::Route;
+use self::target::Target;
 use self::trail::Trail;
-use self::upstream::Target;
-pub(super) use self::upstream::is_loopback;
-pub use self::upstream::{BaseUrl, Provider, Upstream};
 use self::warm::Warmer;
 use super::ApiError;
 use super::policy::Policy;
+pub use super::provider::Provider;
+pub use super::upstream::{BaseUrl, Upstream};
 use crate::Compressor;
 use crate::bill::Usage;
 use crate::ccr::Principal;
 use crate::ledger::Bill;
 
-/// One tokenwring tells the next that the request is compressed, and that its usage is counted.
+/// Set on a request to another tokenwring, so that it is not compressed or counted twice.
 const DONE_HEADER: &str = "x-wring-done";
 
-/// The upstreams, and what has been saved on the way to them.
+/// What the proxy's requests share.
 pub struct Proxy {
     compressor: Arc<Compressor>,
     upstreams: Vec<Upstream>,

@@ -66,7 +66,7 @@ impl Proxy {
 
     async fn rewrite(self: Arc<Self>, head: &mut Head, body: Body) -> Result<(Bytes, Outcome), ApiError> {
         let received = body::buffer(body).await?;
-        if headers::seals_body(&head.headers) {
+        if headers::is_body_signed(&head.headers) {
             return Ok((received.into(), Outcome::unread("a signature or a digest covers its body")));
         }
         let (encoded, plain) = match coding::decode_body(&head.headers, received).await? {

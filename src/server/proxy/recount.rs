@@ -28,7 +28,7 @@ impl Recount {
             || starts(header::USER_AGENT.as_str(), "codex")
             || headers.keys().any(|name| name.as_str().starts_with("x-codex-"));
         let (usage_key, count_keys): (_, &[_]) = if is_codex {
-            // Codex reports costs from the other counts, which so stay true.
+            // Codex reports costs from the other counts, so those are left as they are.
             ("usage", &["total_tokens"])
         } else if starts(header::USER_AGENT.as_str(), "geminicli") {
             ("usageMetadata", &["promptTokenCount", "totalTokenCount"])

@@ -20,15 +20,16 @@ use crate::block::Role;
 use crate::ledger::Purpose;
 use crate::request::cache::Renewal;
 use crate::request::{Part, Request};
+use crate::server::provider::CHATGPT_HEADER;
 use crate::text::fingerprint;
 
 /// How long before an entry expires it is renewed.
 const MARGIN: Duration = Duration::from_secs(30);
 /// How long a renewal may take. It asks for no output.
-const PATIENCE: Duration = Duration::from_secs(120);
+const RENEWAL_TIMEOUT: Duration = Duration::from_secs(120);
 /// The requests that are held, in bytes. When it is used up, further conversations are not kept warm.
 const MEMORY_BYTES: usize = 256 << 20;
-/// The least that a request counts for, which so also bounds their number.
+/// The least that a request counts for. This limits their number too.
 const SMALLEST_SHARE: usize = 256 << 10;
 
 pub(super) struct Warmer {
@@ -153,7 +154,7 @@ impl Plan {
             cost = price.of(usage.into());
             (budget, renewed_at) = (budget - cost, due);
         }
-        // A request that comes before the last renewal has run out still owes its cache to it.
+        // Stay listed while the last renewal lasts, so that a request in that time is counted as kept warm.
         drop((self.head, self.body, self._memory));
         idle.stays_until(renewed_at + idle.lifetime + MARGIN).await;
     }
@@ -168,7 +169,7 @@ impl Plan {
             let reply = proxy.clients.send(Method::POST, url, headers, self.body.clone().into()).await.ok()?;
             Some((reply.status(), reply.bytes().await.unwrap_or_default()))
         };
-        let (status, reply) = tokio::time::timeout(PATIENCE, exchange).await.ok()??;
+        let (status, reply) = tokio::time::timeout(RENEWAL_TIMEOUT, exchange).await.ok()??;
         let mut usage = Usage::default();
         let usage = events::parse(&reply).is_some_and(|(_, reply)| usage.update(reply.root())).then_some(usage);
         (trail.entry.status, trail.entry.usage) = (Some(status.as_u16()), usage);
@@ -187,7 +188,7 @@ fn costs(price: Price, usage: Usage, lifetime: Duration) -> (f64, f64) {
 /// Whether a request is paid for by an API key. A subscription's login is not ours to use, and an unknown token may be one.
 pub(super) fn has_api_key(headers: &HeaderMap) -> bool {
     let value = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    let is_login = headers.contains_key(super::upstream::CHATGPT_HEADER)
+    let is_login = headers.contains_key(CHATGPT_HEADER)
         || headers.get_all("anthropic-beta").iter().any(|betas| betas.to_str().is_ok_and(|it| it.contains("oauth")));
     let key = match value(header::AUTHORIZATION.as_str()) {
         Some(token) => token.strip_prefix("Bearer ").filter(|token| token.starts_with("sk-")),

@@ -41,8 +41,9 @@ fn geminis_rows_become_a_table_and_other_structures_stay() {
     let upstream = Upstream::start();
     let sidecar = proxy_to(&upstream);
     let sent = |tool: &str, response: Value| {
+        let args = if tool == "read_file" { json!({ "path": "users.json" }) } else { json!({}) };
         let body = json!({ "tools": [{ "functionDeclarations": [{ "name": "ccrRetrieve" }] }], "contents": [
-            { "role": "model", "parts": [{ "functionCall": { "name": tool, "args": {} } }] },
+            { "role": "model", "parts": [{ "functionCall": { "name": tool, "args": args } }] },
             { "role": "user", "parts": [{ "functionResponse": { "name": tool, "response": response } }] }] });
         sidecar.post("/v1beta/models/m:generateContent", format!("{body:#}"));
         upstream.last().message.json()["contents"][1]["parts"][0]["functionResponse"]["response"].take()
