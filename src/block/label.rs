@@ -7,7 +7,7 @@ use crate::json::{Document, Value};
 use crate::text::{file_name, fingerprint};
 
 /// A command or an argument is quoted up to this many bytes.
-const LONGEST_QUOTE: usize = 56;
+const LONGEST_QUOTE: usize = 48;
 
 #[derive(Debug, Clone)]
 pub struct Label {
@@ -16,6 +16,8 @@ pub struct Label {
     /// Equal for all calls that a reader could take for each other by their names: those that run one program, or use
     /// one tool on files of one name.
     pub family: u64,
+    /// For a read of part of a file, the argument that says where it starts, such as "offset 640".
+    pub start: Option<String>,
 }
 
 impl Label {
@@ -30,7 +32,7 @@ impl Label {
             (None, None, Some(path)) => (Self::of_file(tool, path), fingerprint([tool, ""])),
             (None, None, None) => (format!("{tool} {}", quote(&main_argument(origin))), fingerprint([tool, ""])),
         };
-        Self { name, family }
+        Self { name, family, start: start_argument(origin) }
     }
 
     /// The name of a tool's work on a file.
@@ -48,6 +50,12 @@ pub fn split_cd(line: &str) -> (&str, &str) {
 /// A file's name and its folder's.
 pub fn short_path(path: &str) -> &str {
     path.rmatch_indices(['/', '\\']).nth(1).map_or(path, |(at, _)| &path[at + 1..])
+}
+
+fn start_argument(origin: &Origin) -> Option<String> {
+    let document = origin.path.as_ref().and_then(|_| Document::parse(&origin.arguments).ok())?;
+    let number = |key: &str| document.root().get(key)?.raw().trim_matches('"').parse::<u64>().ok();
+    ["offset", "start_line", "startLine"].iter().find_map(|key| Some(format!("{key} {}", number(key)?)))
 }
 
 /// The longest string among a call's arguments. Clients reorder them, so the first would not do.

@@ -51,3 +51,10 @@ pub fn shared_directory(directory: &str) -> String {
 pub fn more_like(count: usize, unit: &str) -> String {
     format!("[{count} more like the {unit} above, reformatted as a table]")
 }
+
+/// If `line` is a heading that says how to read what follows, how many lines it takes: a table's title goes with its header.
+pub fn heading_lines(line: &str) -> Option<usize> {
+    let words = line.trim_ascii_end().strip_prefix('[')?.strip_suffix(']')?;
+    let is_shared = words.starts_with("each ") && words.contains(" below ");
+    if words.ends_with("as a table") { Some(2) } else { is_shared.then_some(1) }
+}

@@ -80,6 +80,7 @@ impl History<'_> {
             match &item.part {
                 Part::Text { role: Role::User, .. } if item.turn == 0 => prefix.open_with(recorded.chain),
                 Part::Text { .. } => {}
+                part if part.is_structured() => continue,
                 Part::Result { to, .. } if !keys::is_unique(&to.id) => {
                     prefix.chain = prefix.with(prefix.local(recorded.identity))
                 }

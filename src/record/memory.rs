@@ -19,6 +19,7 @@ use crate::engines::Shown;
 const MAX_ENTRIES: usize = 500_000;
 const MAX_BYTES: usize = 192 << 20;
 const MAX_ROW_BYTES: usize = 32 << 20;
+const MOST_FIELDS: usize = 5;
 /// What an entry takes besides its texts.
 const ENTRY_BYTES: usize = 600;
 
@@ -79,8 +80,9 @@ impl Memory {
     /// The address of an item with these fields, after the one at `previous`.
     pub fn address(&self, previous: Address, fields: &[&[u8]]) -> Address {
         let hash = |bytes: &[u8]| Hasher::oneshot_with_secret(&self.secret, bytes).expect("the secret is long enough");
-        let add = |so_far: u128, field: &&[u8]| hash([so_far, hash(field)].map(u128::to_le_bytes).as_flattened());
-        Address(fields.iter().fold(previous.0, add))
+        let mut hashes = [previous.0; 1 + MOST_FIELDS];
+        hashes[1..].iter_mut().zip(fields).for_each(|(of_field, field)| *of_field = hash(field));
+        Address(hash(hashes.map(u128::to_le_bytes)[..=fields.len()].as_flattened()))
     }
 
     pub fn get(&self, address: Address) -> Option<Arc<Recorded>> {

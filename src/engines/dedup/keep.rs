@@ -6,7 +6,7 @@ use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
 use crate::engines::headings;
-use crate::engines::notation::lines_repeated;
+use crate::engines::notation::{heading_lines, lines_repeated};
 use crate::engines::trouble::reports_failure;
 use crate::text::split_gutter;
 
@@ -35,12 +35,17 @@ pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
     let starts =
         |index: usize, start: &str| new.line(index).mark == Mark::None && new.content(index).starts_with(start);
     let last = |start: &str| run.lines.clone().rfind(|&index| starts(index, start));
+    let hunk = || last("diff ").into_iter().chain(last("@@").filter(|_| !starts(next, "@@")));
     let mut needed: Vec<_> = match kind {
-        Kind::Source => Vec::new(),
-        Kind::Diff if starts(next, "diff ") => Vec::new(),
-        Kind::Diff => last("diff ").into_iter().chain(last("@@").filter(|_| !starts(next, "@@"))).collect(),
+        Kind::Source | Kind::Diff if starts(next, "diff ") => Vec::new(),
+        Kind::Diff => hunk().collect(),
+        // A compound command may print a diff or search hits beside a file.
+        Kind::Source if new.is_row(next) => run.lines.clone().rfind(|&index| !new.is_row(index)).into_iter().collect(),
+        Kind::Source => last("diff --git ").into_iter().flat_map(|_| hunk()).collect(),
         _ => headings(run, new),
     };
+    let notation = |index: usize| Some(index..index + heading_lines(new.content(index))?);
+    needed.extend(run.lines.clone().filter_map(notation).flatten());
     let repeated = lines_repeated(new.content(next)).unwrap_or(0);
     needed.extend(next.saturating_sub(repeated).max(run.lines.start)..next);
     needed
@@ -48,7 +53,8 @@ pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
 
 /// The lines of `run` that the next line after it stands under.
 fn headings(run: &Run, new: View<'_>) -> Vec<usize> {
-    let depth = |index: usize| headings::depth(new.slice(index..index + 1), false);
+    let depth =
+        |index: usize| if new.is_row(index) { headings::BODY + 1 } else { headings::depth(new.content(index), false) };
     // `--` only parts groups of hits.
     let next = (run.lines.end..new.len()).take(4).find(|&index| !matches!(new.content(index).trim(), "" | "--"));
     let mut inner = next.map_or(0, depth);

@@ -25,7 +25,7 @@ pub struct Lines {
     written: Option<String>,
     /// Those of a call's texts that have lines here.
     arguments: Vec<Argument>,
-    /// The line numbers that the text's own references stand for.
+    /// The line numbers that stand before no line of their own: those in references, and in rows that hits share.
     omitted: Vec<Range<u32>>,
     lines: Vec<Line>,
     /// Where a match may start: a fingerprint, and the index of its line.
@@ -149,6 +149,7 @@ impl Lines {
                 self.omitted.push(numbers);
                 mark = Mark::Reference;
             }
+            self.omitted.extend(shared_row_numbers(line).map(|number| number..number.saturating_add(1)));
             let content = line[prefix..].strip_suffix('\n').unwrap_or(&line[prefix..]);
             let (hash, length) = (XxHash3_64::oneshot(content.as_bytes()), content.trim_ascii().len());
             let index = self.lines.len() as u32;
@@ -168,6 +169,13 @@ impl Lines {
     pub(super) fn view<'a>(&'a self, text: &'a str) -> View<'a> {
         View { text: self.written.as_deref().unwrap_or(text), lines: self }
     }
+}
+
+/// The numbers of a row that search hits with equal text share: `12,40<tab>text`.
+fn shared_row_numbers(line: &str) -> impl Iterator<Item = u32> {
+    let numbers = &line[..line.bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b',').count()];
+    let is_shared = numbers.contains(',') && line[numbers.len()..].starts_with('\t');
+    numbers.split(',').filter(move |_| is_shared).filter_map(|number| number.parse().ok())
 }
 
 fn searches(command: &Command) -> bool {
@@ -228,6 +236,11 @@ impl<'a> View<'a> {
 
     pub fn line(self, index: usize) -> Line {
         self.lines.lines[index]
+    }
+
+    /// Whether a line has a number, or several that it shares with equal hits.
+    pub fn is_row(self, index: usize) -> bool {
+        self.line(index).number.is_some() || shared_row_numbers(self.content(index)).next().is_some()
     }
 
     /// A line without its prefix and its line feed.

@@ -16,13 +16,14 @@ mod span;
 #[cfg(test)]
 mod tests;
 
-use foldhash::HashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::confirmation::Confirmations;
 use self::earlier::Earlier;
 use self::lines::View;
 use self::plan::Reference;
+use self::runs::Run;
 use super::{Conversation, Entry, Loss, RequestEngine, Rewrite};
 use crate::block::Kind;
 
@@ -50,13 +51,12 @@ impl RequestEngine for Dedup {
         let has_targets = entries[..last].iter().any(|entry| entry.stable && View::of(&entry.shown).can_match());
         let may_refer = |entry: &Entry| has_targets && is_new(entry);
         let mut earlier = Earlier::new(entries, entries.iter().filter(|entry| may_refer(entry)));
-        let mut confirmations = HashSet::default();
+        let mut confirmations = Confirmations::default();
         let mut rewrites = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
             let plan = may_refer(entry).then(|| plan::plan(self, &earlier, entry, conversation.may_cut)).flatten();
             let mut rewrite = plan.map(|(references, loss)| replace(View::of(&entry.shown), references, loss));
-            // The path goes only from a sentence that the model has already read in full.
-            let was_read = confirmation::line(&entry.shown).is_some_and(|line| !confirmations.insert(line));
+            let was_read = confirmations.repeats(&entry.shown);
             let text = rewrite.as_ref().map_or(&*entry.shown.text, |rewrite| &rewrite.text);
             if let Some(text) = (was_read && is_new(entry)).then(|| confirmation::shorten(text, &entry.shown)).flatten()
             {
@@ -77,7 +77,7 @@ impl RequestEngine for Dedup {
 fn replace(new: View<'_>, references: Vec<Reference>, loss: Loss) -> Rewrite {
     let mut rewrite = Rewrite::new(String::new(), loss, "references");
     let mut copied = 0;
-    for Reference { lines, target, text } in references {
+    for Reference { run: Run { lines, target, .. }, text } in references {
         rewrite.text.extend([new.slice(copied..lines.start), &text]);
         rewrite.text.extend(new.slice(lines.clone()).ends_with('\n').then_some('\n'));
         rewrite.targets.push(target);

@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use crate::block::{Label, Origin, short_path, split_cd};
 use crate::engines::Entry;
-use crate::json::Document;
 
 /// A call is not named by a number beyond this, nor from further back among its family. That bounds the work.
 const MOST_CALLS: usize = 400;
@@ -70,11 +69,11 @@ impl Namer {
         let which = |fit: &dyn Fn(&Origin) -> Fit| self.which(entries, call, from.call, fit);
         let by_subject = which(&|other| subject.fit(other));
         // "The previous Read of this file with offset 640" is easier to find than "the 14th Read of this file".
-        let start = first_line_asked(origin).filter(|_| !matches!(by_subject.as_deref(), Some(PREVIOUS | "1st")));
+        let start = origin.label().start.as_ref().filter(|_| !matches!(by_subject.as_deref(), Some(PREVIOUS | "1st")));
         let (which, detail) = match start {
             None => (by_subject?, String::new()),
             Some(start) => {
-                let has_start = |other: &Origin| first_line_asked(other).as_ref() == Some(&start);
+                let has_start = |other: &Origin| other.label().start.as_ref() == Some(start);
                 (which(&|other| if has_start(other) { subject.fit(other) } else { Fit::No })?, format!(" with {start}"))
             }
         };
@@ -164,13 +163,6 @@ pub fn may_be_one_file(path: &str, other: &str) -> bool {
     let parts = |path| str::rsplit(path, ['/', '\\']).filter(|part| !matches!(*part, "" | "."));
     let known = |(a, b): &(&str, &str)| ![*a, *b].iter().any(|part| matches!(*part, ".." | "~"));
     parts(path).zip(parts(other)).take_while(known).all(|(a, b)| a == b)
-}
-
-/// The argument by which a read of part of a file says where to start, such as "offset 640".
-fn first_line_asked(origin: &Origin) -> Option<String> {
-    let document = origin.path.as_ref().and_then(|_| Document::parse(&origin.arguments).ok())?;
-    let number = |key: &str| document.root().get(key)?.raw().trim_matches('"').parse::<u64>().ok();
-    ["offset", "start_line", "startLine"].iter().find_map(|key| Some(format!("{key} {}", number(key)?)))
 }
 
 fn has_in_order<'a>(text: &str, mut pieces: impl Iterator<Item = &'a str>) -> bool {

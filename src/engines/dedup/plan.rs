@@ -30,8 +30,7 @@ const LEAST_COVERAGE: usize = 60;
 
 /// Lines of the new text, and the line that takes their place.
 pub struct Reference {
-    pub lines: Range<usize>,
-    pub target: usize,
+    pub run: Run,
     pub text: String,
 }
 
@@ -54,6 +53,9 @@ pub fn plan(options: &Dedup, earlier: &Earlier<'_>, entry: &Entry, may_cut: bool
         Planner { options, earlier, entry, new: View::of(&entry.shown), kind: entry.shown.kind?, printed: None };
     let loose = Some(planner.plan()).filter(|references| !references.is_empty())?;
     planner.printed = entry.printed.as_deref().map(keep::printed_lines);
+    if loose.iter().all(|it| planner.inexact(&it.run).is_empty()) {
+        return Some((loose, Loss::None));
+    }
     let exact = planner.plan();
     let saved = |references: &[Reference]| {
         planner.bytes(references).saturating_sub(references.iter().map(|it| it.text.len()).sum())
@@ -73,21 +75,27 @@ impl Planner<'_> {
         // Each step of a compound command may show another file.
         let views = self.entry.shown.origin.invocations().filter(|step| step.program != "cd").count().max(1);
         let repeated = self.bytes(&all);
-        let mut targets: Vec<_> = all.iter().map(|it| it.target).collect();
+        let mut targets: Vec<_> = all.iter().map(|it| it.run.target).collect();
         targets.sort_unstable();
         targets.dedup();
         let mut few = all;
         if targets.len() > MOST_TARGETS * views {
-            targets.sort_by_cached_key(|&target| Reverse(self.bytes(few.iter().filter(|it| it.target == target))));
+            targets.sort_by_cached_key(|&target| Reverse(self.bytes(few.iter().filter(|it| it.run.target == target))));
             targets.truncate(MOST_TARGETS * views);
             few = self.references(|target| targets.contains(&target));
         }
-        keep_longest(&mut few, MOST_REFERENCES * views, self.new, |it| it.lines.clone());
+        keep_longest(&mut few, MOST_REFERENCES * views, self.new, |it| it.run.lines.clone());
         if self.bytes(&few) * 100 < repeated * LEAST_COVERAGE { Vec::new() } else { few }
     }
 
+    /// The lines of `run` that may not give way for want of a hash.
+    fn inexact(&self, run: &Run) -> Vec<usize> {
+        let inexact = |printed| keep::inexact(run, self.new, self.earlier.view(run.target), printed);
+        self.printed.as_ref().map(inexact).unwrap_or_default()
+    }
+
     fn bytes<'r>(&self, references: impl IntoIterator<Item = &'r Reference>) -> usize {
-        references.into_iter().map(|it| self.new.slice(it.lines.clone()).len()).sum()
+        references.into_iter().map(|it| self.new.slice(it.run.lines.clone()).len()).sum()
     }
 
     /// Every reference that pays, to the targets that are allowed.
@@ -103,9 +111,7 @@ impl Planner<'_> {
             let Some(run) = self.without_context(run, at, &runs) else { continue };
             let mut staying = keep::needed_below(&run, self.new, self.kind);
             staying.extend(essentials.iter().filter(|line| run.lines.contains(line)));
-            if let Some(printed) = &self.printed {
-                staying.extend(keep::inexact(&run, self.new, self.earlier.view(run.target), printed));
-            }
+            staying.extend(self.inexact(&run));
             parts.extend(keep::around(&run, staying));
         }
         keep_longest(&mut parts, MOST_RUNS, self.new, |run| run.lines.clone());
@@ -116,13 +122,13 @@ impl Planner<'_> {
         let target = self.earlier.target(run.target);
         let (run, span) = match target.numbers(run) {
             Some(numbers) => (run.clone(), Span::Numbered(numbers)),
-            None => target.quoted(run)?,
+            None => target.between(run)?,
         };
         let name = self.earlier.name(&run, self.entry)?;
         let text = reference::write(&self.new.omitted(run.lines.clone()), &span, &name);
         let needed = tokens::count(&text).saturating_add(self.least_saving(run.target));
         let pays = worth::has_tokens(self.new.slice(run.lines.clone()), needed);
-        pays.then_some(Reference { lines: run.lines, target: run.target, text })
+        pays.then_some(Reference { run, text })
     }
 
     /// The run at `at` without the lines that stay beside a change from its target. None stay where a text merely has a
@@ -132,7 +138,7 @@ impl Planner<'_> {
         let (target, old) = (&self.earlier.entry(run.target).shown, self.earlier.view(run.target));
         // A reference that quotes its first and last line shows one line of context itself.
         let wanted = self.options.context_lines.saturating_sub(usize::from(old.numbers(there.clone()).is_none()));
-        let wanted = if confirmation::line(&self.entry.shown).is_some() { 0 } else { wanted.min(here.len()) };
+        let wanted = if confirmation::confirms_edit(&self.entry.shown) { 0 } else { wanted.min(here.len()) };
         let is_version = !target.is_call() && is_version_of(&target.origin, &self.entry.shown.origin);
         let (previous, next) = (at.checked_sub(1).map(|before| &runs[before]), runs.get(at + 1));
         let beside = |differs: bool, neighbour: Option<&Run>| {

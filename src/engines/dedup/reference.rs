@@ -26,8 +26,28 @@ pub struct Omitted {
 /// Where those lines are within the target.
 pub enum Span {
     Numbered(Numbers),
-    /// The first and the last line, each by words that the target has only once. `None` is its start or its end.
-    Quoted(Option<String>, Option<String>),
+    /// The first and the last line.
+    Between(End, End),
+}
+
+/// One end of a [`Span`].
+pub enum End {
+    /// The target's own start or end.
+    Edge,
+    /// The line with a number that the target has only once.
+    Line(u32),
+    /// The line that starts with words which the target has only once.
+    Quote(String),
+}
+
+impl End {
+    fn write(&self, edge: &str) -> String {
+        match self {
+            Self::Edge => edge.to_owned(),
+            Self::Line(number) => format!("line {number}"),
+            Self::Quote(words) => format!("\"{words}\""),
+        }
+    }
 }
 
 pub fn write(omitted: &Omitted, span: &Span, target: &str) -> String {
@@ -39,11 +59,12 @@ pub fn write(omitted: &Omitted, span: &Span, target: &str) -> String {
     let place = match span {
         Span::Numbered(there) if numbers.as_ref() == Some(there) => format!("in {target}"),
         Span::Numbered(there) => format!("{} in {target}", lines(there)),
-        Span::Quoted(None, None) => format!("all of {target}"),
-        Span::Quoted(Some(only), _) if *count == 1 => format!("\"{only}\" in {target}"),
-        Span::Quoted(first, last) => {
-            let end = |quote: &Option<String>, edge: &str| quote.as_ref().map_or(edge.into(), |it| format!("\"{it}\""));
-            format!("in {target}, from {} to {}", end(first, "its start"), end(last, "its end"))
+        Span::Between(End::Edge, End::Edge) => format!("all of {target}"),
+        Span::Between(only @ (End::Line(_) | End::Quote(_)), _) if *count == 1 => {
+            format!("{} in {target}", only.write(""))
+        }
+        Span::Between(first, last) => {
+            format!("in {target}, from {} to {}", first.write("its start"), last.write("its end"))
         }
     };
     format!("[{what}{SAME_AS}{place}]")

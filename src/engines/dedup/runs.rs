@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::lines::{Line, Mark, View};
 
 /// How many places are remembered for one fingerprint: the first, and the latest few. It bounds the work for a line.
-const PLACES: usize = 6;
+const PLACES: usize = 12;
 /// A run with fewer bytes is not worth a reference.
 const SHORTEST_RUN: usize = 70;
 /// How many lines a run may reach back into the one before.

@@ -3,15 +3,15 @@
 use memchr::memmem;
 
 use super::lines::View;
-use super::reference::{Numbers, Span};
+use super::reference::{End, Numbers, Span};
 use super::runs::Run;
 
-/// How many lines at each end of a run may stay in the search for one that can be quoted.
-const MOST_TRIMMED: usize = 12;
+/// How many lines at each end of a run may stay in the search for one that can mark an end.
+const MOST_TRIMMED: usize = 24;
 /// A line with less than this is not quoted.
 const SHORTEST_LINE: usize = 6;
 /// A longer line is quoted by its first words: the fewest that are unique, within these bounds.
-const QUOTE_BYTES: (usize, usize) = (16, 100);
+const QUOTE_BYTES: (usize, usize) = (12, 100);
 
 /// The text that a run is in, and all else that a reader would look through for it.
 pub struct Target<'a> {
@@ -24,25 +24,31 @@ impl Target<'_> {
     /// The run's line numbers in the target, unless any of them is there twice, as after `nl a.py; nl b.py`.
     pub fn numbers(&self, run: &Run) -> Option<Numbers> {
         let numbers = self.text.numbers(run.lines_there())?;
-        let uses: usize = self.texts().map(|text| text.uses_of(&numbers)).sum();
-        (uses == run.lines.len()).then_some(numbers)
+        (self.uses_of(&numbers) == run.lines.len()).then_some(numbers)
     }
 
-    /// The longest part of `run` whose two ends can be quoted, and the quotes.
-    pub fn quoted(&self, run: &Run) -> Option<(Run, Span)> {
+    fn uses_of(&self, numbers: &Numbers) -> usize {
+        self.texts().map(|text| text.uses_of(numbers)).sum()
+    }
+
+    /// The longest part of `run` whose two ends can be told from all other lines of the target, and those ends.
+    pub fn between(&self, run: &Run) -> Option<(Run, Span)> {
         let there = run.lines_there();
         let edges = self.text.edges(there.start).filter(|_| self.others.is_empty());
-        let quote = |line: usize| Some((line, Some(self.quote(line)?)));
+        let end = |line: usize| {
+            let number = self.text.line(line).number.filter(|&number| self.uses_of(&(number..=number)) == 1);
+            Some((line, number.map(End::Line).or_else(|| self.quote(line).map(End::Quote))?))
+        };
         let (first, from) = match &edges {
-            Some(edges) if edges.start == there.start => (there.start, None),
-            _ => there.clone().take(MOST_TRIMMED).find_map(quote)?,
+            Some(edges) if edges.start == there.start => (there.start, End::Edge),
+            _ => there.clone().take(MOST_TRIMMED).find_map(end)?,
         };
         let (last, to) = match &edges {
-            Some(edges) if edges.end == there.end => (there.end - 1, None),
-            _ => (first..there.end).rev().take(MOST_TRIMMED).find_map(quote)?,
+            Some(edges) if edges.end == there.end => (there.end - 1, End::Edge),
+            _ => (first..there.end).rev().take(MOST_TRIMMED).find_map(end)?,
         };
         let here = |line: usize| run.lines.start + line - there.start;
-        Some((run.part(here(first)..here(last) + 1), Span::Quoted(from, to)))
+        Some((run.part(here(first)..here(last) + 1), Span::Between(from, to)))
     }
 
     /// The start of a line, if the target has those words nowhere else. `…` ends a quote that is not the whole line.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::block::{Block, Origin, Outcome};
-use crate::engines::Shown;
+use crate::engines::{Shown, notation};
 
 #[derive(Default)]
 struct Chat {
@@ -93,7 +93,7 @@ fn lines_match_across_gutters() {
 #[test]
 fn a_place_without_line_numbers_is_quoted() {
     let chat = Chat::default().run("cat a.rs", &code(1..=40)).run("sed -n 20,30p a.rs", &code(20..=30));
-    insta::assert_snapshot!(chat.last(), @r#"[11 lines same as in the previous output of `cat a.rs`, from "let total_20 = add…" to "let total_30 = add…"]"#);
+    insta::assert_snapshot!(chat.last(), @r#"[11 lines same as in the previous output of `cat a.rs`, from "let total_20…" to "let total_30…"]"#);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_line_that_the_target_has_twice_is_not_quoted() {
     let chat = Chat::default().run("cat t.rs", &format!("// tests\n{}{}// end\n", test(1..=9), test(11..=19)));
     insta::assert_snapshot!(chat.run("cat u.rs", &test(11..=19)).last(), @r#"
     let client = connect();
-    [9 lines same as in the previous output of `cat t.rs`, from "let total_11 = add…" to "let total_19 = add…"]
+    [9 lines same as in the previous output of `cat t.rs`, from "let total_11…" to "let total_19…"]
     client.close();
     "#);
 }
@@ -111,7 +111,7 @@ fn a_line_that_the_target_has_twice_is_not_quoted() {
 fn numbers_that_the_target_has_twice_do_not_locate() {
     let (a, b) = (numbered(1, &code(1..=20)), numbered(1, &code(21..=40)));
     let shown = Chat::default().run("nl a.rs; nl b.rs", &(a + &b)).run("nl c.rs", &b).last();
-    assert!(shown.ends_with("`nl a.rs; nl b.rs`, from \"let total_21 = add…\" to its end]\n"), "{shown}");
+    assert!(shown.ends_with("`nl a.rs; nl b.rs`, from \"let total_21…\" to its end]\n"), "{shown}");
 }
 
 #[test]
@@ -187,9 +187,9 @@ fn a_failing_run_still_shows_that_it_fails() {
     let steps = |name: &str| (0..20).map(|n| format!("{name} step {n} of the suite\n")).collect::<String>();
     let output = steps("set-up") + "FAILED test_total: 3 != 4\n" + &steps("clean-up") + "20 passed, 1 not\n";
     insta::assert_snapshot!(Chat::default().run("./check", &output).run("./check", &output).last(), @r#"
-    [20 lines same as in the previous run of this command, from its start to "set-up step 19 of…"]
+    [20 lines same as in the previous run of this command, from its start to "set-up step 19…"]
     FAILED test_total: 3 != 4
-    [20 lines same as in the previous run of this command, from "clean-up step 0 of…" to "clean-up step 19…"]
+    [20 lines same as in the previous run of this command, from "clean-up step 0…" to "clean-up step 19…"]
     20 passed, 1 not
     "#);
 }
@@ -247,6 +247,29 @@ fn a_heading_stays_above_the_new_rows_under_it() {
     let output = |count: usize| format!("packages:\n{}", prefixed("  ", &rows(count)));
     let shown = Chat::default().run("./a", &output(20)).run("./b", &output(22)).last();
     assert!(shown.starts_with("packages:\n[20 lines same as"), "{shown}");
+}
+
+#[test]
+fn hits_beside_a_file_stay_under_their_own_file_and_its_directory() {
+    let rows: String = (1..20).map(|n| format!("{n}0\tcall({n}, with, more, arguments)\n")).collect();
+    let before = format!("{}{}\nb.rs\n{rows}", code(1..=20), notation::shared_directory("/app/"));
+    let chat = Chat::default().run("cat a.rs; rg -n call /app", &before);
+    let shown = chat.run("cat a.rs; rg -n cal /app", &format!("{before}900\tcalm()\n")).last();
+    assert!(shown.contains("]\n[each file name below starts with \"/app/\"]\nb.rs\n[19 numbered lines"), "{shown}");
+    assert!(shown.ends_with(", from line 10 to its end]\n900\tcalm()\n"), "{shown}");
+}
+
+#[test]
+fn a_patchs_confirmation_lists_its_files_once() {
+    let patch = json!({"input": "*** Begin Patch\n*** Update File: src/a.rs\n@@\n-a\n+b\n*** End Patch"});
+    let twice = |said: &str| {
+        let call = |chat: Chat| chat.call("apply_patch", patch.clone(), said);
+        assert_eq!(call(Chat::default()).last(), said);
+        call(call(Chat::default())).last()
+    };
+    assert_eq!(twice("Success. Updated the following files:\nM src/a.rs\n"), "Success.\n");
+    let other = "Success. Updated the following files:\nM src/a.rs\nD src/b.rs\n";
+    assert_eq!(twice(other), other);
 }
 
 #[test]

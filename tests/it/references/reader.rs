@@ -36,7 +36,7 @@ impl Reader {
                 r"^\[(?:(?<count>\d+) )?(?<adjective>\w+ )?lines?(?: (?<first>\d+)(?:-(?<last>\d+))?)? same as (?<place>.*)\]$",
             ),
             place: regex(
-                r#"^(?:all of |(?:lines? (?<first>\d+)(?:-(?<last>\d+))? |"(?<only>.*)" )?in )(?<name>.*?)(?:, from (?:its start|"(?<from>.*)") to (?:its end|"(?<to>.*)"))?$"#,
+                r#"^(?:all of |(?:lines? (?<first>\d+)(?:-(?<last>\d+))? |(?<only>".*") )?in )(?<name>.*?)(?:, from (?:its start|(?<from>".*"|line \d+)) to (?:its end|(?<to>".*"|line \d+)))?$"#,
             ),
             name: regex(
                 r"^(?:(?<key>new_string) of )?(?:this call|(?<whose>the result of your|your|the) (?:previous|(?<number>\d+)\w\w) (?<what>.*))$",
@@ -58,7 +58,7 @@ impl Reader {
             names.push(place["name"].to_owned());
             let lines: Vec<_> =
                 text.lines().filter(|line| !line.contains("hash=")).map(|it| self.split(it, is_patch)).collect();
-            let quote = |name| place.name(name).or(place.name("only")).map(|it| by_quote(&lines, it.as_str()));
+            let quote = |name| place.name(name).or(place.name("only")).map(|it| self.by_end(&lines, it.as_str()));
             let is_quoted = ["all of ", "\""].iter().any(|it| place[0].starts_with(it)) || place[0].contains(", from ");
             let span = match numbers(&place).or(numbers(&reference)).filter(|_| !is_quoted) {
                 Some(numbers) => self.by_number(&lines, numbers),
@@ -119,6 +119,14 @@ impl Reader {
             }
             Some(gutter) => Line { whole, number: gutter[1].parse().ok(), content: &whole[gutter[0].len()..] },
             None => Line { whole, number: None, content: whole },
+        }
+    }
+
+    /// The line that `end` stands for: `line 12`, or a quote.
+    fn by_end(&self, lines: &[Line<'_>], end: &str) -> Result<usize, Doubt> {
+        match end.strip_prefix("line ").map(|number| number.parse().unwrap()) {
+            Some(number) => Ok(self.by_number(lines, number..number + 1)?.start),
+            None => by_quote(lines, &end[1..end.len() - 1]),
         }
     }
 
