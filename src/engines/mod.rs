@@ -56,7 +56,7 @@ pub trait RequestEngine: Send + Sync {
     fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>>;
 }
 
-/// An engine that has a user's program work on one block at a time. Each worker of its stage owns a [`Worker`].
+/// An engine that has a user's program work on one block at a time. Each worker of its stage owns a [`Runner`].
 pub trait ExternalEngine: Send + Sync {
     /// As [`BlockEngine::wants`]. Files and diffs must also be named by the stage's `when`.
     fn wants(&self, block: &Block) -> bool;
@@ -64,11 +64,11 @@ pub trait ExternalEngine: Send + Sync {
     /// Whether the program could be started from the pipeline file's directory. It is not started.
     fn check(&self, directory: &Path) -> anyhow::Result<()>;
 
-    fn worker(&self, directory: &Path) -> Box<dyn Worker>;
+    fn runner(&self, directory: &Path) -> Box<dyn Runner>;
 }
 
 /// What one actor keeps of an [`ExternalEngine`] from block to block.
-pub trait Worker: Send {
+pub trait Runner: Send {
     /// As [`BlockEngine::rewrite`].
     fn rewrite(&mut self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>>;
 }

@@ -28,7 +28,8 @@ pub(super) struct Commits {
     queue: Vec<Commit>,
     /// Since when every attempt has found the store locked.
     locked_since: Option<Instant>,
-    has_timer: bool,
+    /// When the timer for the queue is due, if one is set.
+    due: Option<Instant>,
     /// About how many turns have looked their rows up, and have yet to commit.
     pub expected: usize,
 }
@@ -42,8 +43,9 @@ impl Commits {
 
 impl CcrActor {
     pub(super) fn commit_queued(&mut self, context: &mut Context<Self>) {
-        // The timer does not fire while messages keep coming, so the queue's length ends the wait too.
-        match self.commits.expected >= SIBLINGS && self.commits.queue.len() < self.commits.expected {
+        // The timer does not fire while messages keep coming.
+        let is_overdue = self.commits.due.is_some_and(|due| Instant::now() >= due);
+        match self.commits.expected >= SIBLINGS && !is_overdue {
             true => self.commit_later(context),
             false => self.commit_now(context),
         }
@@ -78,9 +80,10 @@ impl CcrActor {
     }
 
     fn commit_later(&mut self, context: &mut Context<Self>) {
-        if !self.commits.queue.is_empty() && !std::mem::replace(&mut self.commits.has_timer, true) {
+        if !self.commits.queue.is_empty() && self.commits.due.is_none() {
+            self.commits.due = Some(Instant::now() + DELAY);
             context.run_later(DELAY, |actor, context| {
-                actor.commits.has_timer = false;
+                actor.commits.due = None;
                 actor.supervised(|actor| actor.commit_now(context));
             });
         }

@@ -45,7 +45,7 @@ impl Actor for CcrActor {
 
     fn started(&mut self, context: &mut Context<Self>) {
         self.supervised(|actor| _ = actor.follow_generation());
-        context.run_interval(POLL_EVERY, |actor, context| actor.supervised(|actor| actor.tick(context)));
+        Self::tick_later(context);
     }
 }
 
@@ -95,6 +95,14 @@ impl CcrActor {
             let usage = self.call(|store| store.usage());
             usages.into_iter().for_each(|reply| _ = reply.send(usage.clone()));
         }
+    }
+
+    /// Each pause starts when the last tick has ended. At a fixed rate, a slow store would leave no time for messages.
+    fn tick_later(context: &mut Context<Self>) {
+        context.run_later(POLL_EVERY, |actor, context| {
+            actor.supervised(|actor| actor.tick(context));
+            Self::tick_later(context);
+        });
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer, de};
 use serde_json::{Value, json};
 
 use self::process::Process;
-use super::{Context, ExternalEngine, Loss, Rewrite, Worker};
+use super::{Context, ExternalEngine, Loss, Rewrite, Runner};
 use crate::block::{Block, Role};
 
 /// When failures in a row have taken this many timeouts' worth of time, the program is left out for [`PAUSE_TIMEOUTS`]
@@ -67,7 +67,7 @@ impl ExternalEngine for Exec {
         process::find(&self.command[0], directory).map(drop)
     }
 
-    fn worker(&self, directory: &Path) -> Box<dyn Worker> {
+    fn runner(&self, directory: &Path) -> Box<dyn Runner> {
         let (process, lost, paused_until) = Default::default();
         Box::new(Program { options: self.clone(), directory: directory.to_owned(), process, lost, paused_until })
     }
@@ -84,7 +84,7 @@ struct Program {
     paused_until: Option<Instant>,
 }
 
-impl Worker for Program {
+impl Runner for Program {
     fn rewrite(&mut self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
         if !context.may_cut {
             return Ok(None);

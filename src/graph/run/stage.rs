@@ -10,7 +10,7 @@ use super::channel::Outlets;
 use super::job::{Content, JobEntry, Run};
 use super::join::Pending;
 use super::message::{BlockMessage, HistoryMessage, Message, Review};
-use crate::engines::{Ageing, Conversation, Engine, Entry, RequestEngine, Shown, Worker};
+use crate::engines::{Ageing, Conversation, Engine, Entry, RequestEngine, Runner, Shown};
 use crate::graph::spec::Plan;
 use crate::telemetry::StageMetrics;
 
@@ -22,7 +22,7 @@ pub(super) struct StageActor {
     metrics: StageMetrics,
     pending: Pending,
     /// What an external engine keeps from block to block. No request can change its options.
-    worker: Option<Box<dyn Worker>>,
+    runner: Option<Box<dyn Runner>>,
 }
 
 impl Actor for StageActor {
@@ -52,7 +52,7 @@ impl StreamHandler<Message> for StageActor {
 
 impl StageActor {
     pub fn new(plan: &Arc<Plan>, stage: usize, next: Outlets, metrics: StageMetrics) -> Self {
-        Self { plan: plan.clone(), stage, next, metrics, pending: Pending::default(), worker: None }
+        Self { plan: plan.clone(), stage, next, metrics, pending: Pending::default(), runner: None }
     }
 
     /// Applies the engine to the blocks that are ready now that this one has arrived, and gives them.
@@ -88,7 +88,7 @@ impl StageActor {
         let rewrite = match engine {
             Engine::Block(engine) => engine.rewrite(&draft.body, &context)?,
             Engine::External(engine) => {
-                self.worker.get_or_insert_with(|| engine.worker(&self.plan.directory)).rewrite(&draft.body, &context)?
+                self.runner.get_or_insert_with(|| engine.runner(&self.plan.directory)).rewrite(&draft.body, &context)?
             }
             Engine::Request(_) | Engine::History(_) => None,
         };

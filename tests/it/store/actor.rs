@@ -1,6 +1,7 @@
 //! The CCR actor, over a store whose commits a test controls.
 
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
@@ -11,10 +12,11 @@ use tokenwring::graph::Pipelines;
 
 use crate::harness::eventually;
 
-/// Calls `before_commit` with the number of batches in each write.
+/// Calls `before_commit` with the number of batches in each write, and takes `poll_time` to give its generation.
 struct Hooked<F> {
     store: Sqlite,
     before_commit: F,
+    poll_time: Duration,
 }
 
 impl<F: FnMut(usize) + Send> Store for Hooked<F> {
@@ -36,6 +38,7 @@ impl<F: FnMut(usize) + Send> Store for Hooked<F> {
     }
 
     fn generation(&mut self) -> Result<Generation, StoreError> {
+        std::thread::sleep(self.poll_time);
         self.store.generation()
     }
 
@@ -60,9 +63,9 @@ impl<F: FnMut(usize) + Send> Store for Hooked<F> {
     }
 }
 
-fn start(before_commit: impl FnMut(usize) + Send + 'static) -> Ccr {
+fn start(poll_time: Duration, before_commit: impl FnMut(usize) + Send + 'static) -> Ccr {
     let pipelines = Pipelines::new(Default::default(), Default::default()).unwrap();
-    Compressor::new(pipelines, Box::new(Hooked { store: Sqlite::in_memory().unwrap(), before_commit })).ccr
+    Compressor::new(pipelines, Box::new(Hooked { store: Sqlite::in_memory().unwrap(), before_commit, poll_time })).ccr
 }
 
 fn batch(text: &str) -> Batch {
@@ -73,7 +76,7 @@ fn batch(text: &str) -> Batch {
 async fn commits_that_queue_behind_a_slow_one_are_made_with_one_write() {
     let ((size, sizes), gate) = (mpsc::channel(), Arc::new(std::sync::Barrier::new(2)));
     let store_gate = gate.clone();
-    let ccr = start(move |batches| {
+    let ccr = start(Duration::ZERO, move |batches| {
         size.send(batches).unwrap();
         store_gate.wait();
     });
@@ -92,7 +95,7 @@ async fn commits_that_queue_behind_a_slow_one_are_made_with_one_write() {
 #[test]
 fn the_actor_is_restarted_after_a_panic() {
     let mut writes = 0;
-    let ccr = start(move |_| {
+    let ccr = start(Duration::ZERO, move |_| {
         writes += 1;
         assert_ne!(writes, 2, "on purpose");
     });
@@ -107,4 +110,14 @@ fn the_actor_is_restarted_after_a_panic() {
             text
         );
     }
+}
+
+#[test]
+fn a_store_that_is_slower_than_the_polls_still_serves_callers() {
+    let ccr = start(Duration::from_millis(300), |_| {});
+    std::thread::sleep(Duration::from_secs(1));
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let commit = runtime.spawn(async move { ccr.commit(batch("text")).await });
+    eventually("it is answered", || commit.is_finished().then_some(()));
+    assert_eq!(runtime.block_on(commit).unwrap().unwrap(), Race::Won);
 }
