@@ -47,7 +47,7 @@ test-monitoring:
 test-redis:
 	cargo test --locked --test it -- --ignored ::redis::
 
-# Drives real agents and SDKs against a scripted provider. Needs Linux, Node.js 20 and Python 3.11.
+# Drives real agents and SDKs against a scripted provider. Needs Linux, openssl, Node.js 20 and Python 3.11.
 e2e: $(E2E)/clients/installed $(E2E)/python/installed
 	cargo build --locked
 	$(OFFLINE) $(PYTHON)/python -B tests/e2e/run.py $(TARGET)/debug/wring $(E2E)/clients $(ONLY)

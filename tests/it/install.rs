@@ -194,3 +194,13 @@ fn doctor_fails_until_a_set_up_made_by_hand_can_retrieve() {
     drop(sidecar);
     assert!(fault().contains("it points at a sidecar that it cannot use"));
 }
+
+#[test]
+fn an_upstream_is_not_dropped_by_installing_again_without_it() {
+    let home = Home::new();
+    succeed(&home, &["install", "codex", "--no-service", "--upstream", "https://eu.example"]);
+    let before = files(&home);
+    let (said, succeeded) = run(&home, &["install", "codex", "--no-service"]);
+    assert!(!succeeded && said.contains("give --upstream"), "{said}");
+    assert_eq!(files(&home), before);
+}

@@ -16,6 +16,8 @@ use crate::server::proxy::Provider;
 pub struct Setup<'a, 'b> {
     pub editor: &'b mut Editor,
     pub sidecar: Sidecar<'a>,
+    /// Whether the user has named another host than the provider's, now or in the set-up that is being replaced.
+    pub has_upstream: bool,
     /// What the user should know about the choices that were made.
     pub notes: Vec<String>,
 }
@@ -46,10 +48,9 @@ impl Setup<'_, '_> {
 
     /// `wring wrap` looks for a policy at each launch. A permanent proxy would hide one that comes later.
     fn obstacle_to_claudes_proxy(&self, variables: &Variables<'_>) -> anyhow::Result<Option<&'static str>> {
-        let has_upstream = self.sidecar.upstream.is_some();
-        Ok(match policy::risk("claude".as_ref(), variables, has_upstream)? {
+        Ok(match policy::risk("claude".as_ref(), variables, self.has_upstream)? {
             Risk::Now(reason) => Some(reason),
-            Risk::Later if !has_upstream => Some(
+            Risk::Later if !self.has_upstream => Some(
                 "your organisation may set a policy, which Claude Code would never see behind a permanent proxy \
                  (`--upstream https://api.anthropic.com` accepts that)",
             ),

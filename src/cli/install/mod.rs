@@ -66,7 +66,8 @@ impl Install {
         let key = plan.earlier_key().map_or_else(keyed_url::new_key, Ok)?;
         let sidecar =
             Sidecar::new(settings, client, port, key, self.upstream.as_deref().filter(|url| !url.is_empty()))?;
-        let mut setup = Setup { editor: &mut plan.editor, sidecar, notes: Vec::new() };
+        let has_upstream = sidecar.upstream.is_some() || plan.earlier_upstreams().next().is_some();
+        let mut setup = Setup { editor: &mut plan.editor, sidecar, has_upstream, notes: Vec::new() };
         match client {
             Client::Claude if self.hook => setup.claude_hook()?,
             Client::Claude => setup.claude()?,

@@ -4,14 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use hyper::Method;
 use serde::{Deserialize, Serialize};
 
 use super::disk;
 use super::edits::{Edit, Editor};
 use super::service::Service;
-use super::sidecar::Sidecar;
+use super::sidecar::{Sidecar, UPSTREAM_ASSIGNMENT};
 use crate::cli::clients::{Client, config};
 use crate::cli::keyed_url::KeyedUrl;
 use crate::cli::{block_on, emit};
@@ -82,11 +82,23 @@ impl Plan {
         Some(self.keys.before.as_ref()?.split_whitespace().nth(1)?.into())
     }
 
+    /// The lines of the earlier script that name an upstream.
+    pub fn earlier_upstreams(&self) -> impl Iterator<Item = &str> {
+        self.script.before.iter().flat_map(|script| script.lines()).filter(|line| line.contains(UPSTREAM_ASSIGNMENT))
+    }
+
     /// Adds the files that go with the edits made so far.
     pub fn add(&mut self, sidecar: &Sidecar<'_>, with_service: bool) -> anyhow::Result<()> {
         if sidecar.is_used() {
             self.keys.after = Some(format!("{} {}\n", &*sidecar.settings.principal, sidecar.key));
-            self.script.after = Some(sidecar.script(&self.keys.path)?);
+            let script = sidecar.script(&self.keys.path)?;
+            // The earlier upstream may have come from a flag or a variable that the user has not given this time.
+            ensure!(
+                sidecar.upstream.is_some() || self.earlier_upstreams().all(|old| script.lines().any(|new| new == old)),
+                "this would change the upstream in {}: give --upstream, or run `wring uninstall` first",
+                self.script.path.display()
+            );
+            self.script.after = Some(script);
             self.definition.after = with_service.then(|| self.service.definition(&self.script.path)).transpose()?;
             self.sidecar = KeyedUrl::parse(&sidecar.url());
         }

@@ -15,6 +15,8 @@ use crate::server::proxy::Provider;
 
 /// Each client has a port of its own from here on, so one whose service is stopped is not given away.
 const FIRST_PORT: u16 = 8791;
+/// Only the script's lines that set an upstream have this in them.
+pub const UPSTREAM_ASSIGNMENT: &str = "_UPSTREAM=";
 /// A service does not have the shell's variables, and needs these to reach the upstream and the store.
 const INHERITED: [&str; 15] = [
     "HTTPS_PROXY",
