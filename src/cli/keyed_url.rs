@@ -28,10 +28,11 @@ impl KeyedUrl {
     }
 
     /// The body of the reply. If nothing listens, the cause is a [`std::io::Error`].
-    pub async fn request(&self, method: Method, route: &str, body: String) -> anyhow::Result<String> {
+    pub async fn request(&self, method: Method, route: &str) -> anyhow::Result<String> {
         let stream = TcpStream::connect(&self.address).await;
         let mut sender = speak_http(stream.with_context(|| format!("nothing answers at {}", self.address))?).await?;
-        exchange(&mut sender, &Principal::default(), method, &format!("{KEY_PATH}{}{route}", self.key), body).await
+        exchange(&mut sender, &Principal::default(), method, &format!("{KEY_PATH}{}{route}", self.key), String::new())
+            .await
     }
 }
 

@@ -30,7 +30,7 @@ struct Sources {
 impl Originals for Sources {
     async fn retrieve(&self, hash: Hash, query: &Query) -> anyhow::Result<String> {
         if let Some(proxy) = &self.proxy {
-            match proxy.request(Method::GET, &retrieval_route(hash, query)?, String::new()).await {
+            match proxy.request(Method::GET, &retrieval_route(hash, query)?).await {
                 Err(error) if error.is::<std::io::Error>() => {}
                 answer => return answer,
             }

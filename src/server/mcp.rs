@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::response::IntoResponse;
-use axum::routing::any;
+use axum::routing::{any, post};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -18,9 +18,11 @@ use serde_json::json;
 
 use super::{ApiError, body};
 use crate::Compressor;
-use crate::ccr::{Hash, Principal, Query};
+use crate::ccr::store::Batch;
+use crate::ccr::{Hash, Original, Principal, Query};
 
 pub const TOOL: &str = "ccrRetrieve";
+pub const PROBE_ROUTE: &str = "/mcp/probe";
 
 /// The tool's definition is part of every request, so a change to it costs each open conversation its cache.
 static DEFINITION: LazyLock<Tool> = LazyLock::new(|| {
@@ -113,7 +115,21 @@ impl Originals for (Arc<Compressor>, Principal) {
 }
 
 pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
-    Router::new().route("/mcp", any(answer)).with_state(compressor.clone())
+    Router::new().route("/mcp", any(answer)).route(PROBE_ROUTE, post(probe)).with_state(compressor.clone())
+}
+
+/// Stores a one-word original for the caller, and gives its hash. `wring doctor` then tries to retrieve it as a client
+/// would. A real cut would show as a saving in `wring stats`.
+async fn probe(
+    State(compressor): State<Arc<Compressor>>,
+    axum::Extension(principal): axum::Extension<Principal>,
+) -> Result<String, ApiError> {
+    // The time keeps an earlier probe, which may be in another store, from answering for this one.
+    let original = Original::new(&principal, jiff::Timestamp::now().as_millisecond().to_string().into());
+    let hash = original.hash;
+    let batch = Batch { principal, originals: vec![original], ..Batch::default() };
+    compressor.ccr.commit(batch).await.map_err(crate::Error::from)?;
+    Ok(hash.to_string())
 }
 
 /// There are no sessions, so any replica can answer any request, as the principal who sent it.

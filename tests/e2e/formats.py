@@ -1,4 +1,4 @@
-"""The providers' APIs, as far as a scripted model needs them: reading a request, and writing a reply, whole or streamed."""
+"""The providers' APIs, as far as a scripted model needs them: reading a request, and writing a reply."""
 
 import json
 import re

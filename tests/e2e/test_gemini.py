@@ -57,7 +57,7 @@ class GeminiCli(Agent):
         self.assert_install_works_and_is_undone(self.real_hosts(SCRIPT), *GEMINI)
 
     def resumed(self, upstream: Upstream, *wrap: str) -> tuple[str, ...]:
-        """Has a conversation, and gives the command that resumes it: only what precedes the last prompt is compacted."""
+        """Has a conversation, and gives the command to resume it. Only what precedes the last prompt is compacted."""
         self.make_tests_print(LONG_OUTPUT)
         upstream.script = lambda request: ANSWER if request.results() else shell(COMMAND)
         self.call(*wrap, *GEMINI)

@@ -77,3 +77,16 @@ fn structured_content_is_shortened_as_the_string_that_it_comes_as() {
     let text = output.as_str().unwrap();
     assert!(text.len() < rows(1000).len() && text.contains("user-500") && !text.contains("hash="));
 }
+
+#[test]
+fn nothing_is_cut_for_a_shell_that_could_not_retrieve() {
+    for (file, settings) in [
+        ("settings.json", json!({ "sandbox": { "enabled": true } })),
+        ("remote-settings.json", json!({ "permissions": { "deny": ["Bash(wring:*)"] } })),
+    ] {
+        let home = Home::new();
+        home.write(&format!(".claude/{file}"), settings.to_string());
+        let output = updated(&home, &[], &shell("./users", &rows(1000)));
+        assert!(output["stdout"].as_str().is_some_and(|text| text.contains("user-500") && !text.contains("hash=")));
+    }
+}

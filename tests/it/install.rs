@@ -190,6 +190,7 @@ fn doctor_fails_until_a_set_up_made_by_hand_can_retrieve() {
     assert!(fault().contains("cannot retrieve"));
     set_up(&["mcp__mine"], &["mcp", "--principal", "team"]);
     assert!(succeed(&home, &["doctor"]).contains("can retrieve"));
+    assert_eq!(home.json(&["stats", "--json"])["bill"]["savedTokens"], 0);
     assert!(run(&home, &["install", "claude"]).0.contains("remove that setting first"));
     drop(sidecar);
     assert!(fault().contains("it points at a sidecar that it cannot use"));

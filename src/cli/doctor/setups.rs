@@ -16,11 +16,9 @@ use crate::cli::clients::codex::{ModelProvider, Route};
 use crate::cli::clients::{Client, ask, claude, codex, config, gemini, opencode};
 use crate::cli::hook::WRAPPED;
 use crate::cli::keyed_url::KeyedUrl;
-use crate::server::mcp::TOOL;
+use crate::server::mcp::{PROBE_ROUTE, TOOL};
 
 const TIME_LIMIT: Duration = Duration::from_secs(20);
-/// Enough rows for the default pipeline to cut some.
-const SAMPLE_ROWS: usize = 1000;
 
 /// What a client's own settings say of us.
 #[derive(Default)]
@@ -64,32 +62,30 @@ fn check_hook(words: &[String]) -> anyhow::Result<Finding> {
 
 fn check_sidecars(setup: &Setup, first: &KeyedUrl, all: &[KeyedUrl]) -> anyhow::Result<Finding> {
     for sidecar in all {
-        request(sidecar, Method::GET, "/healthz", String::new())
-            .context("it points at a sidecar that it cannot use")?;
+        request(sidecar, Method::GET, "/healthz").context("it points at a sidecar that it cannot use")?;
     }
     let server =
         setup.server.as_ref().with_context(|| format!("it has no MCP server with {TOOL}, so nothing can be cut"))?;
     if let Some(fault) = &setup.fault {
         bail!("{fault}");
     }
-    let rows = Value::from_iter((0..SAMPLE_ROWS).map(|id| json!({ "id": id, "ok": true })));
-    let sample = json!({ "text": rows.to_string(), "tool": "wring doctor", "pipeline": "default" });
-    let reply = request(first, Method::POST, "/v1/compress", sample.to_string())?;
-    let hash = Hash::found_in(&reply).next().context("its sidecar cuts nothing, so its store may be full or broken")?;
-    retrieve(server, hash).context("it cannot retrieve what its sidecar cuts")?;
+    let hash = request(first, Method::POST, PROBE_ROUTE)
+        .context("its sidecar cannot store, or is an older version")?
+        .parse()?;
+    retrieve(server, hash).context("it cannot retrieve what its sidecar stores")?;
     let fine = || Finding::Fine(format!("uses the sidecar at {}, and can retrieve from it", first.address));
     Ok(setup.warning.clone().map_or_else(fine, Finding::Warning))
 }
 
-fn request(sidecar: &KeyedUrl, method: Method, route: &str, body: String) -> anyhow::Result<String> {
-    let answer = async { tokio::time::timeout(TIME_LIMIT, sidecar.request(method, route, body)).await };
+fn request(sidecar: &KeyedUrl, method: Method, route: &str) -> anyhow::Result<String> {
+    let answer = async { tokio::time::timeout(TIME_LIMIT, sidecar.request(method, route)).await };
     block_on(async { answer.await.with_context(|| format!("{} does not answer", sidecar.address))? })
 }
 
 /// Calls the tool on the server that a client's entry names.
 fn retrieve(server: &Value, hash: Hash) -> anyhow::Result<()> {
     if let Some(url) = url_of(server) {
-        return request(&url, Method::GET, &format!("/v1/ccr/{hash}"), String::new()).map(drop);
+        return request(&url, Method::GET, &format!("/v1/ccr/{hash}")).map(drop);
     }
     let words = command_of(server);
     let (program, arguments) = words.split_first().context("its MCP server names no program")?;

@@ -196,7 +196,7 @@ impl Plan {
 
 fn answers_soon(sidecar: &KeyedUrl) -> bool {
     let poll = async {
-        while sidecar.request(Method::GET, "/healthz", String::new()).await.is_err() {
+        while sidecar.request(Method::GET, "/healthz").await.is_err() {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
     };

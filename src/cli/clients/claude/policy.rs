@@ -90,8 +90,14 @@ impl Policy {
         !self.sets_any(&HOOK_KEYS)
     }
 
-    /// Whether the model can count on `wring retrieve` in its shell. A sandbox cannot reach the store.
+    /// Whether the model can count on `wring retrieve` in its shell, by the policy and by the user's own settings. A
+    /// sandbox cannot reach the store.
     pub fn allows_retrieval_in_shell(&self) -> bool {
+        let project = config::variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).unwrap_or_default().join(".claude");
+        let files = super::settings_file()
+            .into_iter()
+            .chain(["settings.json", "settings.local.json"].map(|name| project.join(name)));
+        let own: Vec<_> = files.map(|file| config::json(&file)).filter(Value::is_object).collect();
         let blocks = |settings: &Value| {
             let rules = ["deny", "ask"].into_iter().flat_map(|list| config::items(&settings["permissions"][list]));
             !settings.is_object()
@@ -100,7 +106,7 @@ impl Policy {
                     .filter_map(Value::as_str)
                     .any(|rule| ["Bash", "Bash(*)"].contains(&rule) || rule.contains("wring"))
         };
-        !self.sets_any(&["allowManagedPermissionRulesOnly"]) && !self.layers().any(blocks)
+        !self.sets_any(&["allowManagedPermissionRulesOnly"]) && !self.layers().chain(&own).any(blocks)
     }
 
     fn layers(&self) -> impl Iterator<Item = &Value> {
