@@ -28,6 +28,7 @@
 mod actor;
 pub mod bill;
 pub mod block;
+mod blocking;
 pub mod ccr;
 pub mod cli;
 pub mod engines;
@@ -56,14 +57,4 @@ fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, 
         0 => error.inner().to_string(),
         _ => format!("`{}`: {}", error.path(), error.inner()),
     })
-}
-
-/// Runs work on `bytes` bytes. Large work gets a thread of its own, since it would stall the tasks that share this one.
-async fn aside<T: Send + 'static>(bytes: usize, work: impl Future<Output = T> + Send + 'static) -> T {
-    if bytes <= graph::BULK_BYTES {
-        return work.await;
-    }
-    let runtime = tokio::runtime::Handle::current();
-    let finished = tokio::task::spawn_blocking(move || runtime.block_on(work)).await;
-    finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

@@ -14,6 +14,7 @@ use serde_json::{Map, Value, json};
 use super::policy::Policy;
 use super::principal::viewer;
 use super::{ApiError, body};
+use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
 use crate::graph::{Pipelines, Plan, Selection};
 use crate::json::Document;
@@ -42,7 +43,7 @@ async fn compress(
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
     let request = body::buffer(body).await?;
-    let reply = crate::aside(request.bytes.len(), async move {
+    let reply = spawn_if_large(request.bytes.len(), async move {
         let envelope = Document::parse(body::text(&request.bytes)?).map_err(Error::from)?;
         let reply = compressor.answer(envelope.root(), policy.options(principal)).await?;
         Ok::<_, ApiError>(request.replace(reply))

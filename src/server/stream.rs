@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use super::body::{self, Buffer};
 use super::policy::Policy;
 use super::{ApiError, MAX_BODY_BYTES};
+use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
 use crate::json::Document;
 use crate::{Compressor, Error, Options};
@@ -93,7 +94,7 @@ impl Session {
         let Ok(place) = self.answers.clone().reserve_owned().await else { return };
         let room = self.room.clone().acquire_many_owned(bytes.min(BYTES_IN_FLIGHT) as u32).await.ok();
         let (compressor, options) = (self.compressor.clone(), self.options.clone());
-        tokio::spawn(crate::aside(bytes, async move {
+        tokio::spawn(spawn_if_large(bytes, async move {
             let answer = answer(&compressor, options, &line.bytes).await;
             place.send((line.replace(answer), room));
         }));

@@ -25,6 +25,7 @@ pub use self::options::{Caller, Options};
 use self::run::Work;
 pub use self::stats::{EngineStats, Figures, Stats};
 pub use self::text::TextRequest;
+use crate::blocking::spawn_if_large;
 use crate::ccr::store::{Fault, Race, Sqlite};
 use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
@@ -180,7 +181,7 @@ impl Compressor {
     async fn query_original(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
         let original = self.ccr.original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
         let query = query.clone();
-        let answer = crate::aside(original.len(), async move {
+        let answer = spawn_if_large(original.len(), async move {
             query.apply(&original).map(|text| (tokens::count(&text), String::from(text)))
         });
         let (tokens, text) = answer.await?;

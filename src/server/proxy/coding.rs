@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use axum::http::{HeaderMap, header};
 use tokio::sync::Semaphore;
 
+use crate::blocking::spawn_if_large;
 use crate::server::body::Buffer;
 use crate::server::{ApiError, MAX_BODY_BYTES};
 
@@ -101,7 +102,7 @@ pub(super) async fn decode_body(headers: &HeaderMap, body: Buffer) -> Result<Dec
         Some(coding) => coding,
     };
     let permit = DECODING.acquire().await;
-    let work = crate::aside(MAX_BODY_BYTES, async move {
+    let work = spawn_if_large(MAX_BODY_BYTES, async move {
         (coding.decoder().and_then(|mut it| it.decode(&body.bytes).map(Cow::into_owned)), body, permit)
     });
     match work.await {

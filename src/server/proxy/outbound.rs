@@ -11,6 +11,7 @@ use super::remote::Learner;
 use super::route::{OLLAMA_CHAT, Route};
 use super::warm::Plan;
 use super::{Proxy, coding, headers};
+use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
 use crate::json::{Cause, Document};
 use crate::ledger::{Breakpoints, Changes};
@@ -77,7 +78,7 @@ impl Proxy {
             }
         };
         let copy = head.clone();
-        let work = crate::aside(plain.bytes.len(), async move {
+        let work = spawn_if_large(plain.bytes.len(), async move {
             let outcome = self.shorten(&copy, &plain.bytes).await;
             (plain, outcome)
         });
