@@ -32,6 +32,7 @@ mod blocking;
 pub mod ccr;
 pub mod cli;
 pub mod engines;
+mod escaped;
 pub mod graph;
 pub mod json;
 pub mod ledger;

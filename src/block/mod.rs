@@ -1,7 +1,6 @@
 //! A block: one text of a request, with where it came from and what kind of text it is.
 
 mod command;
-pub(crate) mod escaped;
 mod files;
 mod kind;
 mod label;

@@ -1,6 +1,6 @@
 //! The calls and shell commands inside the JavaScript of Codex's `exec`.
 
-use super::escaped;
+use crate::escaped;
 
 /// The commands that `script` runs, one to a line.
 pub fn commands(script: &str) -> Option<String> {

@@ -1,6 +1,6 @@
 //! Rows as Python prints them: dicts and lists of strings, numbers, `True`, `False` and `None`.
 
-use crate::block::escaped;
+use crate::escaped;
 use crate::json::{self, Document};
 
 /// Fewer dicts than this are read as easily as they are.

@@ -1,7 +1,7 @@
 //! Results that a client has written as a string, inside JSON or a Python `repr`.
 
 use super::{CODEX_JSON, MINI_JSON, Wrapper, starts_with_any};
-use crate::block::escaped;
+use crate::escaped;
 use crate::json::{self, Document};
 use crate::rows;
 
