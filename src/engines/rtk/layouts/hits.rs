@@ -9,6 +9,8 @@ use crate::tokens::count;
 
 /// The tokens that naming a directory once must save.
 const LEAST_SAVING: usize = 30;
+/// A path that is whole is easier to copy, so a directory of fewer bytes stays in it.
+const SHORTEST_DIRECTORY: usize = 20;
 /// Equal hits of fewer bytes keep a row each.
 const SHORTEST_MERGED: usize = 12;
 /// The end of a path is looked for at this many dashes and colons.
@@ -233,7 +235,8 @@ pub fn under_one_directory(lines: &[Line<'_>]) -> Vec<Edit> {
     let is_named = |&index: &usize| {
         lines[index].text[directory.len()..].starts_with(|first: char| !first.is_ascii_digit() && first != '(')
     };
-    if (headings.len() - 1) * count(directory) < LEAST_SAVING
+    if directory.len() < SHORTEST_DIRECTORY
+        || (headings.len() - 1) * count(directory) < LEAST_SAVING
         || !lines[first..].iter().all(is_clear)
         || !headings.iter().all(is_named)
     {

@@ -44,19 +44,29 @@ fn split_key<'a>(text: &'a str, marks: &str) -> Option<(&'a str, &'a str)> {
 
 /// The fields of a line that is nothing else: `key=value`, `key: value`, or a key and a number.
 fn fields(line: &str) -> Option<Vec<Field<'_>>> {
-    let (mut fields, mut rest) = (Vec::new(), line);
+    // A tag may come first, and braces around the fields, as in JavaScript's `console.log("[tick]", { i, t })`.
+    let tagged = line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(line, |(_, rest)| rest);
+    let (opened, mut rest) = match tagged.strip_prefix("{ ") {
+        Some(inside) => (inside, line.strip_suffix(" }")?),
+        None => (tagged, line),
+    };
+    let mut fields = Vec::new();
     while !rest.is_empty() && fields.len() < MOST_KEYS {
-        let start = if fields.is_empty() { rest } else { GLUES.iter().find_map(|glue| rest.strip_prefix(glue))? };
-        let (key, after) = split_key(start, "_-.")?;
-        let number = || {
-            after.strip_prefix(' ').filter(|it| it.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit()))
+        let start = match fields.is_empty() {
+            true => rest.get(line.len() - opened.len()..)?,
+            false => GLUES.iter().find_map(|glue| rest.strip_prefix(glue))?,
         };
-        let own = ["=", " = ", ": "].iter().find_map(|sign| after.strip_prefix(sign)).or_else(number)?;
+        let (key, after) = split_key(start, "_-.")?;
+        // A number may be padded to line up.
+        let is_number = |text: &&str| text.trim_start_matches([' ', '-']).starts_with(|c: char| c.is_ascii_digit());
+        let signed = ["=", " = ", ": "].iter().find_map(|sign| after.strip_prefix(sign));
+        let padded = signed.or_else(|| after.strip_prefix(' ').filter(is_number))?;
+        let own = if is_number(&padded) { padded.trim_start_matches(' ') } else { padded };
         let value = own.split(' ').next()?.trim_end_matches([',', ';']);
         if value.is_empty() || value.contains(['"', '\t', '\r']) {
             return None;
         }
-        fields.push(Field { key, label: &rest[..rest.len() - own.len()], value });
+        fields.push(Field { key, label: &rest[..rest.len() - padded.len()], value });
         rest = &own[value.len()..];
     }
     rest.is_empty().then_some(fields)

@@ -81,7 +81,7 @@ proptest! {
 
     #[test]
     fn a_table_of_lines_gives_them_back(
-        form in select(&["step=A loss=B rate=C", "epoch A, loss = B, accuracy = C", "epoch A - loss: B - seen: C"][..]),
+        form in select(&["step=A loss=B rate=C", "epoch A, loss = B, accuracy = C", "epoch A - loss: B - seen: C", "[TICK] { step: A, left: B, ok: C }"][..]),
         rows in vec(["-?[0-9]{1,3}", "[0-9]\\.[0-9]{1,4}|nan", "[a-z0-9/]{1,4}"], 40..60),
     ) {
         let text = lines(rows.len(), |n| form.replace('A', &rows[n][0]).replace('B', &rows[n][1]).replace('C', &rows[n][2]));
