@@ -3,7 +3,6 @@
 use std::fmt::Display;
 
 const NOTE_START: &str = "[… ";
-const REPEAT_END: &str = " times in a row]";
 
 /// The note that stands where `what` was cut.
 pub fn note(what: impl Display) -> String {
@@ -12,24 +11,23 @@ pub fn note(what: impl Display) -> String {
 
 /// The note for what was cut in too many places to mark each.
 pub fn whole_output_note(what: impl Display) -> String {
-    note(format_args!("left out of this output: {what}"))
+    note(format_args!("left out in places above: {what}"))
 }
 
 pub fn is_note(line: &str) -> bool {
     line.trim_ascii_start().starts_with(NOTE_START)
 }
 
-/// Follows `lines` lines that came `times` times.
-pub fn repeat(lines: usize, times: usize) -> String {
-    match lines {
-        1 => format!("[line above: {times}{REPEAT_END}"),
-        _ => format!("[{lines} lines above: {times}{REPEAT_END}"),
-    }
+/// Follows `lines` lines that came `again` more times.
+pub fn repeat(lines: usize, again: usize) -> String {
+    let subject = if lines == 1 { "line".to_owned() } else { format!("{lines} lines") };
+    format!("[{subject} above: {again} more time{}]", if again == 1 { "" } else { "s" })
 }
 
 /// If `line` is a [`repeat`], how many of the lines above it is about.
 pub fn lines_repeated(line: &str) -> Option<usize> {
-    let (subject, _) = line.trim_ascii_end().strip_prefix('[')?.strip_suffix(REPEAT_END)?.split_once(" above: ")?;
+    let (subject, rest) = line.trim_ascii_end().strip_prefix('[')?.split_once(" above: ")?;
+    rest.strip_suffix(']')?.trim_end_matches('s').strip_suffix(" more time")?;
     if subject == "line" { Some(1) } else { subject.strip_suffix(" lines")?.parse().ok() }
 }
 
@@ -49,7 +47,7 @@ pub fn shared_directory(directory: &str) -> String {
 
 /// The title of a table of `count` records, under one that is shown as it was printed.
 pub fn more_like(count: usize, unit: &str) -> String {
-    format!("[{count} more like the {unit} above, reformatted as a table]")
+    format!("[reformatted as a table: {count} more like the {unit} above]")
 }
 
 /// If `line` is a heading that says how to read what follows, how many lines it takes: a table's title goes with its header.

@@ -125,6 +125,10 @@ fn close(lines: &[&str], members: &[usize], is_first: bool) -> Option<Closed> {
     }
     let mut cells: Vec<_> = rows.iter().map(|row| grid.cells(row)).collect();
     let is_framed = grid.is_barred && cells.iter().all(|row| row[0].words == 0 && row[row.len() - 1].words == 0);
+    // Markdown is made to be pasted, and needs its bars and its ruler.
+    if is_framed && members.iter().any(|&at| is_ruler(lines[at]) && lines[at].trim_ascii_start().starts_with('|')) {
+        return None;
+    }
     if is_framed {
         cells.iter_mut().for_each(|row| *row = row[1..row.len() - 1].to_vec());
     }

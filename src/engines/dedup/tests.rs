@@ -149,9 +149,9 @@ fn a_file_that_would_be_a_jigsaw_is_sent_whole_and_later_reads_refer_to_that_cop
 
 #[test]
 fn a_repeat_note_keeps_the_lines_that_it_counts() {
-    let output = |times: usize| format!("{}retrying\n[line above: {times} times in a row]\nend\n", code(1..=20));
+    let output = |times: usize| format!("{}retrying\n[line above: {times} more times]\nend\n", code(1..=20));
     let shown = Chat::default().run("./a", &output(5)).run("./a", &output(9)).last();
-    assert!(shown.ends_with("]\nretrying\n[line above: 9 times in a row]\nend\n"), "{shown}");
+    assert!(shown.ends_with("]\nretrying\n[line above: 9 more times]\nend\n"), "{shown}");
 }
 
 #[test]

@@ -93,7 +93,10 @@ fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
 fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     let whole = sampler.map(|sampler| sampler.context.original());
     let sampler = sampler.map(|sampler| Sampler { whole: whole.as_ref(), ..sampler });
-    let title = |what: &str| format!("[Python {what}; None, True and False read null, true and false]\n");
+    let words =
+        [("None", "null"), ("True", "true"), ("False", "false")].into_iter().filter(|(_, word)| json.contains(word));
+    let spellings: String = words.flat_map(|(python, word)| ["; ", word, " is ", python]).collect();
+    let title = |what: &str| format!("[Python {what}{spellings}]\n");
     Some(match &rows::documents(json)?[..] {
         [document] => layout::write(document, sampler, &title("literal, reformatted")),
         lines => layout::write_rows(json, lines, sampler, &title("dicts, one to a line, reformatted as an array")),

@@ -4,6 +4,8 @@ use crate::engines::template::Field;
 
 /// A field with up to this many values is a status or a kind, and each value gets an example.
 const KINDS: usize = 8;
+/// A value is steady once this many lines in a row have it.
+const STEADY: usize = 30;
 /// How many lines are kept for one rare value, or for one field's outliers.
 const EXAMPLES: usize = 10;
 
@@ -13,6 +15,10 @@ pub type Values = Vec<(Field, usize)>;
 /// Gives to `found` each line that has an unusual value, or that shows what the others' are like.
 pub fn find(values: &mut Values, mut found: impl FnMut(usize)) {
     let counts_up = values.is_sorted();
+    // Where a value that had long been steady changes, both sides are shown.
+    let spells = || values.chunk_by(|a, b| a.0 == b.0);
+    let changes = spells().zip(spells().skip(1)).filter(|(before, _)| before.len() >= STEADY).take(EXAMPLES);
+    changes.flat_map(|(before, after)| [before[before.len() - 1].1, after[0].1]).for_each(&mut found);
     values.sort_unstable();
     let same: Vec<_> = values.chunk_by(|a, b| a.0 == b.0).collect();
     let commonest = same.iter().map(|same| same.len()).max().unwrap_or(0);

@@ -26,7 +26,7 @@ use self::pattern::Line;
 use self::run::Run;
 use self::sheet::{Sheet, Worth};
 use super::Intensity;
-use crate::block::{Block, Command, Kind, Origin};
+use crate::block::{Block, Command, Invocation, Kind, Origin};
 use crate::engines::{Context, Loss, Rewrite};
 use crate::text::lines;
 
@@ -184,5 +184,9 @@ fn fewest_passes(origin: &Origin) -> usize {
         "--test-name-pattern",
     ];
     let mut runners = origin.invocations().filter(|invocation| invocation.program != "make");
-    if runners.any(|runner| FLAGS.iter().any(|flag| runner.has_flag(flag))) { PICKED_TESTS } else { 0 }
+    // `node --test` is no short form of `--tests`.
+    let picks = |runner: &Invocation, flag: &str| {
+        runner.has_flag(flag) && (!flag.starts_with("--") || runner.arguments.iter().any(|word| word.starts_with(flag)))
+    };
+    if runners.any(|runner| FLAGS.iter().any(|flag| picks(runner, flag))) { PICKED_TESTS } else { 0 }
 }

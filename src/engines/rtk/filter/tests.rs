@@ -98,7 +98,7 @@ fn the_text_chooses_the_filter_when_the_command_is_a_script() {
 fn lines_cut_in_many_places_share_a_note_that_says_so() {
     let text = format!("{}test io::writes ... FAILED\n", passing(3)).repeat(9);
     let shown = apply(&Catalogue::builtin(), "cargo test", &text).unwrap().text;
-    assert_eq!(shown, "test io::writes ... FAILED\n".repeat(9) + "[… left out of this output: 27 passing tests]\n");
+    assert_eq!(shown, "test io::writes ... FAILED\n".repeat(9) + "[… left out in places above: 27 passing tests]\n");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! step 1, loss = 0.52
-//! [2 more like the line above, reformatted as a table]
+//! [reformatted as a table: 2 more like the line above]
 //! step loss
 //! 2 0.47
 //! 3 0.45
@@ -90,8 +90,9 @@ pub fn of_paragraphs(lines: &[Line<'_>]) -> Vec<Edit> {
     let is_blank = |at: &usize| lines.get(*at).is_some_and(|line| line.text.is_empty());
     let record = |run: Range<usize>| {
         let end = run.end + (run.end..).take_while(is_blank).count();
-        // A line that is no field may go on the last one.
-        let is_whole = (end > run.end || end == lines.len()) && !run.clone().any(|at| reports_failure(&lines[at].text));
+        // A line that is no field may go on the last one, even after a blank line.
+        let is_whole = (end == lines.len() || end > run.end && field(end).is_some())
+            && !run.clone().any(|at| reports_failure(&lines[at].text));
         is_whole.then(|| Record { lines: run.start..end, fields: run.filter_map(field).collect() })
     };
     let records = crate::text::runs(lines.len(), |at| field(at).is_some()).filter_map(record).collect();

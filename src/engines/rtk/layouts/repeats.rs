@@ -20,7 +20,7 @@ pub fn count(lines: &[Line<'_>]) -> Vec<Edit> {
             let texts = lines[at..at + length]
                 .iter()
                 .map(|line| line.text.to_string())
-                .chain([notation::repeat(length, again + 1)]);
+                .chain([notation::repeat(length, again)]);
             let edit = Edit { range, lines: texts.map(|text| Line::new(text, Role::Final)).collect() };
             edit.saves(lines, LEAST_SAVING).then_some(edit)
         });

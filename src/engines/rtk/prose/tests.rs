@@ -72,7 +72,7 @@ options:
 -q, --quiet Print nothing but errors, and leave the progress bar out as well.
 --level N  how hard to try, which is a number from one to nine (default: 6)
 --pad TEXT Indent with TEXT, such as '    '.
-[… left out of this output: line wrapping and padding]";
+[… left out in places above: line wrapping and padding]";
     for text in [SHORT_HELP.to_owned(), SHORT_HELP.replace('\n', "\r\n")] {
         assert_eq!(help(&text), Rewrite::new(expected.to_owned(), Loss::Cut, "unwrap"));
     }

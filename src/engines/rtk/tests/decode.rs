@@ -41,12 +41,12 @@ pub fn listing(lines: Lines) -> Lines {
 pub fn repeats(lines: Lines) -> Lines {
     let mut read: Lines = Vec::new();
     for line in lines {
-        let Some(found) = pattern!(r"^\[(?:line|(\d+) lines) above: (\d+) times in a row\]$").captures(&line) else {
+        let Some(found) = pattern!(r"^\[(?:line|(\d+) lines) above: (\d+) more times?\]$").captures(&line) else {
             read.push(line);
             continue;
         };
         let group = read.len() - found.get(1).map_or(1, |count| count.as_str().parse().unwrap())..read.len();
-        (1..found[2].parse().unwrap()).for_each(|_: usize| read.extend_from_within(group.clone()));
+        (0..found[2].parse().unwrap()).for_each(|_: usize| read.extend_from_within(group.clone()));
     }
     read
 }
@@ -98,7 +98,9 @@ pub fn hits(mut lines: Lines) -> Lines {
 pub fn records(text: &str) -> Lines {
     let (mut read, mut lines): (Lines, _) = (Vec::new(), text.lines());
     while let Some(line) = lines.next() {
-        let Some(found) = pattern!(r"^\[(\d+) more like the (line|paragraph) above, ").captures(line) else {
+        let Some(found) =
+            pattern!(r"^\[reformatted as a table: (\d+) more like the (line|paragraph) above\]").captures(line)
+        else {
             read.push(line.to_owned());
             continue;
         };

@@ -82,7 +82,7 @@ fn a_compilers_messages_stand_under_their_file() {
 #[test]
 fn repeated_lines_and_groups_are_counted() {
     let text = "waiting for the lock\n".repeat(9) + &"ping the host\nno answer yet\n".repeat(9);
-    let expected = "waiting for the lock\n[line above: 9 times in a row]\nping the host\nno answer yet\n[2 lines above: 9 times in a row]\n";
+    let expected = "waiting for the lock\n[line above: 8 more times]\nping the host\nno answer yet\n[2 lines above: 8 more times]\n";
     assert_eq!(lossless(&text, Kind::Log), expected);
     assert_eq!(lossless(&text.replace('\n', "\r\n"), Kind::Log), expected.replace('\n', "\r\n"));
 }
