@@ -98,7 +98,10 @@ pub fn mark_states(text: &str, spans: &[Span]) -> String {
         })
     });
     let is_drawing = |span: &Span| words(span).chars().all(|c| "-+^~|=_ ".contains(c));
-    let marks = marks.filter(|(span, _)| !is_habit(span) && !is_drawing(span));
+    // The line and column of `cart.ts:2:19`.
+    let is_place =
+        |span: &Span| text[..span.range.start].ends_with(':') && text[span.range.clone()].parse::<u32>().is_ok();
+    let marks = marks.filter(|(span, _)| !is_habit(span) && !is_drawing(span) && !is_place(span));
     enclose(text, marks.map(|(span, opening)| (span.range.clone(), opening, "]")))
 }
 

@@ -141,5 +141,10 @@ pub fn library_notes(lines: &[Line<'_>], limits: &Limits) -> Vec<Edit> {
         let note = Line::note(format_args!("{} lines of compiler notes on library code", run.len()));
         Edit::replace(run, note)
     };
-    runs(lines.len(), folds).filter(|run| run.len() >= 2 * limits.frames).map(note).collect()
+    // One note alone is about the caller's code, even if it points into a header.
+    let is_crowd = |run: &Range<usize>| {
+        run.len() >= 2 * limits.frames
+            && lines[run.clone()].iter().filter(|line| line.text.starts_with('/')).count() > 1
+    };
+    runs(lines.len(), folds).filter(is_crowd).map(note).collect()
 }

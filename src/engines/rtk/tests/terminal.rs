@@ -69,3 +69,8 @@ fn a_redrawn_screen_shows_its_last_state_and_the_failures_drawn_over() {
     assert_eq!(shrink(&text), "db refused\n[… earlier states of a redrawn screen]\npulling\nweb 98%\ndb waiting\n");
     assert_shows(&lossless(&text, Kind::Log), &["web 17%", "db refused"]);
 }
+
+#[test]
+fn a_coloured_line_and_column_are_not_marked() {
+    assert_eq!(shrink("  cart.ts:\x1b[93m2\x1b[0m:\x1b[93m19\x1b[0m\n"), "  cart.ts:2:19\n");
+}

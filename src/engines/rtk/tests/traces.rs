@@ -64,3 +64,10 @@ fn frames_stay_when_they_were_asked_for_or_are_too_few_to_pay_for_a_marker() {
     assert_eq!(after("./run | grep java", &trace(30)), trace(30));
     assert_eq!(after("gradle run --full-stacktrace", &trace(30)), trace(30));
 }
+
+#[test]
+fn a_lone_note_in_a_system_header_stays() {
+    let excerpt =
+        lines(6, |n| format!("   3{n} |   return {}(__s, __USE_FORTIFY_LEVEL - 1,\n      |          ^~~~~~", name(n)));
+    assert_unchanged(&format!("/usr/include/bits/stdio2.h:30:10: note: output between 12 and 22 bytes\n{excerpt}"));
+}
