@@ -62,7 +62,7 @@ fn after(sidecar: &Sidecar, chat: &Chat, seconds: u64) -> Vec<String> {
 /// An early read of a file that has not been edited, and then a few turns of work on another.
 fn early_read() -> Chat {
     let edit = json!({ "file_path": "cart.py", "old_string": "a", "new_string": "b" });
-    work(Chat::new().read("zones.py", &source_file(60)).call("Edit", edit, "Done."), 0..12)
+    work(Chat::new().shell("cat zones.py", &source_file(60)).call("Edit", edit, "Done."), 0..12)
 }
 
 #[test]
@@ -72,6 +72,13 @@ fn a_view_of_a_file_stays_while_the_cache_is_warm_and_goes_in_a_pause() {
     assert!(warm[0] == source_file(60) && is_stub(&warm[2]));
     let cold = after(&sidecar, &chat.shell("date", "Monday"), 7_200);
     assert_eq!(sidecar.original(&cold[0]), source_file(60));
+}
+
+#[test]
+fn a_read_tools_view_stays_through_a_pause_unless_an_option_lets_it_go() {
+    let (sidecar, chat) = (long_haul(), work(Chat::new().read("zones.py", &source_file(60)), 0..50));
+    assert_eq!(after(&sidecar, &chat, 7_200)[0], source_file(60));
+    assert!(is_stub(&Chat::results(&with_age(&sidecar, &chat, json!({ "workingFileTurns": 20 }))["body"])[0]));
 }
 
 #[test]

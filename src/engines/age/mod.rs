@@ -22,8 +22,8 @@ use super::{Ageing, HistoryEngine, Past};
 pub struct Age {
     /// For how many turns a result stays, unless a newer one supersedes it.
     pub keep_turns: usize,
-    /// For how many turns data stays, and a view of a file after a call last named the file. Views and diffs
-    /// go only after a pause of ten minutes or more in which the cache may have expired.
+    /// For how many turns data stays, and a shell's view of a file after a call last named the file. Views and
+    /// diffs go only after a pause of ten minutes or more in which the cache may have expired.
     pub file_turns: usize,
     /// After how many turns without a call that names its file a view may go even with no pause.
     pub working_file_turns: Option<usize>,

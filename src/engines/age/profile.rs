@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::block::{Kind, Origin};
+use crate::ccr::Hash;
 use crate::engines::Shown;
 use crate::engines::notation::is_note;
 use crate::engines::trouble::reports_failure;
@@ -115,8 +116,9 @@ fn describe(shown: &Shown, failed: bool) -> String {
         None if failed => words.push("reported an error".to_owned()),
         None => {}
     }
-    // Lines in brackets are our own notes, and a stub shows no hash but its own.
-    let own_lines = || shown.text.lines().map(str::trim).filter(|line| !is_note(line) && !line.contains("hash="));
+    // A stub quotes none of our notes, and shows no hash but its own.
+    let own_lines =
+        || shown.text.lines().map(str::trim).filter(|line| !is_note(line) && Hash::found_in(line).next().is_none());
     if let Some(last) = own_lines().rfind(|line| !line.is_empty()).filter(|_| shown.kind == Some(Kind::Log)) {
         let start = &last[..last.floor_char_boundary(LAST_LINE_BYTES)];
         words.push(format!(

@@ -12,8 +12,8 @@ use crate::engines::{Past, Shown};
 const VISITS: usize = 5;
 /// Until its first edit an agent is still reading, and views of files stay this many times as long.
 const READING: usize = 3;
-/// A view this many times as old as `fileTurns` goes in a pause even if the agent is still working on its file.
-const OUTDATED: usize = 4;
+/// A view from the shell that is this many times as old as `fileTurns` goes in a pause even if the agent is still working on its file.
+const OUTDATED: usize = 3;
 /// Agents edit from views that they read long before, so those go only after the user has been away for this long. Work
 /// then tends to start afresh, with new reads.
 const PAUSE: Duration = Duration::from_secs(10 * 60);
@@ -116,11 +116,14 @@ impl Activity {
         let has_passed = |start: usize, turns: usize| self.now >= start.saturating_add(turns);
         let patience = options.file_turns.saturating_mul(if self.has_edited { 1 } else { READING });
         let is_left = has_passed(named_at, patience) || has_passed(then, options.file_turns.saturating_mul(OUTDATED));
+        let is_worked_on = files.clone().any(|file| file.is_edited || file.visits >= VISITS);
+        // Clients with a read tool tell the model that it need not read a file again, so it edits from old views.
+        let is_from_read_tool = profile.view.is_some();
         match options.working_file_turns {
-            _ if self.follows_pause && is_left => Standing::Done { since: self.now },
+            _ if self.follows_pause && is_left && !is_from_read_tool => Standing::Done { since: self.now },
             _ if !has_passed(named_at, options.keep_turns) => Standing::Needed,
             Some(turns) if has_passed(named_at, turns) => self.after(named_at, turns),
-            _ if files.clone().any(|file| file.is_edited || file.visits >= VISITS) => Standing::SetAside,
+            _ if is_worked_on => Standing::SetAside,
             _ => Standing::Idle,
         }
     }

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::lines::{Line, Mark, View};
 
-/// How many places are remembered for one fingerprint: the first, and the latest few. It bounds the work for a line.
-const PLACES: usize = 12;
+/// How many sightings are remembered for one fingerprint: the first, and the latest few. It bounds the work for a line.
+const SIGHTINGS: usize = 12;
 /// A run with fewer bytes is not worth a reference.
 const SHORTEST_RUN: usize = 70;
 /// How many lines a run may reach back into the one before.
@@ -22,7 +22,7 @@ struct Sighting {
 
 #[derive(Default)]
 struct Sightings {
-    seen: [Sighting; PLACES],
+    seen: [Sighting; SIGHTINGS],
     count: usize,
 }
 
@@ -60,7 +60,7 @@ impl Index {
     pub fn scan(&mut self, entry: usize, text: View<'_>) {
         for (seed, line) in &text.lines.seeds {
             if let Some(Sightings { seen, count }) = self.places.get_mut(seed) {
-                if *count == PLACES {
+                if *count == SIGHTINGS {
                     seen.copy_within(2.., 1);
                     *count -= 1;
                 }
