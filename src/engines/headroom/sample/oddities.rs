@@ -131,5 +131,11 @@ fn outliers(column: &mut Column<'_>) -> Vec<usize> {
         let far = gap.map_or(&[][..], |gap| &outwards[gap + 1..]);
         far.iter().rev().take(RARE_ROWS).map(|(_, row)| *row).collect::<Vec<_>>()
     };
-    [beyond(high), beyond(low)].concat()
+    // So are the few numbers below zero in a column that otherwise has none.
+    let negative = low.iter().filter(|(number, _)| *number < 0.0 && low[0].0 >= 0.0 && width > 0.0);
+    let mut rows: Vec<_> = beyond(high).into_iter().chain(beyond(low)).collect();
+    let negative: Vec<_> =
+        negative.rev().take(RARE_ROWS).map(|(_, row)| *row).filter(|row| !rows.contains(row)).collect();
+    rows.extend(negative);
+    rows
 }

@@ -83,6 +83,12 @@ fn many_errors_are_bounded_and_do_not_crowd_out_an_outlier() {
 }
 
 #[test]
+fn the_one_negative_amount_stays_however_small() {
+    let rows = array(900, |id| json!({"id": id, "total": if id == 437 { -3 } else { id as i64 * 37 % 500 }}));
+    assert_shows(&shown(Kind::Json, &rows.to_string()), &["kept 201/900", "\n437 -3\n"]);
+}
+
+#[test]
 fn an_outage_that_neither_end_shows_has_examples() {
     let rows =
         array(2_000, |id| json!({"id": id, "state": if (900..1_400).contains(&id) { "failed" } else { "done" }}));
