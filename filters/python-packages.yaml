@@ -17,7 +17,7 @@ filters:
         omits: install paths
       - drop: 'Installing collected packages: {*}'
         before: ['Successfully installed {*}', 'Attempting uninstall: {word}']
-        as: progress line(s)
+        as: line(s) on collecting, downloading and installing
       - drop:
           - 'Collecting {word}'
           - 'Collecting {word} (from {*})'
@@ -31,7 +31,7 @@ filters:
           - '{Attempting uninstall:|Found existing installation:} {*}'
           - 'Uninstalling {word}:'
         spare: 1
-        as: progress line(s)
+        as: line(s) on collecting, downloading and installing
       - drop: ['[notice] A new release of pip {*}', '[notice] To update, run: {*}']
         omits: hints
     examples:

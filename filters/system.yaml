@@ -197,7 +197,8 @@ filters:
           - '{openat|newfstatat|statx|stat|access|readlink}({*}{/usr/lib/|/lib/python|/lib/x86_64-|/lib/aarch64-|/lib/glibc-|/lib/tls|/etc/ld.so.|/share/locale}{*}) = -1 ENOENT (No such file or directory)'
         spare: 1
         as: call(s) on memory, signals, open files or the files of libraries
-        least: 100
+        each: true
+        least: 8
     examples:
       - command: strace -e trace=file,brk wc notes.txt
         captured: true

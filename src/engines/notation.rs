@@ -32,12 +32,13 @@ pub fn lines_repeated(line: &str) -> Option<usize> {
 }
 
 /// The heading of lines that are shown without the `start` and the `end` that they share. Either may be empty.
-pub fn shared_ends(start: &str, end: &str) -> String {
-    match (start, end) {
-        (_, "") => format!("[each indented line below starts with \"{start}\"]"),
-        ("", _) => format!("[each indented line below ends with \"{end}\"]"),
-        _ => format!("[each indented line below starts with \"{start}\" and ends with \"{end}\"]"),
-    }
+pub fn shared_ends(lines: usize, start: &str, end: &str) -> String {
+    let shared = match (start, end) {
+        (_, "") => format!("start with \"{start}\""),
+        ("", _) => format!("end with \"{end}\""),
+        _ => format!("start with \"{start}\" and end with \"{end}\""),
+    };
+    format!("[the {lines} indented lines below each {shared}]")
 }
 
 /// The heading of search hits whose files are named without the directory that they share.

@@ -95,7 +95,7 @@ fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     let sampler = sampler.map(|sampler| Sampler { whole: whole.as_ref(), ..sampler });
     let words =
         [("None", "null"), ("True", "true"), ("False", "false")].into_iter().filter(|(_, word)| json.contains(word));
-    let spellings: String = words.flat_map(|(python, word)| ["; ", word, " is ", python]).collect();
+    let spellings: String = words.flat_map(|(python, word)| ["; ", python, " is written ", word]).collect();
     let title = |what: &str| format!("[Python {what}{spellings}]\n");
     Some(match &rows::documents(json)?[..] {
         [document] => layout::write(document, sampler, &title("literal, reformatted")),

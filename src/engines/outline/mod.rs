@@ -155,17 +155,24 @@ impl<'a> Reader<'a, '_> {
             (is_wordy(&line.text[at..], 3) && self.wraps(line, next)).then_some(at)
         };
         // Justified prose has gaps too, but its next line starts right under it.
-        let is_justified = self.is_full(line)
-            && self
-                .adjacent()
-                .is_some_and(|next| next.indent == line.indent && !(next.is_option() && line.is_option()));
+        let second_column =
+            |line: &Line<'_>| line.gaps().take(3).find(|&(_, width)| width >= 2).map(|(at, _)| line.column(at));
+        let is_like = |next: &Line<'_>| {
+            next.is_option() && line.is_option()
+                || second_column(line).is_some_and(|own| Some(own) == second_column(next))
+        };
+        let is_justified =
+            self.is_full(line) && self.adjacent().is_some_and(|next| next.indent == line.indent && !is_like(next));
         let mut wide = gaps().filter(|&(_, width)| width >= if is_justified { 5 } else { 2 }).map(|(at, _)| at);
         if line.is_option() {
             let is_outside_brackets =
                 |at: usize| line.text[..at].rfind(['<', '[']) <= line.text[..at].rfind(['>', ']']);
             let capital =
                 || gaps().map(|(at, _)| at).find(|&at| starts_a_sentence(&line.text[at..]) && is_outside_brackets(at));
-            return wide.find(|&at| !is_option(&line.text[at..])).or_else(hanging).or_else(capital);
+            // A description may start with an option's name too, and then its next line starts right under that.
+            let hangs =
+                |at: usize| self.adjacent().is_some_and(|next| next.indent == line.column(at) && !next.is_option());
+            return wide.find(|&at| !is_option(&line.text[at..]) || hangs(at)).or_else(hanging).or_else(capital);
         }
         hanging().or_else(|| {
             let at = wide.next()?;

@@ -1,7 +1,7 @@
 //! States once how neighbouring lines start and end, above what is left of each.
 //!
 //! ```text
-//! [each indented line below starts with "Requirement already satisfied: "]
+//! [the 2 indented lines below each start with "Requirement already satisfied: "]
 //!  flask (3.1.3)
 //!  pytest (9.2.0)
 //! ```
@@ -162,11 +162,11 @@ fn edit(lines: &[Line<'_>], mut range: std::ops::Range<usize>, shared: Ends<'_>)
             .unwrap_or_default()
     });
     let saving = (range.len() - 1) * (start_tokens + end_tokens);
-    if saving < LEAST_SAVING + HEADING_TOKENS || start.contains("\" and ends with \"") {
+    if saving < LEAST_SAVING + HEADING_TOKENS || start.contains("\" and end with \"") {
         return None;
     }
     let row =
         |line: &Line<'_>| Line::new([" ", &line.text[start.len()..line.text.len() - end.len()]].concat(), Role::Final);
-    let heading = Line::new(notation::shared_ends(start, end), Role::Final);
+    let heading = Line::new(notation::shared_ends(range.len(), start, end), Role::Final);
     Some(Edit { lines: [heading].into_iter().chain(lines[range.clone()].iter().map(row)).collect(), range })
 }

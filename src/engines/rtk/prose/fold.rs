@@ -161,7 +161,9 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
         let is_outside = move |c: char| !c.is_ascii_alphanumeric() && !"-_./$~:".contains(c) || is_pair && c == '/';
         let parts = word.split(is_outside).map(|part| part.trim_end_matches(['.', ':', '-']));
         parts.filter(move |part| {
-            (is_singled_out || is_name(part)) && part.len() <= 80 && part.contains(char::is_alphabetic)
+            (is_singled_out && part.len() > 2 || is_name(part))
+                && part.len() <= 80
+                && part.contains(char::is_alphabetic)
         })
     })
 }

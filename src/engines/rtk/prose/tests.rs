@@ -322,3 +322,16 @@ proptest! {
         prop_assert!(text.contains("Failed"));
     }
 }
+
+#[test]
+fn neighbouring_entries_stay_apart_and_a_description_may_start_with_an_option() {
+    let page = "
+  usefixtures (args):   List of default fixtures to be used with this project
+  python_files (args):  Glob-style file patterns for Python test module files
+                        discovery
+      --null            -T reads names that end in a null byte, and implies
+                        that they are taken just as they are
+";
+    let text = Layout::of(page, Hyphens::Keep).text;
+    crate::testing::assert_shows(&text, &["this project\npython_files (args): Glob-style", "--null  -T reads"]);
+}

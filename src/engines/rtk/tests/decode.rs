@@ -17,7 +17,8 @@ pub fn lines(text: &str) -> Lines {
 }
 
 pub fn shared_ends(lines: Lines) -> Lines {
-    let heading = pattern!(r#"^\[each indented line below (?:starts with "(.*?)"(?: and )?)?(?:ends with "(.*)")?\]$"#);
+    let heading =
+        pattern!(r#"^\[the \d+ indented lines below each (?:start with "(.*?)"(?: and )?)?(?:end with "(.*)")?\]$"#);
     let mut ends: Option<[String; 2]> = None;
     let mut read = Vec::new();
     for line in lines {

@@ -50,10 +50,11 @@ fn what_lines_start_and_end_with_is_stated_once_and_a_failure_stays_whole() {
             if n == 20 { ", and failed" } else { "" }
         )
     };
-    let heading = "[each indented line below starts with \"the nightly export wrote \" and ends with \" to the primary replica\"]";
+    let shared =
+        "indented lines below each start with \"the nightly export wrote \" and end with \" to the primary replica\"]";
     assert_shows(
         &shrink(&lines(40, line)),
-        &[&format!("{heading}\n {}\n", name(0)), &format!("\n{}\n{heading}\n", line(20))],
+        &[&format!("[the 20 {shared}\n {}\n", name(0)), &format!("\n{}\n[the 19 {shared}\n", line(20))],
     );
 }
 
