@@ -51,10 +51,22 @@ pub enum Output {
     Json,
     Hits,
     Manual,
+    Snapshot,
+    Python,
+    Report,
+    Notebook,
+    Records,
+    Compound,
 }
 
 impl Output {
-    pub const ALL: [Self; 6] = [Self::Source, Self::Tests, Self::Log, Self::Json, Self::Hits, Self::Manual];
+    /// What conversations are made of.
+    pub const COMMON: [Self; 6] = [Self::Source, Self::Tests, Self::Log, Self::Json, Self::Hits, Self::Manual];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        let rarer = [Self::Snapshot, Self::Python, Self::Report, Self::Notebook, Self::Records, Self::Compound];
+        Self::COMMON.into_iter().chain(rarer)
+    }
 
     pub fn command(self, seed: u64) -> String {
         match self {
@@ -64,6 +76,11 @@ impl Output {
             Self::Json => format!("curl -s localhost:8000/orders?page={seed}"),
             Self::Hits => format!("grep -rn name_{seed} src"),
             Self::Manual => format!("man tool-{seed}"),
+            Self::Snapshot => format!("playwright-cli snapshot --session {seed}"),
+            Self::Python | Self::Records => format!("python job_{seed}.py"),
+            Self::Report => format!("cat junit-{seed}.xml"),
+            Self::Notebook => format!("cat plots-{seed}.ipynb"),
+            Self::Compound => format!("{}; echo '== file'; {}", Self::Tests.command(seed), Self::Source.command(seed)),
         }
     }
 
@@ -120,9 +137,34 @@ impl Output {
                     dice.words(8, " "),
                     dice.words(4, " ")
                 ),
+                Self::Snapshot => {
+                    writeln!(text, "- link \"{}\" [ref=e{n}] [cursor=pointer]:\n  - /url: /{file}", dice.words(2, " "))
+                }
+                Self::Python => writeln!(text, "{{'id': {n}, 'title': '{}', 'note': None}}", dice.words(3, " ")),
+                Self::Report => {
+                    let end = if dice.below(200) == 0 { "><failure>assert 2 == 3</failure></testcase>" } else { "/>" };
+                    write!(text, r#"<testcase classname="{file}" name="test_{}"{end}"#, dice.words(3, "_"))
+                }
+                Self::Notebook => {
+                    let image: String = (0..400).map(|_| format!("{:05X}", dice.below(1 << 20))).collect();
+                    let outputs = json!([{ "data": { "image/png": image } }]);
+                    writeln!(text, "{},", json!({ "source": [LINES[dice.below(LINES.len())]], "outputs": outputs }))
+                }
+                Self::Records => {
+                    writeln!(text, "step={n} loss=0.{:04} seen={}", dice.below(10_000), dice.below(90_000))
+                }
+                Self::Compound => {
+                    write!(text, "{}== file\n{}", Self::Tests.text(seed, bytes / 2), Self::Source.text(seed, bytes / 2))
+                }
             };
         }
-        text + if self == Self::Json { "]" } else { "" }
+        match self {
+            Self::Json => text + "]",
+            Self::Snapshot => format!("```yaml\n{text}```"),
+            Self::Report => format!("<testsuite>{text}</testsuite>"),
+            Self::Notebook => format!(r#"{{"nbformat": 4, "cells": [{text}{{}}]}}"#),
+            _ => text,
+        }
     }
 }
 
@@ -176,7 +218,8 @@ impl Format {
     pub fn conversation(self, seed: u64, turns: u64) -> Vec<String> {
         let mut dice = Dice(seed);
         let turn = |id: u64| {
-            let output = if dice.below(5) < 2 { Output::Source } else { Output::ALL[dice.below(Output::ALL.len())] };
+            let output =
+                if dice.below(5) < 2 { Output::Source } else { Output::COMMON[dice.below(Output::COMMON.len())] };
             let bytes = [200, 400, 400, 1_500, 3_000, 9_000][dice.below(6)];
             self.turn(id, &output.command(id), &output.text(id, bytes))
         };

@@ -30,7 +30,7 @@ fn measure<T>(
 fn texts() -> impl Iterator<Item = (Output, Block)> {
     let sized =
         |output: Output| SIZES.map(|bytes| (output, Block::from_shell(&output.command(1), &output.text(1, bytes))));
-    Output::ALL.into_iter().flat_map(sized)
+    Output::all().flat_map(sized)
 }
 
 fn counting(criterion: &mut Criterion) {

@@ -35,7 +35,7 @@ pub fn stream() {
     let sidecar = sidecar(&[]);
     for (bytes, count) in [(1_000, 3_000), (30_000, 300), (1_000_000, 12), (30_000_000, 1)] {
         let line = |n: usize| {
-            let (output, seed) = (Output::ALL[(n + 2) % Output::ALL.len()], (bytes + n) as u64);
+            let (output, seed) = (Output::COMMON[(n + 2) % Output::COMMON.len()], (bytes + n) as u64);
             one_result(seed, &output.command(seed), &output.text(seed, bytes)) + "\n"
         };
         let lines: String = (0..count).map(line).collect();

@@ -11,7 +11,7 @@ pub fn new_text() {
     println!("{:8}{:>22}{:>22}{:>22}{:>22}", "", "1 KB", "30 KB", "1 MB", "30 MB");
     let sidecar = sidecar(&[]);
     let mut connection = sidecar.connect();
-    for output in Output::ALL {
+    for output in Output::all() {
         print!("{:8}", format!("{output:?}"));
         for (bytes, runs) in [(1_000, 200), (30_000, 50), (1_000_000, 7), (30_000_000, 1)] {
             let request = |seed| one_result(seed, &output.command(seed), &output.text(seed, bytes));
