@@ -11,14 +11,14 @@ const MOST: usize = 12;
 
 pub fn after_calm(lines: &Lines<'_>) -> Vec<usize> {
     // For each place: its last word, and how many lines in a row have had it.
-    let mut places = [("", 0); 2 * WORDS];
+    let mut places = [(None, 0); 2 * WORDS];
     let mut found = Vec::new();
     for at in 0..lines.len() {
         let words = lines.get(at).split_ascii_whitespace();
         let (mut first, mut last) = (words.clone(), words.rev());
         let mut calm = 0;
         for (place, (word, count)) in places.iter_mut().enumerate() {
-            let new = if place < WORDS { first.next() } else { last.next() }.unwrap_or_default();
+            let new = if place < WORDS { first.next() } else { last.next() };
             if new != *word {
                 calm = calm.max(*count);
                 (*word, *count) = (new, 0);
