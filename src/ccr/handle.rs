@@ -33,6 +33,18 @@ impl Ccr {
         Self { channel, status }
     }
 
+    /// Says, until the value is dropped, that one more turn may commit soon. Commits wait a little for a crowd of those.
+    pub fn expect_commit(&self) -> impl Sized {
+        struct Expected<'a>(&'a Status);
+        impl Drop for Expected<'_> {
+            fn drop(&mut self) {
+                self.0.turns.fetch_sub(1, Ordering::Relaxed);
+            }
+        }
+        self.status.turns.fetch_add(1, Ordering::Relaxed);
+        Expected(&self.status)
+    }
+
     /// Makes the cache of records safe to answer from, and gives the [`epoch`](Self::epoch).
     pub async fn catch_up(&self) -> u64 {
         // The actor renews the lease by itself. If it is busy and has not, the store is stuck and as good as unreachable.

@@ -1,6 +1,6 @@
 //! What the CCR actor is sent, and what it publishes.
 
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -43,19 +43,26 @@ pub(super) struct FindOriginal {
     pub reply: Reply<Option<ByteString>>,
 }
 
-/// Only the actor writes this. With it, a turn with nothing new can tell that it need not send a message at all.
+/// What the actor and its callers tell each other without a message. With it, a turn with nothing new can tell that it need not send a message at all.
 pub(super) struct Status {
     /// How many times memory has been emptied.
     pub epoch: AtomicU64,
     /// The actor is at work, and may be waiting for the store.
     pub is_busy: AtomicBool,
+    /// How many turns are being decided, and so may commit soon. Callers write this, and the actor all the rest.
+    pub turns: AtomicUsize,
     /// Memory holds nothing that was deleted before this.
     lease_start: Mutex<Instant>,
 }
 
 impl Status {
     pub fn new() -> Self {
-        Self { epoch: AtomicU64::new(0), is_busy: AtomicBool::new(false), lease_start: Mutex::new(Instant::now()) }
+        Self {
+            epoch: AtomicU64::new(0),
+            is_busy: AtomicBool::new(false),
+            turns: AtomicUsize::new(0),
+            lease_start: Mutex::new(Instant::now()),
+        }
     }
 
     pub fn has_lease(&self) -> bool {

@@ -162,6 +162,7 @@ impl Compressor {
         if request.items.len() > MAX_BLOCKS {
             return Err(Error::TooManyBlocks(request.items.len()));
         }
+        let _expected = self.ccr.expect_commit();
         let mut history = self.recorder.recall(request, turn.scope()).await?;
         for _ in 0..ATTEMPTS {
             let mut work = run::run(&mut history, turn).await?;

@@ -1,5 +1,6 @@
 //! Committing every batch that waits with one write, and waiting for another process's lock without blocking.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use actix::{AsyncContext, Context};
@@ -30,13 +31,10 @@ pub(super) struct Commits {
     locked_since: Option<Instant>,
     /// When the timer for the queue is due, if one is set.
     due: Option<Instant>,
-    /// About how many turns have looked their rows up, and have yet to commit.
-    pub expected: usize,
 }
 
 impl Commits {
     pub fn push(&mut self, commit: Commit) {
-        self.expected = self.expected.saturating_sub(1);
         self.queue.push(commit);
     }
 }
@@ -45,7 +43,8 @@ impl CcrActor {
     pub(super) fn commit_queued(&mut self, context: &mut Context<Self>) {
         // The timer does not fire while messages keep coming.
         let is_overdue = self.commits.due.is_some_and(|due| Instant::now() >= due);
-        match self.commits.expected >= SIBLINGS && !is_overdue {
+        let expected = self.status.turns.load(Ordering::Relaxed).saturating_sub(self.commits.queue.len());
+        match expected >= SIBLINGS && !is_overdue {
             true => self.commit_later(context),
             false => self.commit_now(context),
         }

@@ -88,7 +88,6 @@ impl CcrActor {
         }
         evictions.into_iter().for_each(|reply| _ = reply.send(self.health.check()));
         self.find_originals(originals);
-        self.commits.expected += rows.len();
         self.find_rows(rows);
         self.commit_queued(context);
         if !usages.is_empty() {
@@ -106,8 +105,6 @@ impl CcrActor {
     }
 
     fn tick(&mut self, context: &mut Context<Self>) {
-        // A turn that finds all its rows may never commit.
-        self.commits.expected = 0;
         if self.health.reachable().is_err() {
             return self.reconnect(context);
         }
