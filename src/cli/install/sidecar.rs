@@ -134,7 +134,7 @@ pub fn choose_port(client: Client, asked: Option<u16>) -> anyhow::Result<u16> {
     Ok(listener.local_addr()?.port())
 }
 
-/// The settings that decide what is shortened and how much is kept, as flags that work from any folder.
+/// The settings that decide what is shortened, how it is priced and how much is kept, as flags that work from any folder.
 pub fn engine_flags(settings: &Settings) -> anyhow::Result<Vec<String>> {
     let mut flags = Vec::new();
     match (settings.source(), &settings.pipeline) {
@@ -143,6 +143,9 @@ pub fn engine_flags(settings: &Settings) -> anyhow::Result<Vec<String>> {
     }
     for file in &settings.filters {
         flags.push(path_flag("--filters", file)?);
+    }
+    if let Some(file) = &settings.prices {
+        flags.push(path_flag("--prices", file)?);
     }
     flags.extend(settings.user_results.then(|| "--user-results".into()));
     if settings.store_cap.0 != crate::ccr::store::Sqlite::DEFAULT_CAP {
