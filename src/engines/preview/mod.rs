@@ -1,10 +1,11 @@
 //! What stays of a very long text, for RTK's truncation and for offloading: its ends, its failures, its rare lines, its
-//! changes after a long calm and its top levels.
+//! changes after a long calm, its extreme numbers and its top levels.
 //! Each line that stays keeps its headings, and each gap has a note.
 //!
 //! It reads a text in the tool's own layout, so that no line depends on a heading that an engine wrote.
 
 mod changes;
+mod extremes;
 mod long_line;
 mod rarity;
 
@@ -88,7 +89,8 @@ pub fn of(text: &str, end: usize) -> String {
     let rare: Vec<_> = rarity::rare_lines(&choice.lines).into_iter().map(|at| choice.lines.around(at)).collect();
     choice.keep_while_room(rare.into_iter(), OTHER_ROOM * end);
     let changes = changes::after_calm(&choice.lines).into_iter().map(|at| at - 1..at + 1);
-    choice.keep_while_room(changes, end);
+    let extremes = extremes::of_columns(&choice.lines).into_iter().map(|at| at..at + 1);
+    choice.keep_while_room(changes.chain(extremes), end);
     choice.keep_top_levels();
     choice.keep_headings();
     choice.write(&failures)
@@ -236,6 +238,12 @@ mod tests {
     fn the_line_where_a_steady_value_changes_stays_with_the_one_before() {
         let row = |n| format!("row {n} {} amount={} drift={}", name(n), n * 37 % 900, if n < 1_234 { 0 } else { 738 });
         assert_shows(&of(&lines(3_000, row), 2_000), &[&format!("]\n{}\n{}\n[… ", row(1_233), row(1_234))]);
+    }
+
+    #[test]
+    fn the_least_and_greatest_of_a_column_stay() {
+        let row = |n: usize| format!("{} size={} loss={}.5", name(n), 9_000 - n.abs_diff(1_200), 2 + n.abs_diff(1_700));
+        assert_shows(&of(&lines(3_000, row), 2_000), &[&row(1_200), &row(1_700)]);
     }
 
     #[test]

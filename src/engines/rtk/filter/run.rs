@@ -8,6 +8,7 @@ use super::sheet::Sheet;
 use super::template::Template;
 use crate::engines::rtk::Intensity;
 use crate::engines::trouble::reports_failure;
+use crate::text::split_number;
 
 pub struct Run<'a, 's> {
     sheet: &'s mut Sheet<'a>,
@@ -107,7 +108,10 @@ impl<'a, 's> Run<'a, 's> {
 
     /// Whether the line reports a failure that `rule` would remove without knowing it.
     fn is_protected(&self, rule: &Rule, at: usize) -> bool {
-        !rule.knows_failures && !matches!(rule.action, Action::Keep) && reports_failure(self.sheet.line(at).trimmed)
+        let line = self.sheet.line(at).trimmed;
+        // `414 | raise KeyError` is source that a compiler quotes.
+        let is_quoted = || split_number(line).is_some_and(|(_, rest)| rest.starts_with(" |"));
+        !rule.knows_failures && !matches!(rule.action, Action::Keep) && reports_failure(line) && !is_quoted()
     }
 
     /// The first of `lines` that is taken, or that does not trail after the rule's first line.

@@ -95,6 +95,13 @@ fn the_text_chooses_the_filter_when_the_command_is_a_script() {
 }
 
 #[test]
+fn quoted_source_that_names_an_error_goes_with_its_neighbours() {
+    let finding = "F841 unused\n --> a.py:1:1\n  |\n1 | x = 1\n  | ^\n2 | raise KeyError\n  |\nhelp: Remove it\n  |\n2 | raise KeyError\n\n";
+    let shown = apply(&Catalogue::builtin(), "ruff check", &finding.repeat(9)).unwrap().text;
+    assert!(shown.contains("1 | x = 1") && !shown.contains("KeyError"), "{shown}");
+}
+
+#[test]
 fn lines_cut_in_many_places_share_a_note_that_says_so() {
     let text = format!("{}test io::writes ... FAILED\n", passing(3)).repeat(9);
     let shown = apply(&Catalogue::builtin(), "cargo test", &text).unwrap().text;

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::layout::{Layout, Placed};
 use crate::engines::outline::{Part, is_option};
 
-const LEGEND: &str = "[… left out in places below: line wrapping, and sentences wherever a note stands, with any names found only there]\n";
+const LEGEND: &str = "[… left out in places below: line wrapping, and sentences. Each note lists the names that only those sentences had]\n";
 
 /// The paragraphs between entries are folded too in a text of this many bytes for each token that makes it long.
 const PARAGRAPHS_FROM: usize = 16;

@@ -119,7 +119,7 @@ fn broken_words_are_mended() {
 fn a_long_help_keeps_options_defaults_values_obligations_and_names() {
     let folded = help(&long_help());
     assert_eq!(folded.loss, Loss::Cut);
-    assert_holds(&folded.text, "sentences wherever a note stands");
+    assert_holds(&folded.text, "Each note lists the names");
     for n in 0..30 {
         let value = if n == 0 { " legacy" } else { "" };
         let expected = format!(
