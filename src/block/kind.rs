@@ -49,6 +49,8 @@ impl Kind {
         let purpose = Purpose::of(origin);
         match purpose {
             Purpose::Verbatim => Self::Verbatim,
+            // `pytest --junitxml=r.xml >/dev/null; cat r.xml`, where the earlier steps printed nothing.
+            Purpose::Read if Purpose::runs_then_dumps(origin) && Sample::of(body).is_report() => Self::Log,
             Purpose::Read if origin.command.is_some() || tool::takes_a_file(&origin.arguments) => Self::Source,
             // `read_query`, `read_graph`: it is given no file, and answers with data.
             Purpose::Read => Some(Sample::of(body)).filter(Sample::is_data).map_or(Self::Source, |_| Self::Json),

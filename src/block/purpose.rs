@@ -60,6 +60,16 @@ impl Purpose {
         }
     }
 
+    /// Whether a command's last step prints one whole file, and the others only run programs.
+    pub fn runs_then_dumps(origin: &Origin) -> bool {
+        let steps = origin.command.as_ref().and_then(|command| command.invocations.split_last());
+        steps.is_some_and(|(last, others)| {
+            Self::of_pipeline(last) == Self::DumpText
+                && last.operands().count() == 1
+                && others.iter().all(|step| Self::of_pipeline(step) == Self::Run)
+        })
+    }
+
     pub fn may_print_patch(self) -> bool {
         self >= Self::Patch || matches!(self, Self::Fetch | Self::Download)
     }

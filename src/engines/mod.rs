@@ -12,6 +12,7 @@ pub mod dedup;
 pub mod exec;
 mod headings;
 pub mod headroom;
+mod notable;
 mod notation;
 pub mod offload;
 mod outline;

@@ -4,8 +4,6 @@
 //!
 //! It reads a text in the tool's own layout, so that no line depends on a heading that an engine wrote.
 
-mod changes;
-mod extremes;
 mod long_line;
 mod rarity;
 
@@ -15,7 +13,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::trouble::reports_failure;
-use super::{headings, template};
+use super::{headings, notable, template};
 use crate::text::{self, runs};
 
 /// Failures may take this many times the room of one end, and rare lines and top levels this many each.
@@ -56,6 +54,10 @@ impl<'a> Lines<'a> {
         self.slice(at..at + 1).trim_ascii_end()
     }
 
+    fn iter(&self) -> impl ExactSizeIterator<Item = &'a str> {
+        (0..self.len()).map(|at| self.get(at))
+    }
+
     fn depth(&self, at: usize) -> usize {
         headings::depth(self.get(at), at == 0 || self.get(at - 1).is_empty())
     }
@@ -88,8 +90,8 @@ pub fn of(text: &str, end: usize) -> String {
     choice.keep_failures(&failures);
     let rare: Vec<_> = rarity::rare_lines(&choice.lines).into_iter().map(|at| choice.lines.around(at)).collect();
     choice.keep_while_room(rare.into_iter(), OTHER_ROOM * end);
-    let changes = changes::after_calm(&choice.lines).into_iter().map(|at| at - 1..at + 1);
-    let extremes = extremes::of_columns(&choice.lines).into_iter().map(|at| at..at + 1);
+    let changes = notable::changes(choice.lines.iter()).into_iter().map(|at| at - 1..at + 1);
+    let extremes = notable::extremes(choice.lines.iter()).into_iter().map(|at| at..at + 1);
     choice.keep_while_room(changes.chain(extremes), end);
     choice.keep_top_levels();
     choice.keep_headings();

@@ -1,18 +1,20 @@
-//! Records that repeat their keys: the first as it was printed, and the others as a table.
+//! Records that repeat their keys: the first as it was printed, and the others as a table. A line that a reader is
+//! likely to look for keeps its keys, since the header may be far above it.
 //!
 //! ```text
 //! step 1, loss = 0.52
-//! [reformatted as a table: 2 more like the line above]
+//! [reformatted as a table: 3 more like the line above]
 //! step loss
 //! 2 0.47
 //! 3 0.45
+//! step 4, loss = 0.44
 //! ```
 
 use std::ops::Range;
 
-use crate::engines::notation;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
 use crate::engines::trouble::reports_failure;
+use crate::engines::{notable, notation};
 
 const FEWEST_RECORDS: usize = 10;
 /// With more columns, a reader has to count them.
@@ -63,7 +65,8 @@ fn fields(line: &str) -> Option<Vec<Field<'_>>> {
         let padded = signed.or_else(|| after.strip_prefix(' ').filter(is_number))?;
         let own = if is_number(&padded) { padded.trim_start_matches(' ') } else { padded };
         let value = own.split(' ').next()?.trim_end_matches([',', ';']);
-        if value.is_empty() || value.contains(['"', '\t', '\r']) {
+        // With a sign of its own, a row of values could be read as a line that kept its keys.
+        if value.is_empty() || value.contains(['"', '=', '\t', '\r']) {
             return None;
         }
         fields.push(Field { key, label: &rest[..rest.len() - padded.len()], value });
@@ -114,7 +117,13 @@ fn tables<'a>(lines: &[Line<'_>], records: Vec<Record<'a>>, unit: &str, separato
             .iter()
             .map(|line| line.text.to_string());
         let heading = [notation::more_like(others.len(), unit), row(first, |field| field.key)];
-        let rows = others.iter().map(|record| row(record, |field| field.value));
+        let mut rows: Vec<_> = records.iter().map(|record| row(record, |field| field.value)).collect();
+        if first.lines.len() == 1 {
+            for at in sought(&rows) {
+                rows[at] = lines[records[at].lines.start].text.to_string();
+            }
+        }
+        let rows = rows.into_iter().skip(1);
         // A blank line ends the table.
         let end = (range.end < lines.len()).then(String::new);
         Edit {
@@ -125,4 +134,13 @@ fn tables<'a>(lines: &[Line<'_>], records: Vec<Record<'a>>, unit: &str, separato
     let is_table =
         |records: &&[Record<'_>]| records.len() >= FEWEST_RECORDS && (2..=MOST_KEYS).contains(&records[0].fields.len());
     records.chunk_by(follows).filter(is_table).map(table).filter(|edit| edit.saves(lines, LEAST_SAVING)).collect()
+}
+
+/// The rows that a loop was most likely run to show: the [`notable`] ones, the first with no finite number, and the last.
+fn sought(rows: &[String]) -> Vec<usize> {
+    let rows = || rows.iter().map(String::as_str);
+    let is_not_finite = |cell: &str| cell.parse().is_ok_and(|number: f64| !number.is_finite());
+    let diverges = rows().position(|row| row.split(' ').any(is_not_finite));
+    let notable = notable::changes(rows()).into_iter().chain(notable::extremes(rows()));
+    notable.chain(diverges).chain([rows().len() - 1]).collect()
 }

@@ -95,7 +95,7 @@ pub fn hits(mut lines: Lines) -> Lines {
     read
 }
 
-/// A table's rows are the record above its title, with other values in it.
+/// A table's rows are the record above its title, with other values in it, unless they have keys of their own.
 pub fn records(text: &str) -> Lines {
     let (mut read, mut lines): (Lines, _) = (Vec::new(), text.lines());
     while let Some(line) = lines.next() {
@@ -110,6 +110,10 @@ pub fn records(text: &str) -> Lines {
             if &found[2] == "paragraph" {
                 read.push(String::new());
                 read.extend(keys.split('|').zip(row.split('|')).map(|(key, value)| format!("{key}: {value}")));
+                continue;
+            }
+            if row.split(' ').count() > keys.split(' ').count() || row.contains('=') {
+                read.push(row.to_owned());
                 continue;
             }
             let mut values = row.split(' ');

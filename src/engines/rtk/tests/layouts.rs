@@ -133,3 +133,20 @@ fn sizes_name_their_directory_once() {
     );
     assert!(shown.ends_with("435 total\n") && shown.matches("billing").count() == 1);
 }
+
+#[test]
+fn a_table_of_records_keeps_the_keys_of_the_lines_that_a_reader_looks_for() {
+    let line = |n: usize| {
+        let loss = match n {
+            40 => "913.5".to_owned(),
+            70.. => "nan".to_owned(),
+            _ => format!("0.{}", 900 - n),
+        };
+        format!("step={n} loss={loss} retries={}", usize::from(n >= 55))
+    };
+    let shown = shrink(&lines(90, line));
+    assert_shows(&shown, &["\n39 0.861 0\n", "\n71 nan 1\n"]);
+    for n in [40, 55, 70, 89] {
+        assert_shows(&shown, &[&format!("\n{}\n", line(n))]);
+    }
+}

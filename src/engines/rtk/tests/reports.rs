@@ -40,3 +40,13 @@ fn other_xml_and_a_part_of_a_report_stay_exact() {
     let report = format!("<testsuite>{}", passing(90));
     assert_eq!(after("head -c 9000 junit.xml", &report), report);
 }
+
+#[test]
+fn a_report_is_folded_after_the_quiet_run_that_wrote_it_but_not_beside_another_file() {
+    let report = format!("<testsuite>{}</testsuite>", passing(90));
+    let shown = after("pytest --junitxml=r.xml >/dev/null; cat r.xml", &report);
+    assert_eq!(shown, "<testsuite>[… 90 passing testcase elements]</testsuite>");
+    for command in ["pytest -q >/dev/null; cat r.xml pom.xml", "cat r.xml; cat pom.xml; make -s"] {
+        assert_eq!(after(command, &report), report);
+    }
+}
