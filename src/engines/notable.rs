@@ -1,5 +1,5 @@
-//! The lines that a reader looks for among many of one shape: where a steady value changes, and where a column has its
-//! least or greatest number.
+//! The lines that a reader looks for among many of one shape: where a steady value changes, where a number jumps, and
+//! where a column has its least or greatest number.
 
 use std::cmp::Reverse;
 
@@ -32,6 +32,31 @@ pub fn changes<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
     }
     found.sort_unstable();
     found.into_iter().take(MOST_CHANGES).map(|(_, at)| at).collect()
+}
+
+/// For each column of numbers, the line where it leaves its usual steps by the most: a spike, a reset or a skipped count.
+pub fn jumps<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    let mut columns: [Vec<(f64, usize)>; WORDS] = Default::default();
+    for (at, line) in lines.enumerate() {
+        for (column, word) in columns.iter_mut().zip(line.split_ascii_whitespace()) {
+            column.extend(number(word).map(|number| (number, at)));
+        }
+    }
+    columns.iter().filter_map(|numbers| jump(numbers)).collect()
+}
+
+fn jump(numbers: &[(f64, usize)]) -> Option<usize> {
+    let steps = || numbers.windows(2).map(|pair| (pair[1].0 - pair[0].0, pair[1].1));
+    let mut sorted: Vec<_> = steps().map(|(step, _)| step).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let (tail, last) = (sorted.len().div_ceil(20), sorted.len().checked_sub(1)?);
+    let (low, high) = (*sorted.get(tail)?, sorted[last - tail]);
+    // The small term absorbs the rounding in steps that are all meant to be the same.
+    let reach = 10.0 * (high - low).abs() + 1e-6 * high.abs();
+    let excess = |step: f64| (low - step).max(step - high) - reach;
+    let most = excess(sorted[0]).max(excess(sorted[last]));
+    // The way back from a spike is about as long as the way there, which comes first.
+    steps().find(|(step, _)| most > 0.0 && excess(*step) >= most / 2.0).map(|(_, at)| at)
 }
 
 /// The numbers that one place in the lines has had: how many, and the least and the greatest with their lines.

@@ -8,13 +8,27 @@ const UUID_LENGTH: usize = 36;
 /// A shorter run of hex digits may be a number with a unit, such as `30d`.
 const SHORTEST_HEX_ID: usize = 7;
 
-/// One of the places in which lines of a template may differ.
+/// One of the places in which lines of a template may differ: a run of digits, or the hash of an id. `1.234,5` is three
+/// runs, so that no locale's way of writing numbers is assumed. A long log has millions, so each is one word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Field {
-    /// A run of digits. `1.234,5` is three of them, so that no locale's way of writing numbers is assumed.
-    Digits(u64),
-    /// A hash of an id, which has no size.
-    Id(u64),
+pub struct Field(u64);
+
+impl Field {
+    const ID_BIT: u64 = 1 << 63;
+
+    fn id(text: &[u8]) -> Self {
+        Self(XxHash3_64::oneshot(text) | Self::ID_BIT)
+    }
+
+    fn digits(text: &[u8]) -> Self {
+        let add = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+        Self(text.iter().fold(0, add).min(Self::ID_BIT - 1))
+    }
+
+    /// `None` for an id, which has no size.
+    pub fn number(self) -> Option<u64> {
+        (self.0 < Self::ID_BIT).then_some(self.0)
+    }
 }
 
 /// A hash of the template of `line`.
@@ -38,11 +52,8 @@ pub fn read(line: &str, mut found: impl FnMut(usize, Field)) -> u64 {
         let may_be_long =
             word + SHORTEST_HEX_ID <= digits.end || bytes.get(digits.end).is_some_and(u8::is_ascii_alphabetic);
         let (start, end, field) = match (is_new_word && may_be_long).then(|| id_length(&bytes[word..])).flatten() {
-            Some(length) => (word, word + length, Field::Id(XxHash3_64::oneshot(&bytes[word..word + length]))),
-            None => {
-                let add = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
-                (digit, digits.end, Field::Digits(bytes[digit..digits.end].iter().fold(0, add)))
-            }
+            Some(length) => (word, word + length, Field::id(&bytes[word..word + length])),
+            None => (digit, digits.end, Field::digits(&bytes[digit..digits.end])),
         };
         hash = mix(hash, &bytes[done..start]);
         found(start, field);

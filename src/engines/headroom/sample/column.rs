@@ -5,6 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::ODD_ROWS;
+use super::spellings::Spellings;
 use super::trouble::Signal;
 use crate::engines::trouble::reports_failure;
 
@@ -103,9 +104,7 @@ pub struct Column<'a> {
     pub numbers: Vec<(f64, usize)>,
     pub range: Option<(Cell<'a>, Cell<'a>)>,
     pub is_unsorted: bool,
-    /// Whether its numbers, if they came as text, might be in another order than it seems. With unlike fractions, `3.10` may
-    /// be a version after `3.9`, and `1.234` a thousand more than `234`.
-    pub is_ambiguous: bool,
+    pub spellings: Spellings,
     /// Whether its dates differ in their form or zone, so that their order as text is not their order in time.
     pub has_unlike_dates: bool,
     /// The least and greatest of the texts that are dates, and how many those are.
@@ -185,9 +184,7 @@ impl<'a> Column<'a> {
 
     fn add_number(&mut self, row: usize, cell: Cell<'a>) {
         let (least, greatest) = self.range.get_or_insert((cell, cell));
-        let fraction =
-            |text: &str| text.len() - text.bytes().rposition(|byte| matches!(byte, b'.' | b',')).unwrap_or(text.len());
-        self.is_ambiguous |= fraction(cell.text) != fraction(least.text);
+        self.spellings.add_number(cell.text);
         if greatest.is_below(cell) {
             *greatest = cell;
         } else if !self.numbers.is_empty() {
@@ -203,8 +200,7 @@ impl<'a> Column<'a> {
         self.text_bytes += text.len();
         self.longest = self.longest.max((text.len(), row));
         let bare = text.strip_prefix('"').unwrap_or(text);
-        // It may be a number in a form that is not read here.
-        self.is_ambiguous |= bare.bytes().any(|byte| byte.is_ascii_digit());
+        self.spellings.add_text(bare);
         if let [b'1' | b'2', _, _, _, b'-' | b'/', _, _, b'-' | b'/', ..] = bare.as_bytes() {
             let (least, greatest, count) = self.dates.unwrap_or((text, text, 0));
             let zone =

@@ -41,7 +41,7 @@ fn facts(column: &Column<'_>, is_json: bool) -> Vec<String> {
         (Some(values), ..) if is_listed(&values) && (values.len() < numbers + texts || numbers == 0) => {
             facts.extend(values.iter().map(counted));
         }
-        (_, Some((least, greatest)), _) if numbers > texts && (is_json || !column.is_ambiguous) => {
+        (_, Some((least, greatest)), _) if numbers > texts && (is_json || !column.spellings.are_ambiguous()) => {
             facts.push(format!("{} to {}", least.text, greatest.text));
             facts.extend(if column.is_unsorted { mean(column) } else { Some("ascending".to_owned()) });
             facts.extend((texts > 0).then(|| format!("not a number×{texts}")));

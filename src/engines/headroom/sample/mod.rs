@@ -4,6 +4,7 @@ mod column;
 mod facts;
 mod oddities;
 mod profile;
+mod spellings;
 mod trouble;
 
 use std::ops::Range;
@@ -57,7 +58,7 @@ impl Sampler<'_> {
             .unwrap_or_else(|| Original::new(self.context.principal, self.context.block.share(text)));
         let unusual = match (odd.len(), has_more) {
             (0, _) => String::new(),
-            (count, false) => format!(", and {count} unusual ({reasons})"),
+            (count, false) => format!(", and {count} unusual between them ({reasons})"),
             (count, true) => format!(", and {count} of the unusual ones ({reasons}); there are more"),
         };
         let facts = facts::of(&profile).map(|facts| format!(". All {total} rows: {facts}")).unwrap_or_default();

@@ -122,7 +122,7 @@ fn the_marker_of_an_escaped_array_retrieves_what_was_sent() {
 fn the_note_says_what_made_a_row_unusual() {
     let mut rows = hosts(600);
     (rows[250]["state"], rows[300]["port"]) = (json!("draining"), json!(900_000));
-    assert_shows(&shown(Kind::Json, &pretty(&rows)), &["and 2 unusual (rare state, extreme port)"]);
+    assert_shows(&shown(Kind::Json, &pretty(&rows)), &["and 2 unusual between them (rare state, extreme port)"]);
 }
 
 #[test]

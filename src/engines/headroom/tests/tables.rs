@@ -42,6 +42,13 @@ fn a_range_is_given_only_where_it_holds_however_the_cells_are_read() {
 }
 
 #[test]
+fn prices_without_their_trailing_zeros_have_a_range() {
+    let row = |n: usize| format!("{n},{},{}.{}", (n * 37 % 5000) as f64 / 100.0, n % 30, ["04", "9", "10"][n % 3]);
+    let rewrite = shown(Kind::Table, &format!("id,total,release\n{}", crate::testing::lines(600, row)));
+    assert_shows(&rewrite, &["total 0 to 49.95, mean≈", "release varied"]);
+}
+
+#[test]
 fn long_csv_keeps_its_ends_its_outliers_and_its_damaged_rows() {
     let row = |n: usize| match n {
         300 => "300,-999.0,sun\r\n".to_owned(),

@@ -27,7 +27,10 @@ fn frame(lines: &[Line<'_>], at: usize) -> Option<(usize, Raiser)> {
         return None;
     }
     let is_python = |text: &str| text.trim_ascii_start().starts_with("File \"") && text.contains("\", line ");
-    let is_pytest = line.indent() == 0 && next.starts_with("    ") && text.contains(".py:") && text.contains(": in ");
+    let is_pytest = line.indent() == 0
+        && next.starts_with("    ")
+        && (text.contains(".py:") || text.starts_with("<frozen "))
+        && text.contains(": in ");
     if is_python(text) || is_pytest {
         let quoted =
             |next: &&Line<'_>| next.indent() > line.indent() && !is_python(&next.text) && next.role != Role::Final;

@@ -31,8 +31,8 @@ struct Log {
     /// For each line that may go, the number of its template. They are numbered as they first come.
     routine: Vec<Option<usize>>,
     templates: usize,
-    /// The fields of all lines, each with where it starts, and each line's range among them.
-    fields: Vec<(usize, Field)>,
+    /// The fields of all lines, and each line's range among them.
+    fields: Vec<Field>,
     spans: Vec<Range<usize>>,
 }
 
@@ -41,7 +41,7 @@ impl Log {
         let (mut fields, mut spans) = (Vec::new(), Vec::with_capacity(lines.len()));
         let keys = lines.iter().enumerate().filter_map(|(index, line)| {
             let start = fields.len();
-            let key = line.is_plain().then(|| template::read(&line.text, |at, field| fields.push((at, field))));
+            let key = line.is_plain().then(|| template::read(&line.text, |_, field| fields.push(field)));
             spans.push(start..fields.len());
             Some((key?, index))
         });
@@ -66,8 +66,10 @@ impl Log {
         let text = &lines[same[0]].text;
         let time = timestamp(text).unwrap_or_default();
         let mut follows_a_change = false;
-        for (place, (at, usual)) in self.fields[self.spans[same[0]].clone()].iter().enumerate() {
-            let value = |&line: &usize| Some((self.fields[self.spans[line].clone()].get(place)?.1, line));
+        let mut first = Vec::new();
+        template::read(text, |at, field| first.push((at, field)));
+        for (place, (at, usual)) in first.iter().enumerate() {
+            let value = |&line: &usize| Some((*self.fields[self.spans[line].clone()].get(place)?, line));
             // A fraction says little beside the whole number before it, unless that never changes.
             let is_fraction = follows_a_change && matches!(text.as_bytes()[..*at], [.., b'0'..=b'9', b'.' | b',']);
             follows_a_change = same.iter().filter_map(value).any(|(field, _)| field != *usual);

@@ -30,10 +30,7 @@ pub fn find(values: &mut Values, mut found: impl FnMut(usize)) {
     if same.len() <= KINDS && same.len() < values.len() {
         return same.iter().for_each(|same| found(same[0].1));
     }
-    let number = |&(field, line): &(Field, usize)| match field {
-        Field::Digits(number) => Some((number as f64, line)),
-        Field::Id(_) => None,
-    };
+    let number = |&(field, line): &(Field, usize)| Some((field.number()? as f64, line));
     let Some(numbers) = values.iter().map(number).collect::<Option<Vec<_>>>() else { return };
     let (tenth, last) = (numbers.len() / 10, numbers.len() - 1);
     let (low, high) = (numbers[tenth].0, numbers[last - tenth].0);

@@ -141,6 +141,6 @@ fn sought(rows: &[String]) -> Vec<usize> {
     let rows = || rows.iter().map(String::as_str);
     let is_not_finite = |cell: &str| cell.parse().is_ok_and(|number: f64| !number.is_finite());
     let diverges = rows().position(|row| row.split(' ').any(is_not_finite));
-    let notable = notable::changes(rows()).into_iter().chain(notable::extremes(rows()));
+    let notable = notable::changes(rows()).into_iter().chain(notable::jumps(rows()));
     notable.chain(diverges).chain([rows().len() - 1]).collect()
 }

@@ -142,11 +142,11 @@ fn a_table_of_records_keeps_the_keys_of_the_lines_that_a_reader_looks_for() {
             70.. => "nan".to_owned(),
             _ => format!("0.{}", 900 - n),
         };
-        format!("step={n} loss={loss} retries={}", usize::from(n >= 55))
+        format!("step={n} loss={loss} retries={} seen={}", usize::from(n >= 55), 20 * n - usize::from(n >= 12))
     };
     let shown = shrink(&lines(90, line));
-    assert_shows(&shown, &["\n39 0.861 0\n", "\n71 nan 1\n"]);
-    for n in [40, 55, 70, 89] {
+    assert_shows(&shown, &["\n39 0.861 0 779\n", "\n41 0.859 0 819\n", "\n71 nan 1 1419\n"]);
+    for n in [12, 40, 55, 70, 89] {
         assert_shows(&shown, &[&format!("\n{}\n", line(n))]);
     }
 }

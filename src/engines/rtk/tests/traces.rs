@@ -16,6 +16,13 @@ fn a_python_trace_keeps_the_users_frames_and_the_one_that_raised() {
 }
 
 #[test]
+fn the_frames_of_pythons_importer_fold_in_a_short_trace() {
+    let importer = lines(9, |n| format!("<frozen importlib._bootstrap>:11{n}4: in _find_and_load\n    ???"));
+    let own = "shop/cart.py:3: in <module>\n    import rates\nE   ModuleNotFoundError: No module named 'rates'\n";
+    assert_eq!(shrink(&format!("{importer}{own}")), format!("[… 9 library frames]\n{own}"));
+}
+
+#[test]
 fn other_languages_traces_keep_their_causes_and_the_users_frames() {
     let cases = [
         ("\tat org.junit.runner.Runner.NAME(Runner.java:137)", "\tat com.example.Cart.total(Cart.java:6)"),
