@@ -34,6 +34,7 @@ pub mod cli;
 pub mod engines;
 mod escaped;
 pub mod graph;
+mod heap;
 pub mod json;
 pub mod ledger;
 pub mod record;

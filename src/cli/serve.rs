@@ -40,25 +40,30 @@ impl Serve {
         telemetry::install();
         let upstreams = self.upstreams.all()?;
         let compressor = Arc::new(settings.compressor()?);
-        tokio::runtime::Runtime::new()?.block_on(async {
-            let (socket, tcp) = (settings.socket()?, self.tcp(&compressor.pipelines.registry).await?);
-            let listeners = Listeners {
-                socket,
-                socket_mode: self.socket_mode,
-                metrics: self.metrics_listen,
-                tcp,
-                upstreams,
-                caching: self.caching.into(),
-            };
-            let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-            let stop = CancellationToken::new();
-            let on_signal = stop.clone().drop_guard();
-            tokio::spawn(async move {
-                tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-                drop(on_signal);
-            });
-            server::serve(compressor, listeners, stop).await
-        })
+        tokio::runtime::Builder::new_multi_thread()
+            .on_thread_start(crate::heap::reserve)
+            .enable_all()
+            .build()?
+            .block_on(async {
+                let (socket, tcp) = (settings.socket()?, self.tcp(&compressor.pipelines.registry).await?);
+                let listeners = Listeners {
+                    socket,
+                    socket_mode: self.socket_mode,
+                    metrics: self.metrics_listen,
+                    tcp,
+                    upstreams,
+                    caching: self.caching.into(),
+                };
+                let (mut terminate, mut interrupt) =
+                    (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+                let stop = CancellationToken::new();
+                let on_signal = stop.clone().drop_guard();
+                tokio::spawn(async move {
+                    tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+                    drop(on_signal);
+                });
+                server::serve(compressor, listeners, stop).await
+            })
     }
 
     async fn tcp(&self, registry: &Registry) -> anyhow::Result<Option<Tcp>> {

@@ -102,9 +102,6 @@ impl Compressor {
 
     /// For a process that stays: builds on another thread what the first requests would otherwise wait for.
     pub fn warm_up(&self) {
-        // glibc gives memory back above twice the largest block that has been freed (see mallopt(3)). Without this, each
-        // long request would fault its buffers in again.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
         let graph = self.pipelines.default();
         // Without the thread, each part is built on first use.
         let _ = std::thread::Builder::new().name("wring-warm-up".into()).spawn(move || {
