@@ -141,8 +141,8 @@ fn close(lines: &[&str], members: &[usize], is_first: bool) -> Option<Closed> {
     let last_row = (0..members.len()).rfind(|&index| !is_drawn(index))?;
     let text = |index: usize| match is_drawn(index) {
         false => texts.next(),
-        // It parts groups of rows, or rows from their total.
-        true => (first_row + 1 < index && index < last_row).then(|| "---".to_owned()),
+        // It parts groups of rows, or rows from their total. Three dashes would read as a command's `echo ---`.
+        true => (first_row + 1 < index && index < last_row).then(|| "-".repeat(8)),
     };
     let closed = Closed { lines: members.iter().copied().zip((0..members.len()).map(text)).collect(), has_header };
     let sample = || closed.lines.iter().take(SAMPLE);

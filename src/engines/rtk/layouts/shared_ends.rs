@@ -145,17 +145,30 @@ fn run<'a>(lines: &[Line<'_>], ends: &[Option<Ends<'a>>], pairs: &[usize]) -> (u
     if length < FEWEST_LINES { (0, None) } else { (length, Some(shared)) }
 }
 
-/// Whether a start or an end can be read apart from its lines: it is words or a date, and not a part of a list.
+/// Whether a start or an end can be read apart from its lines: it is words or a date, and not a part of a list or of a
+/// quoted name.
 fn is_a_phrase(text: &str) -> bool {
     let count = |marks: &[char]| text.matches(marks).count();
     let is_date = || text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(['-', '/', ':']);
-    (text.contains(char::is_alphabetic) || is_date()) && count(&['(', '[', '{']) == count(&[')', ']', '}'])
+    let splits_a_name =
+        text.rsplit(' ').next().is_some_and(|word| word.matches(['\'', '"']).count() == 1 && word.ends_with('/'));
+    (text.contains(char::is_alphabetic) || is_date())
+        && count(&['(', '[', '{']) == count(&[')', ']', '}'])
+        && !splits_a_name
+}
+
+/// The shared `end` of `line`, less a first word that may be the unit of a number before it.
+fn after_unit<'a>(end: &'a str, line: &str) -> &'a str {
+    let follows_a_number = line[..line.len() - end.len()].ends_with(|last: char| last.is_ascii_digit());
+    let word = end.split(' ').nth(1).filter(|word| follows_a_number && !word.contains(['=', '(', '[', '"']));
+    word.map_or(end, |unit| &end[1 + unit.len()..])
 }
 
 fn edit(lines: &[Line<'_>], mut range: std::ops::Range<usize>, shared: Ends<'_>) -> Option<Edit> {
     // An indented line after them would be read as one of them.
     range.end -= usize::from(lines.get(range.end).is_some_and(|next| next.text.starts_with([' ', '\t'])));
     let (start, end) = shared.whole();
+    let end = after_unit(end, &lines[range.start].text);
     let [(start, start_tokens), (end, end_tokens)] = [start, end].map(|text| {
         Some((text, count(text.trim_ascii_end())))
             .filter(|(text, tokens)| *tokens >= FEWEST_TOKENS && is_a_phrase(text))

@@ -59,6 +59,13 @@ fn what_lines_start_and_end_with_is_stated_once_and_a_failure_stays_whole() {
 }
 
 #[test]
+fn a_number_keeps_its_unit_and_a_quoted_path_its_start() {
+    let used = shrink(&lines(40, |n| format!("{} uses {n} MB of the shared quota", name(n))));
+    assert_shows(&used, &["each end with \" of the shared quota\"]", " uses 39 MB\n"]);
+    assert_unchanged(&lines(40, |n| format!("'vendor/mocha/lib/{}.js' -> '../{n}.js'", name(n))));
+}
+
+#[test]
 fn a_row_of_numbers_is_not_split() {
     assert_unchanged(&lines(30, |n| format!("[{n}, 0, 0, 0, 0, 0, 0, 0, 0, 0]")));
     assert_unchanged(&lines(30, |n| format!("1 1 1 1 1 1 1 1 {n} 0 0 0 0 0 0 0 0")));
