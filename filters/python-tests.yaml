@@ -18,6 +18,9 @@ filters:
               - '^{cachedir|rootdir|configfile|testpaths|plugins|asyncio|metadata|django|benchmark|base tempdir}: {*}'
               - '^{hypothesis profile|timeout:|timeout method:|timeout func_only:} {*}'
             omits: pytest's header
+      - rewrite: '^collecting {*}collected {count=int} {items=*}'
+        to: 'collected {count} {items}'
+        omits: pytest's header
       - drop:
           - '^{word}::{word} PASSED [{_}{int}%]'
           - '^{word}::{word}[{*}] PASSED [{_}{int}%]'
@@ -62,6 +65,8 @@ filters:
             omits: hints
           - drop: ['^self = <{word} object at 0x{hex}>', '^[gw{int}] {word} -- Python {*}']
             omits: addresses of self and worker names
+      - rewrite: '^----{[-]} Captured {title=*} ----{[-]}'
+        to: '--- Captured {title} ---'
       - fold: '^  {word}:{int}: {word}Warning: {*}'
         while: '^    {*}'
         omits: source under warnings
@@ -138,10 +143,10 @@ filters:
           - '>       return prices[name]'
           - "KeyError: 'cake'"
           - till.py:7
-          - asking for cake
+          - "\n--- Captured stdout call ---\nasking for cake"
           - SKIPPED (no coupons yet)
           - 2 failed, 2 passed, 1 skipped
-        gone: ['test_tea[1]', cachedir, 'basket = []']
+        gone: ['test_tea[1]', cachedir, collecting, 'basket = []']
       - command: python -m pytest
         captured: true
         input: |
