@@ -12,7 +12,8 @@ static SOURCE: LazyLock<String> = LazyLock::new(|| {
     files.sort();
     files.iter().filter_map(|file| std::fs::read_to_string(file).ok()).collect()
 });
-static LINES: LazyLock<Vec<&str>> = LazyLock::new(|| SOURCE.lines().collect());
+/// A text with a patch's header in it might be a patch, and so would be left alone.
+static LINES: LazyLock<Vec<&str>> = LazyLock::new(|| SOURCE.lines().filter(|line| !line.contains("diff --")).collect());
 static WORDS: LazyLock<Vec<&str>> =
     LazyLock::new(|| SOURCE.split(|c: char| !c.is_ascii_lowercase()).filter(|word| word.len() > 2).collect());
 
