@@ -34,7 +34,8 @@ pub fn changes<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
     found.into_iter().take(MOST_CHANGES).map(|(_, at)| at).collect()
 }
 
-/// For each column of numbers, the line where it leaves its usual steps by the most: a spike, a reset or a skipped count.
+/// For each column of numbers, the line where it leaves its usual steps by the most, as in a spike, a reset or a skipped
+/// count, and the line where it first falls below zero after a long time.
 pub fn jumps<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
     let mut columns: [Vec<(f64, usize)>; WORDS] = Default::default();
     for (at, line) in lines.enumerate() {
@@ -42,7 +43,13 @@ pub fn jumps<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<usize> {
             column.extend(number(word).map(|number| (number, at)));
         }
     }
-    columns.iter().filter_map(|numbers| jump(numbers)).collect()
+    // Many words of hex read as numbers too, so nearly every line up to the last must have one.
+    let numeric = columns.iter().filter(|numbers| numbers.last().is_some_and(|(_, at)| numbers.len() * 10 > at * 9));
+    numeric.flat_map(|numbers| [jump(numbers), first_negative(numbers)]).flatten().collect()
+}
+
+fn first_negative(numbers: &[(f64, usize)]) -> Option<usize> {
+    numbers.iter().find(|(number, _)| *number < 0.0).map(|(_, at)| *at).filter(|at| *at >= STEADY)
 }
 
 fn jump(numbers: &[(f64, usize)]) -> Option<usize> {

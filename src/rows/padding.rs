@@ -184,8 +184,16 @@ impl Layout {
             };
             (rows[0][column].words == 0 || body.iter().all(|row| row[column].words == 0)) && rows.iter().all(is_joined)
         };
+        // A name with nothing under it, beside values with no name, is a header that does not line up with its rows.
+        let is_unnamed = |column: usize| rows[0].get(column).is_some_and(|name| name.words == 0);
+        let is_astray = |column: usize| {
+            body.iter().all(|row| row[column].words == 0)
+                && (is_unnamed(column + 1) || column > 1 && is_unnamed(column - 1))
+        };
+        let splits_a_bracket = |row: &Vec<Cell<'_>>| row.iter().any(|cell| cell.text == "(" || cell.text == "[");
         if width < 2
-            || has_header && !is_barred && (0..width).any(is_half)
+            || !is_barred && body.iter().any(splits_a_bracket)
+            || has_header && !is_barred && (0..width).any(|column| is_half(column) || is_astray(column))
             || is_drawing
             || with_gaps * 10 > rows.len()
             || body.iter().any(|row| is_compared(row) || splits_a_quotation(row))

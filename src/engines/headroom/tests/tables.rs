@@ -46,6 +46,11 @@ fn prices_without_their_trailing_zeros_have_a_range() {
     let row = |n: usize| format!("{n},{},{}.{}", (n * 37 % 5000) as f64 / 100.0, n % 30, ["04", "9", "10"][n % 3]);
     let rewrite = shown(Kind::Table, &format!("id,total,release\n{}", crate::testing::lines(600, row)));
     assert_shows(&rewrite, &["total 0 to 49.95, mean≈", "release varied"]);
+    let row = |n: usize| format!("{n},{}", if n == 300 { -41.5 } else { (n % 90) as f64 / 4.0 });
+    assert_shows(
+        &shown(Kind::Table, &format!("id,fare\n{}", crate::testing::lines(600, row))),
+        &["fare -41.5 to 22.25"],
+    );
 }
 
 #[test]

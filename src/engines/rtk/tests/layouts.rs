@@ -16,6 +16,13 @@ fn a_full_table_is_parted_by_spaces_and_one_with_an_empty_cell_by_bars() {
 }
 
 #[test]
+fn a_table_stays_if_its_header_is_out_of_line_or_a_bracket_is_padded() {
+    assert_unchanged(&format!(" Size    Count\n{}", lines(30, |n| format!("      {}  {:<10}", n % 10, n * 37))));
+    let row = |n: usize| format!("{:<12} ({:5.1}%)     {}", name(n), n as f64 * 1.7, n * 11);
+    assert_unchanged(&lines(30, row));
+}
+
+#[test]
 fn rows_after_a_title_are_closed_up_with_their_header() {
     let table = jobs(|_| ["08:11", "09:13"]) + "\nlater:\njob1             10:15\n";
     assert_shows(&shrink(&table), &["Name|Succeeded|Aborted\n", "\nlater:\njob1||10:15\n"]);
@@ -139,6 +146,14 @@ fn sizes_name_their_directory_once() {
         &["[each file name below starts with \"services/billing/\"]\n", &format!(" 7 {}.py\n", name(7))],
     );
     assert!(shown.ends_with("435 total\n") && shown.matches("billing").count() == 1);
+}
+
+#[test]
+fn a_record_keeps_its_keys_where_a_number_turns_negative_and_not_for_hex_that_looks_like_a_number() {
+    let line = |n: usize| format!("step={n} stock={} mask={:04x}", 160 - 2 * n as i64, n * 240 + 8_400);
+    let shown = shrink(&lines(120, line));
+    let whole: Vec<_> = shown.lines().filter(|line| line.contains('=')).collect();
+    assert_eq!(whole, [0, 81, 119].map(line));
 }
 
 #[test]
