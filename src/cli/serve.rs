@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Context;
+use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -13,7 +14,7 @@ use super::caching::CacheFlags;
 use super::upstreams::Upstreams;
 use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
-use crate::telemetry;
+use crate::{heap, telemetry};
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -40,30 +41,26 @@ impl Serve {
         telemetry::install();
         let upstreams = self.upstreams.all()?;
         let compressor = Arc::new(settings.compressor()?);
-        tokio::runtime::Builder::new_multi_thread()
-            .on_thread_start(crate::heap::reserve)
-            .enable_all()
-            .build()?
-            .block_on(async {
-                let (socket, tcp) = (settings.socket()?, self.tcp(&compressor.pipelines.registry).await?);
-                let listeners = Listeners {
-                    socket,
-                    socket_mode: self.socket_mode,
-                    metrics: self.metrics_listen,
-                    tcp,
-                    upstreams,
-                    caching: self.caching.into(),
-                };
-                let (mut terminate, mut interrupt) =
-                    (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-                let stop = CancellationToken::new();
-                let on_signal = stop.clone().drop_guard();
-                tokio::spawn(async move {
-                    tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
-                    drop(on_signal);
-                });
-                server::serve(compressor, listeners, stop).await
-            })
+        let runtime = Builder::new_multi_thread().on_thread_start(heap::reserve).enable_all().build()?;
+        runtime.block_on(async {
+            let (socket, tcp) = (settings.socket()?, self.tcp(&compressor.pipelines.registry).await?);
+            let listeners = Listeners {
+                socket,
+                socket_mode: self.socket_mode,
+                metrics: self.metrics_listen,
+                tcp,
+                upstreams,
+                caching: self.caching.into(),
+            };
+            let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+            let stop = CancellationToken::new();
+            let on_signal = stop.clone().drop_guard();
+            tokio::spawn(async move {
+                tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+                drop(on_signal);
+            });
+            server::serve(compressor, listeners, stop).await
+        })
     }
 
     async fn tcp(&self, registry: &Registry) -> anyhow::Result<Option<Tcp>> {

@@ -3,8 +3,8 @@
 
 use std::cmp::Reverse;
 
-/// A word is steady once this many lines in a row have it.
-const STEADY: usize = 30;
+/// A value is steady once this many lines in a row have it.
+pub const STEADY: usize = 30;
 /// How many words of a line are read, from one end or from each.
 const WORDS: usize = 8;
 /// The most changes that are given. Where they are many, those after the longest calms come first.

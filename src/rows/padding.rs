@@ -175,6 +175,8 @@ impl Layout {
             |row: &Vec<Cell<'_>>| row.iter().filter(|cell| cell.text.matches('"').count() % 2 == 1).count() > 1;
         // Columns that the grid could not part would no longer line up.
         let with_gaps = rows.iter().filter(|row| row.iter().any(|cell| cell.text.contains("  "))).count();
+        let is_unnamed = |column: usize| rows[0].get(column).is_some_and(|name| name.words == 0);
+        let has_no_values = |column: usize| body.iter().all(|row| row[column].words == 0);
         // A word that is one space from the next column's may be half of a cell: a name with nothing under it, as in
         // `% Time`, or a value with no name over it.
         let is_half = |column: usize| {
@@ -182,14 +184,11 @@ impl Layout {
                 let touches = |pair: &[Cell<'_>]| pair[0].columns.end + 1 == pair[1].columns.start;
                 row[column].words == 0 || row[column.saturating_sub(1)..width.min(column + 2)].windows(2).any(touches)
             };
-            (rows[0][column].words == 0 || body.iter().all(|row| row[column].words == 0)) && rows.iter().all(is_joined)
+            (is_unnamed(column) || has_no_values(column)) && rows.iter().all(is_joined)
         };
         // A name with nothing under it, beside values with no name, is a header that does not line up with its rows.
-        let is_unnamed = |column: usize| rows[0].get(column).is_some_and(|name| name.words == 0);
-        let is_astray = |column: usize| {
-            body.iter().all(|row| row[column].words == 0)
-                && (is_unnamed(column + 1) || column > 1 && is_unnamed(column - 1))
-        };
+        let is_astray =
+            |column: usize| has_no_values(column) && (is_unnamed(column + 1) || column > 1 && is_unnamed(column - 1));
         let splits_a_bracket = |row: &Vec<Cell<'_>>| row.iter().any(|cell| cell.text == "(" || cell.text == "[");
         if width < 2
             || !is_barred && body.iter().any(splits_a_bracket)

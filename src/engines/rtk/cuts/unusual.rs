@@ -1,11 +1,10 @@
 //! Which of the values that one field takes across a template's lines a reader would want to see.
 
+use crate::engines::notable::STEADY;
 use crate::engines::template::Field;
 
 /// A field with up to this many values is a status or a kind, and each value gets an example.
 const KINDS: usize = 8;
-/// A value is steady once this many lines in a row have it.
-const STEADY: usize = 30;
 /// How many lines are kept for one rare value, or for one field's outliers.
 const EXAMPLES: usize = 10;
 
