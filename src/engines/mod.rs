@@ -21,7 +21,6 @@ mod registry;
 pub mod rtk;
 mod template;
 mod terminal;
-mod trouble;
 mod worth;
 
 use std::path::Path;

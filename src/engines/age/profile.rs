@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use crate::block::{Kind, Origin};
 use crate::ccr::Hash;
+use crate::document::failure::reports_failure;
 use crate::engines::Shown;
 use crate::engines::notation::is_note;
-use crate::engines::trouble::reports_failure;
 use crate::json::Document;
 use crate::text::{file_name, fingerprint};
 use crate::tokens;

@@ -5,9 +5,9 @@ use foldhash::HashSet;
 use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
+use crate::document::failure::reports_failure;
 use crate::engines::headings;
 use crate::engines::notation::{heading_lines, lines_repeated};
-use crate::engines::trouble::reports_failure;
 use crate::text::split_gutter;
 
 /// A longer line is more likely a dump of some value than a report of a failure.

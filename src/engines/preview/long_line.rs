@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::engines::trouble::find_failure;
+use crate::document::failure::find_failure;
 
 /// Bytes kept on each side of a failure.
 const AROUND: usize = 200;

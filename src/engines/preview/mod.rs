@@ -12,8 +12,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::trouble::reports_failure;
 use super::{headings, notable, template};
+use crate::document::failure::reports_failure;
 use crate::text::{self, runs};
 
 /// Failures may take this many times the room of one end, and rare lines and top levels this many each.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::escapes::Colour;
-use crate::engines::trouble::reports_failure;
+use crate::document::failure::reports_failure;
 use crate::text::{lines, split_number};
 
 /// Words that come this often, and always in one colour, say what the colour does.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engines::trouble::reports_failure;
+use crate::document::failure::reports_failure;
 
 /// What was written on a line between two carriage returns.
 pub struct Frame {

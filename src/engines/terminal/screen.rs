@@ -2,8 +2,8 @@
 
 use super::FURTHEST;
 use super::escapes::{self, Piece};
+use crate::document::failure::reports_failure;
 use crate::engines::template;
-use crate::engines::trouble::reports_failure;
 use crate::text::group;
 
 /// A text that takes more cells of work than this for each of its bytes is not played.

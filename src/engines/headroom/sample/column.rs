@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::ODD_ROWS;
 use super::spellings::Spellings;
 use super::trouble::Signal;
-use crate::engines::trouble::reports_failure;
+use crate::document::failure::reports_failure;
 
 /// A column with more values than this is not a set of categories, and they are no longer counted.
 const CATEGORIES: usize = 128;

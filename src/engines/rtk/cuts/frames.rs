@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::library::is_library;
+use crate::document::failure::reports_failure;
 use crate::engines::rtk::options::Limits;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::engines::trouble::reports_failure;
 use crate::text::{runs, split_number};
 
 /// Which end of a trace has the frame that raised the error.

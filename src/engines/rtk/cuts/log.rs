@@ -10,10 +10,10 @@ use foldhash::HashMap;
 
 use super::unusual::{self, Values};
 use crate::block::line::{is_log_entry, timestamp};
+use crate::document::failure::reports_failure;
 use crate::engines::rtk::options::Limits;
 use crate::engines::rtk::sheet::{Edit, Line};
 use crate::engines::template::{self, Field};
-use crate::engines::trouble::reports_failure;
 use crate::text::{group, runs};
 
 /// A routine template has at least this many lines, and one in two hundred of the log's.

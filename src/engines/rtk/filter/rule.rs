@@ -7,8 +7,8 @@ use anyhow::{Context as _, anyhow, bail, ensure};
 use super::pattern::{Captures, Line, Pattern};
 use super::spec::{FilterSpec, RuleSpec, Strings};
 use super::template::Template;
+use crate::document::failure::reports_failure;
 use crate::engines::rtk::Intensity;
-use crate::engines::trouble::reports_failure;
 
 /// How deep sections and shapes may nest. A shape that uses itself ends here.
 const MAX_DEPTH: usize = 8;

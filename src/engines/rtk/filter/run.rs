@@ -6,8 +6,8 @@ use super::pattern::Captures;
 use super::rule::{Action, LAYOUT, Patterns, Rule};
 use super::sheet::Sheet;
 use super::template::Template;
+use crate::document::failure::reports_failure;
 use crate::engines::rtk::Intensity;
-use crate::engines::trouble::reports_failure;
 use crate::text::split_number;
 
 pub struct Run<'a, 's> {

@@ -12,8 +12,8 @@
 
 use std::ops::Range;
 
+use crate::document::failure::reports_failure;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::engines::trouble::reports_failure;
 use crate::engines::{notable, notation};
 
 const FEWEST_RECORDS: usize = 10;

@@ -7,9 +7,9 @@
 //! ```
 
 use super::listing::AFTER_DIRECTORY;
+use crate::document::failure::reports_failure;
 use crate::engines::notation;
 use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::engines::trouble::reports_failure;
 use crate::text::common_prefix;
 use crate::tokens::count;
 

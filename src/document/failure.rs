@@ -119,8 +119,9 @@ impl Word<'_> {
             // With a number after it, it is a setting.
             Some(Meaning::Timeout) => !self.value().starts_with(|first: char| first.is_ascii_digit()),
             Some(Meaning::Http) => {
-                let version = self.after.strip_prefix('/').and_then(|rest| rest.split_once(' '));
-                return version.is_some_and(|(version, rest)| version.len() <= 4 && is_server_error(rest));
+                // As in `HTTP/1.1" 502`.
+                let space = self.after.bytes().take("/1.1\" ".len()).position(|byte| byte == b' ');
+                return self.after.starts_with('/') && space.is_some_and(|at| is_server_error(&self.after[at + 1..]));
             }
             Some(Meaning::Key) => return is_server_error(self.value()) || self.is_failed_exit(),
             None => {

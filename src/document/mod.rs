@@ -1,0 +1,3 @@
+//! What engines share about a text's lines and rows.
+
+pub(crate) mod failure;
