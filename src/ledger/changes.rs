@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Calls;
 use super::counts::name;
 use crate::ccr::{Hash, Key};
 use crate::record::{Record, Saving};
@@ -16,6 +17,8 @@ pub struct Changes {
     pub new: Size,
     /// The results that it adds.
     pub results: Vec<ToolResult>,
+    /// Those results' calls. Both arms of a trial must count them alike.
+    pub calls: Calls,
     /// All that it adds is retrieved originals, so without our cuts there would have been a request fewer.
     pub only_retrieves: bool,
     /// It changed text that the provider still had in its cache.

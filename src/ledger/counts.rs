@@ -169,6 +169,9 @@ impl AddAssign for Results {
 
 /// A request may put any text where a tool's or a model's name goes, so only what looks like a name is kept.
 pub(super) fn name(text: &str) -> &str {
-    let is_name = text.chars().all(|c| c.is_alphanumeric() || "_-.:/@[]".contains(c));
-    if is_name && !text.is_empty() { &text[..text.floor_char_boundary(MAX_NAME_BYTES)] } else { OTHER }
+    if is_name(text) { &text[..text.floor_char_boundary(MAX_NAME_BYTES)] } else { OTHER }
+}
+
+pub(super) fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.:/@[]".contains(c))
 }

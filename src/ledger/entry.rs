@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Account, Spend, name};
+use super::counts::{Account, Spend, is_name, name};
 use super::db::Logged;
 use super::writer::Event;
-use super::{Amounts, Changes, RequestId, Shared, cost};
+use super::{Amounts, Assignment, Changes, ConversationId, RequestId, Shared, cost};
 use crate::bill::{Basis, Tokens, Usage};
 use crate::ccr::Principal;
 use crate::telemetry;
+
+const MAX_ID_BYTES: usize = 128;
 
 /// Fill in what becomes known. It is recorded when it is dropped, so a client that hangs up is counted too.
 pub struct Entry {
@@ -19,7 +21,12 @@ pub struct Entry {
     pub principal: Principal,
     pub purpose: Purpose,
     pub changes: Changes,
+    pub conversation: Option<ConversationId>,
     /// The rest is known only to the proxy.
+    pub trial: Option<Assignment>,
+    /// The reply's `request-id` or `x-request-id`, and the request's `traceparent`. Each is kept if it looks like an id.
+    pub provider_request_id: Option<String>,
+    pub traceparent: Option<String>,
     pub provider: Option<&'static str>,
     pub status: Option<u16>,
     pub usage: Option<Usage>,
@@ -62,6 +69,10 @@ impl Entry {
             principal,
             purpose: Purpose::default(),
             changes: Changes::default(),
+            conversation: None,
+            trial: None,
+            provider_request_id: None,
+            traceparent: None,
             provider: None,
             status: None,
             usage: None,
@@ -124,6 +135,11 @@ impl Drop for Entry {
         let logged = Logged {
             id: self.id,
             principal: self.principal.to_string(),
+            conversation: self.conversation.take(),
+            trial: self.trial.take(),
+            provider_request_id: self.provider_request_id.take().filter(|id| is_id(id)),
+            traceparent: self.traceparent.take().filter(|id| is_id(id)),
+            calls: self.changes.calls,
             purpose: self.purpose,
             provider: account.provider.clone(),
             model: Some(&self.changes.model).filter(|model| !model.is_empty()).map(|model| name(model).to_owned()),
@@ -140,4 +156,8 @@ impl Drop for Entry {
         };
         queue.push(Event::Request(Box::new((logged, account, spend))));
     }
+}
+
+fn is_id(text: &str) -> bool {
+    text.len() <= MAX_ID_BYTES && is_name(text)
 }

@@ -6,6 +6,7 @@
 
 mod bills;
 mod changes;
+mod conversation;
 mod cost;
 mod counts;
 mod db;
@@ -24,6 +25,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub use self::bills::{Bill, Bills};
 pub use self::changes::{Changes, Size, ToolResult};
+pub use self::conversation::{Arm, Assignment, Calls, ConversationId};
 pub use self::cost::Amounts;
 pub use self::counts::{Account, Spend};
 pub use self::db::{Database, KEPT_DAYS, Logged, TRAIL_DAYS};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Database, tag};
 use crate::bill::Usage;
 use crate::ccr::Hash;
-use crate::ledger::{Purpose, RequestId, ToolResult};
+use crate::ledger::{Assignment, Calls, ConversationId, Purpose, RequestId, ToolResult};
 
 /// As long as the store keeps the texts of a conversation that has ended.
 pub const TRAIL_DAYS: u32 = 30;
@@ -24,6 +24,17 @@ const MAX_RESULTS: usize = 1_000;
 pub struct Logged {
     pub id: RequestId,
     pub principal: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<ConversationId>,
+    /// Its `arm`, `holdout` and `shared` stand beside the other keys.
+    #[serde(flatten)]
+    pub trial: Option<Assignment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider_request_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traceparent: Option<String>,
+    #[serde(default)]
+    pub calls: Calls,
     pub purpose: Purpose,
     pub provider: Option<String>,
     pub model: Option<String>,
