@@ -2,35 +2,10 @@
 
 use super::report::{Outcome, Report, Row};
 use crate::text::file_name;
+use crate::view::page::bars::{Line, Section};
 use crate::view::{dollars, number, share};
 
 const ROWS: usize = 12;
-
-pub struct Section {
-    pub title: &'static str,
-    /// The first is that of the rows' names.
-    pub headings: &'static [&'static str],
-    pub lines: Vec<Line>,
-}
-
-#[derive(Default)]
-pub struct Line {
-    pub name: String,
-    pub cells: Vec<String>,
-    /// The dollars that its bar shows. A saving may be negative.
-    pub paid: f64,
-    pub saved: f64,
-    /// A lever's catch and command.
-    pub advice: Option<(String, String)>,
-}
-
-impl Line {
-    /// Its cells are `first`, the bill, the saving and the saving's share.
-    fn of_bill(name: &str, first: &[String], bill: f64, saved: f64) -> Self {
-        let cells = [first, &[dollars(bill), dollars(saved), share(saved, bill)]].concat();
-        Self { name: name.to_owned(), cells, paid: bill - saved, saved, advice: None }
-    }
-}
 
 impl Report {
     pub(super) fn spending_table(&self, first: &Outcome) -> Section {

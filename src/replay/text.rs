@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Report;
-use super::tables::Section;
+use crate::view::page::bars::Section;
 use crate::view::{BOLD, DIM, Table, printable, share};
 
 impl fmt::Display for Report {

@@ -1,6 +1,7 @@
 //! Showing texts and figures to people: what `explain`, `replay` and `stats` have in common.
 
 pub mod diff;
+pub mod page;
 mod table;
 
 use std::borrow::Cow;

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use super::Text;
 use crate::replay::report::Example;
 use crate::text::file_name;
 use crate::view::diff::{self, Stretch};
+use crate::view::page::Text;
 use crate::view::{clipped, counted, number};
 
 /// The lines shown from each end of a stretch that stayed, and of one that changed.

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::{KEY, Text};
 use crate::replay::session::{Session, Step};
 use crate::text::file_name;
+use crate::view::page::{KEY, Text};
 use crate::view::{dollars, number};
 
 /// The plot's edges, in a picture that is 1000 wide.

@@ -3,7 +3,33 @@
 use std::fmt::{self, Write};
 
 use super::{KEY, Text};
-use crate::replay::tables::Section;
+use crate::view::{dollars, share};
+
+pub struct Section {
+    pub title: &'static str,
+    /// The first is that of the rows' names.
+    pub headings: &'static [&'static str],
+    pub lines: Vec<Line>,
+}
+
+#[derive(Default)]
+pub struct Line {
+    pub name: String,
+    pub cells: Vec<String>,
+    /// The dollars that its bar shows. A saving may be negative.
+    pub paid: f64,
+    pub saved: f64,
+    /// A lever's catch and command.
+    pub advice: Option<(String, String)>,
+}
+
+impl Line {
+    /// Its cells are `first`, the bill, the saving and the saving's share.
+    pub fn of_bill(name: &str, first: &[String], bill: f64, saved: f64) -> Self {
+        let cells = [first, &[dollars(bill), dollars(saved), share(saved, bill)]].concat();
+        Self { name: name.to_owned(), cells, paid: bill - saved, saved, advice: None }
+    }
+}
 
 pub fn write(page: &mut String, section: &Section) -> fmt::Result {
     let Section { title, headings, lines } = section;
