@@ -13,10 +13,10 @@ LONG_QUERY = re.compile(r"""(https?://[^\s?"'<>]{1,2000})\?[^\s"'<>)\]]{80,}""")
 
 def main() -> None:
     for line in sys.stdin.buffer:
-        block = json.loads(line)  # It has text, kind, tool and command.
+        block = json.loads(line)  # It has id, text, kind, tool and command.
         text, count = LONG_QUERY.subn(r"\1?[… query omitted]", block["text"])
-        # One line for each block, and flushed. Anything else belongs on standard error.
-        print(json.dumps({"text": text} if count else {}), flush=True)
+        # One line for each block, with its id, and flushed. Anything else belongs on standard error.
+        print(json.dumps({"id": block["id"], "text": text if count else None}), flush=True)
 
 
 if __name__ == "__main__":

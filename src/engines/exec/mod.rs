@@ -1,9 +1,10 @@
-//! The `exec` engine: a stage in any language. It is the one engine that does I/O, all of it in [`process`].
+//! The `exec` engine: a stage in any language. It is the one engine that does I/O, all of it in [`process`] and [`watchdog`].
 //!
-//! The program reads one JSON object a line, and answers each with one. Nothing that it does is trusted: its text counts
-//! as a cut, and on any failure the block passes unchanged and the program is started again.
+//! The program reads one JSON object a line, and answers each with one that has the same `id`. Nothing that it does is
+//! trusted: its text counts as a cut, and on any failure the block passes unchanged and the program is started again.
 
 mod process;
+mod watchdog;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -17,10 +18,12 @@ use self::process::Process;
 use super::{Context, ExternalEngine, Loss, Rewrite, Runner};
 use crate::block::{Block, Role};
 
-/// When failures in a row have taken this many timeouts' worth of time, the program is left out for [`PAUSE_TIMEOUTS`]
+/// When failures have taken this many timeouts' worth of time, the program is left out for [`PAUSE_TIMEOUTS`]
 /// times its timeout. Otherwise a program that hangs would cost every block its full timeout.
 const LOST_TIMEOUTS: u32 = 3;
 const PAUSE_TIMEOUTS: u32 = 6;
+/// It takes this many answers to make up for one timeout, so a program that hangs on some blocks is paused too.
+const ANSWERS_PER_TIMEOUT: u32 = 10;
 const MAX_TIMEOUT_MS: u64 = 600_000;
 
 /// Has a program of yours shorten each block.
@@ -79,7 +82,7 @@ struct Program {
     directory: PathBuf,
     /// `None` until the first block, and after a failure.
     process: Option<Process>,
-    /// The time that the failures since the last answer took.
+    /// The time that failures took, less what answers have made up for.
     lost: Duration,
     paused_until: Option<Instant>,
 }
@@ -92,8 +95,13 @@ impl Runner for Program {
         let (started, timeout) = (Instant::now(), Duration::from_millis(self.options.timeout_ms));
         ensure!(self.paused_until.is_none_or(|until| started >= until), "its program keeps failing, and is paused");
         let answer = self.ask(text, context.block, timeout);
-        self.lost = if answer.is_ok() { Duration::ZERO } else { self.lost + started.elapsed() };
-        self.paused_until = (self.lost >= timeout * LOST_TIMEOUTS).then(|| Instant::now() + timeout * PAUSE_TIMEOUTS);
+        if answer.is_ok() {
+            self.lost = self.lost.saturating_sub(timeout / ANSWERS_PER_TIMEOUT);
+        } else {
+            let most = timeout * LOST_TIMEOUTS;
+            self.lost = most.min(self.lost + started.elapsed());
+            self.paused_until = (self.lost == most).then(|| Instant::now() + timeout * PAUSE_TIMEOUTS);
+        }
         let answer = answer.with_context(|| format!("`{}`", self.options.command[0]))?;
         Ok(answer.filter(|answer| answer != text).map(|answer| Rewrite::new(answer, Loss::Cut, "exec")))
     }
@@ -103,17 +111,25 @@ impl Program {
     /// The program's text for a block. After any failure the process is dropped, since its next line could be a late
     /// answer to this block.
     fn ask(&mut self, text: &str, block: &Block, timeout: Duration) -> anyhow::Result<Option<String>> {
-        let mut process = match self.process.take().filter(Process::is_idle) {
+        let mut process = match self.process.take().filter(|process| !process.has_ended()) {
             Some(process) => process,
             None => Process::start(&self.options.command, &self.directory)?,
         };
         let command = block.origin.command.as_ref().map(|command| &command.line);
-        let request = json!({ "text": text, "kind": block.kind, "tool": block.origin.tool, "command": command });
+        // Random, so that no line can have it by chance, as a log line with a counter could.
+        let id = format!("{:016x}", getrandom::u64().map_err(anyhow::Error::msg)?);
+        let request = json!({ "id": id, "text": text, "kind": block.kind, "tool": block.origin.tool, "command": command });
         let line = process.exchange(format!("{request}\n").as_bytes(), timeout)?;
         // The line may hold a tool's output, so no error quotes it.
         let Ok(Value::Object(mut answer)) = serde_json::from_slice(&line) else {
             bail!("it wrote a line that is not a JSON object: print anything else to standard error");
         };
+        // Any other line may be the answer to an earlier block, which may be another principal's.
+        ensure!(
+            answer.get("id").is_some_and(|given| *given == id),
+            "it wrote a line without the block's `id`: copy `id` from each line into its answer, as in \
+             {{\"id\": block[\"id\"], \"text\": …}}, and print anything else to standard error"
+        );
         let text = match answer.remove("text") {
             Some(Value::String(text)) => Some(text),
             None | Some(Value::Null) => None,

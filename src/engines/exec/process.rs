@@ -10,8 +10,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Access, access};
-use rustix::io::{Errno, ioctl_fionbio};
+use rustix::io::{Errno, ioctl_fionbio, ioctl_fionread};
 use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::watchdog::Watchdog;
 
 /// An answer must be shorter than its request to be of use, but may spell a byte as a six-byte escape.
 const ANSWER_FACTOR: usize = 6;
@@ -19,7 +21,7 @@ const ANSWER_ALLOWANCE: usize = 64 << 10;
 /// How much of its standard error is logged for each block.
 const LOGGED_BYTES: usize = 8 << 10;
 
-/// Dropping it kills the program, and whatever that has started.
+/// Dropping it kills the program, and whatever that has started. So does the end of this process.
 pub(super) struct Process {
     name: String,
     child: Child,
@@ -27,6 +29,7 @@ pub(super) struct Process {
     stdout: ChildStdout,
     /// `None` once the program has closed it.
     stderr: Option<ChildStderr>,
+    watchdog: Watchdog,
 }
 
 /// The file that a program's name stands for: with a slash in it from `directory`, and otherwise on the `PATH`.
@@ -45,6 +48,7 @@ pub(super) fn find(program: &str, directory: &Path) -> anyhow::Result<PathBuf> {
 
 impl Process {
     pub fn start(command: &[String], directory: &Path) -> anyhow::Result<Self> {
+        let watchdog = Watchdog::start().context("/bin/sh, which watches it, cannot be started")?;
         let mut child = Command::new(find(&command[0], directory)?)
             .args(&command[1..])
             .current_dir(directory)
@@ -57,15 +61,17 @@ impl Process {
             .spawn()
             .context("it cannot be started")?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let process = Self { name: command[0].clone(), stdin, stdout, stderr: child.stderr.take(), child };
+        let mut process = Self { name: command[0].clone(), stdin, stdout, stderr: child.stderr.take(), child, watchdog };
+        process.watchdog.watch(&process.child)?;
         let pipes = [process.stdin.as_fd(), process.stdout.as_fd()];
         pipes.into_iter().chain(process.stderr.as_ref().map(AsFd::as_fd)).try_for_each(|it| ioctl_fionbio(it, true))?;
         Ok(process)
     }
 
-    /// Whether it still runs, and has written nothing since its last answer.
-    pub fn is_idle(&self) -> bool {
-        poll(&mut [PollFd::new(&self.stdout, PollFlags::IN)], Some(&Timespec::default())) == Ok(0)
+    /// Whether it has ended since its last answer, and written nothing more.
+    pub fn has_ended(&self) -> bool {
+        let is_ready = poll(&mut [PollFd::new(&self.stdout, PollFlags::IN)], Some(&Timespec::default())) == Ok(1);
+        is_ready && ioctl_fionread(&self.stdout) == Ok(0)
     }
 
     /// Sends a line and gives the line that answers it. What the program writes to standard error meanwhile is logged.
@@ -97,7 +103,7 @@ impl Process {
             errors.truncate(LOGGED_BYTES);
 
             if let Some(end) = memchr::memchr(b'\n', &answer[searched..]) {
-                ensure!(request.is_empty(), "it answered before it had read the whole line");
+                ensure!(request.is_empty(), "it wrote a line before it had read ours: print the rest to standard error");
                 ensure!(
                     searched + end + 1 == answer.len(),
                     "it wrote more than one line: print the rest to standard error"
