@@ -1,51 +1,72 @@
-//! Providers' prompt caches: Anthropic's breakpoints, and the request that renews an entry without an answer.
+//! Providers' prompt caches: how long they last, and Anthropic's breakpoints.
 
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
+use foldhash::HashSet;
 use jiff::SignedDuration;
 
-use super::fields::{field, has, list};
+use super::fields::{field, has, has_program_caller, list};
 use super::splice;
+use super::tools::runs_in_client;
 use crate::json::{Type, Value};
 
 const BREAKPOINT: &str = r#"{"type":"ephemeral"}"#;
 /// The blocks of a message that take a breakpoint. Thinking does not.
 const CACHEABLE: [&str; 6] = ["text", "tool_result", "tool_use", "image", "document", "search_result"];
-const ANTHROPIC_LIFETIME: Duration = Duration::from_secs(5 * 60);
-const OPENAI_LIFETIME: Duration = Duration::from_secs(30 * 60);
+/// The members that hold the user's own JSON, in which `cache_control` is only a name.
+const FREE_FORM: [&str; 3] = ["input", "input_schema", "input_examples"];
+pub(super) const ANTHROPIC_LIFETIME: Duration = Duration::from_secs(5 * 60);
+pub(super) const OPENAI_LIFETIME: Duration = Duration::from_secs(30 * 60);
 const HOUR: Duration = Duration::from_secs(60 * 60);
-/// Before GPT-5.6, OpenAI drops a prompt after five to ten idle minutes, or at quiet times within an hour. Providers that
+/// Before GPT-5.5, OpenAI drops a prompt after five to ten idle minutes, or at quiet times within an hour. Providers that
 /// promise nothing are taken to do the same.
 pub(super) const USUAL_LIFETIME: RangeInclusive<Duration> = Duration::from_secs(10 * 60)..=HOUR;
 
 /// The least and the most time for which the provider keeps this request's prompt if it is not used.
 pub(super) fn lifetime(body: Value<'_>) -> RangeInclusive<Duration> {
-    let asked = || breakpoints(body).map(|control| ttl(control).unwrap_or(ANTHROPIC_LIFETIME));
+    let holders = breakpoint_holders(body);
+    let asked = || holders.iter().map(|it| it.get("cache_control").and_then(ttl).unwrap_or(ANTHROPIC_LIFETIME));
     if let Some((least, most)) = asked().min().zip(asked().max()) {
         return least..=most;
     }
     let model = field(body, "model");
-    match body.get("prompt_cache_options").and_then(ttl).or(is_newer_gpt(&model).then_some(OPENAI_LIFETIME)) {
+    match body.get("prompt_cache_options").and_then(ttl).or(states_lifetime(&model).then_some(OPENAI_LIFETIME)) {
         // OpenAI promises only the least.
         Some(least) => least..=least * 2,
         None if model.contains("claude") => ANTHROPIC_LIFETIME..=ANTHROPIC_LIFETIME,
-        None if field(body, "prompt_cache_retention") == "24h" => HOUR..=HOUR * 24,
+        // GPT-5.5 has no other retention.
+        None if field(body, "prompt_cache_retention") == "24h" || gpt_version(&model) == Some((5, 5)) => {
+            HOUR..=HOUR * 24
+        }
         None => USUAL_LIFETIME,
     }
 }
 
 /// Whether a request is for Anthropic's Messages API. Bedrock and Vertex AI have their own paths, and say so in the body.
-pub fn is_anthropic(path: &str, body: Value<'_>) -> bool {
+pub(crate) fn is_anthropic(path: &str, body: Value<'_>) -> bool {
     body.get("messages").is_some() && (path.ends_with("/messages") || has(body, "anthropic_version"))
 }
 
-/// The `cache_control` objects of a request to Anthropic.
-pub fn breakpoints(body: Value<'_>) -> impl Iterator<Item = Value<'_>> {
-    let blocks = list(body, "messages").flat_map(|message| list(message, "content"));
-    let blocks = blocks.flat_map(|block| list(block, "content").chain([block]));
-    let holders = [body].into_iter().chain(list(body, "tools")).chain(list(body, "system")).chain(blocks);
-    holders.filter_map(|holder| holder.get("cache_control")).filter(|control| control.kind() == Type::Object)
+/// The objects of a request to Anthropic that have a `cache_control`, in the prompt's order. The request itself is last.
+pub(crate) fn breakpoint_holders(body: Value<'_>) -> Vec<Value<'_>> {
+    let mut holders = Vec::new();
+    ["tools", "system", "messages"]
+        .iter()
+        .filter_map(|key| body.get(key))
+        .for_each(|it| find_holders(it, &mut holders));
+    holders.extend(has_breakpoint(body).then_some(body));
+    holders
+}
+
+fn find_holders<'a>(value: Value<'a>, holders: &mut Vec<Value<'a>>) {
+    let members = value.members().filter(|(key, _)| !FREE_FORM.iter().any(|it| key.is(it))).map(|(_, inner)| inner);
+    value.elements().chain(members).for_each(|inner| find_holders(inner, holders));
+    holders.extend(has_breakpoint(value).then_some(value));
+}
+
+fn has_breakpoint(value: Value<'_>) -> bool {
+    value.get("cache_control").is_some_and(|control| control.kind() == Type::Object)
 }
 
 /// A request that has no breakpoints, with up to three:
@@ -53,29 +74,38 @@ pub fn breakpoints(body: Value<'_>) -> impl Iterator<Item = Value<'_>> {
 /// - after the tools and the system prompt, which other conversations share;
 /// - where the last request ended, since a read looks back only 20 blocks from a breakpoint;
 /// - at the end, for the next request.
-pub fn add_breakpoints(body: Value<'_>) -> String {
+pub(crate) fn add_breakpoints(body: Value<'_>) -> String {
     let mut edits = Vec::new();
     if has(body, "thread") {
         // Breakpoints in the blocks would stay in the thread, and add up. The provider moves this one along.
         edits.push(mark_object(body));
     } else {
-        let last_tool = || list(body, "tools").filter(|tool| is_object(*tool) && !has(*tool, "defer_loading")).last();
-        edits.extend(body.get("system").and_then(mark_content).or_else(|| last_tool().map(mark_object)));
+        // The model does not see what code calls, or the results, so the API takes no breakpoint there.
+        let blocks = list(body, "messages").flat_map(|message| list(message, "content"));
+        let hidden: HashSet<_> = blocks.filter(|it| has_program_caller(*it)).map(|call| field(call, "id")).collect();
+        let is_seen = |block: Value<'_>| {
+            !has_program_caller(block)
+                && !block.get("tool_use_id").and_then(Value::as_str).is_some_and(|id| hidden.contains(&*id))
+        };
+        let mark = |content| mark_content(content, is_seen);
+        let last_tool = || list(body, "tools").filter(|it| runs_in_client(*it) && !has(*it, "defer_loading")).last();
+        edits.extend(body.get("system").and_then(mark).or_else(|| last_tool().map(mark_object)));
         let messages: Vec<_> = list(body, "messages").collect();
         let last_answer = messages.iter().rposition(|message| field(*message, "role") == "assistant").unwrap_or(0);
         for messages in [&messages[..last_answer], &messages[last_answer..]] {
-            edits.extend(messages.iter().rev().find_map(|message| mark_content(message.get("content")?)));
+            let lasting = messages.iter().filter(|message| matches!(&*field(**message, "clear_at"), "" | "never"));
+            edits.extend(lasting.rev().find_map(|message| mark(message.get("content")?)));
         }
     }
     splice(String::new(), body, edits.iter().map(|(span, text)| (span.clone(), text.as_str())).collect())
 }
 
-fn is_object(value: Value<'_>) -> bool {
+pub(super) fn is_object(value: Value<'_>) -> bool {
     value.members().next().is_some()
 }
 
 /// The edit that puts a breakpoint on the last block that takes one. A string becomes the text block that it stands for.
-fn mark_content(content: Value<'_>) -> Option<(Range<usize>, String)> {
+fn mark_content(content: Value<'_>, is_seen: impl Fn(Value<'_>) -> bool) -> Option<(Range<usize>, String)> {
     let is_text = |text: Value<'_>| text.as_str().is_some_and(|text| !text.trim().is_empty());
     if is_text(content) {
         return Some((
@@ -85,7 +115,7 @@ fn mark_content(content: Value<'_>) -> Option<(Range<usize>, String)> {
     }
     let takes_one =
         |block: &Value<'_>| CACHEABLE.contains(&&*field(*block, "type")) && block.get("text").is_none_or(is_text);
-    content.elements().filter(takes_one).last().map(mark_object)
+    content.elements().filter(takes_one).filter(|block| is_seen(*block)).last().map(mark_object)
 }
 
 /// `object` has members. Some SDKs write `"cache_control": null` for none.
@@ -97,65 +127,21 @@ fn mark_object(object: Value<'_>) -> (Range<usize>, String) {
     }
 }
 
-/// A request that reads a cached prompt again, which restarts its lifetime, and asks for the least output.
-///
-/// All that shapes the prompt stays as it was, since thinking settings, the tool choice and the output format are part of
-/// what is cached.
-#[derive(Debug)]
-pub struct Renewal {
-    pub body: String,
-    /// How long the entry lasts, from the start of the last request that used it.
-    pub lifetime: Duration,
-}
-
-impl Renewal {
-    /// `None` for a request that cannot be repeated cheaply.
-    pub fn for_anthropic(body: Value<'_>) -> Option<Self> {
-        let kind = |key| body.get(key).map(|it| field(it, "type")).unwrap_or_default();
-        let mut edits = body.get("context_management").into_iter().flat_map(|it| list(it, "edits"));
-        let may_compact = has(body, "compaction") || edits.any(|edit| field(edit, "type").starts_with("compact"));
-        // With a thinking budget, `max_tokens` must be larger than the budget.
-        if kind("thinking") == "enabled" || may_compact || has(body, "fallback_credit_token") {
-            return None;
-        }
-        let has_format = has(body, "output_format") || body.get("output_config").is_some_and(|it| has(it, "format"));
-        // The API refuses 0 for a request that demands some output.
-        let least = if has_format || matches!(&*kind("tool_choice"), "any" | "tool") { "1" } else { "0" };
-        let lifetime = breakpoints(body).map(|control| ttl(control).unwrap_or(ANTHROPIC_LIFETIME)).min()?;
-        Some(Self { body: with_members(body, &["stream"], "max_tokens", least), lifetime })
-    }
-
-    /// The same for OpenAI's Responses API.
-    pub fn for_openai(body: Value<'_>) -> Option<Self> {
-        let is_compaction = list(body, "input").any(|it| field(it, "type") == "compaction_trigger");
-        if !is_newer_gpt(&field(body, "model")) || is_compaction || has(body, "context_management") {
-            return None;
-        }
-        let options = body.get("prompt_cache_options").filter(|options| is_object(*options));
-        let prewarm = options.map_or(r#"{"prewarm":true}"#.into(), |it| with_members(it, &[], "prewarm", "true"));
-        let body = with_members(body, &["stream", "stream_options"], "prompt_cache_options", &prewarm);
-        Some(Self { body, lifetime: options.and_then(ttl).unwrap_or(OPENAI_LIFETIME) })
-    }
-}
-
 /// From GPT-5.6 on, OpenAI states a lifetime, and has `prewarm`.
-fn is_newer_gpt(model: &str) -> bool {
-    let mut version =
-        model.split("gpt-").nth(1).unwrap_or_default().split(['.', '-']).map_while(|it| it.parse::<u8>().ok());
-    (version.next(), version.next()) >= (Some(5), Some(6))
+pub(super) fn states_lifetime(model: &str) -> bool {
+    gpt_version(model) >= Some((5, 6))
+}
+
+/// `(5, 6)` for `gpt-5.6-sol`. Azure's `gpt-35-turbo` has none.
+fn gpt_version(model: &str) -> Option<(u8, u8)> {
+    let mut numbers = model.split("gpt-").nth(1)?.split(['.', '-']).map_while(|it| it.parse().ok());
+    Some((numbers.next().filter(|major| *major < 10)?, numbers.next().unwrap_or(0)))
 }
 
 /// A `ttl` such as `5m` or `1h`.
-fn ttl(holder: Value<'_>) -> Option<Duration> {
+pub(super) fn ttl(holder: Value<'_>) -> Option<Duration> {
     let ttl = field(holder, "ttl").parse::<SignedDuration>().ok()?;
     Duration::try_from(ttl).ok().filter(|ttl| (1..=86_400).contains(&ttl.as_secs()))
-}
-
-/// `object` without the members named in `removed`, and with `key` set to the JSON `value`.
-fn with_members(object: Value<'_>, removed: &[&str], key: &str, value: &str) -> String {
-    let kept = object.members().filter(|(name, _)| !name.is(key) && !removed.iter().any(|it| name.is(it)));
-    let kept = kept.flat_map(|(name, value)| [name.raw(), ":", value.raw(), ","]);
-    ["{"].into_iter().chain(kept).chain(["\"", key, "\":", value, "}"]).collect()
 }
 
 #[cfg(test)]
@@ -181,6 +167,7 @@ mod tests {
             (json!({ "model": "claude-sonnet-4-5", "system": control("1h") }), [60, 60]),
             (json!({ "system": control("1h"), "messages": [{ "content": control("5m") }] }), [5, 60]),
             (json!({ "model": "gpt-5.4" }), [10, 60]),
+            (json!({ "model": "gpt-5.5" }), [60, 1440]),
             (json!({ "model": "gpt-5-2025-08-07", "prompt_cache_retention": "24h" }), [60, 1440]),
             (json!({ "model": "openai/gpt-6-sol" }), [30, 60]),
             (json!({ "model": "gpt-6.3-astra", "prompt_cache_options": { "ttl": "12h" } }), [720, 1440]),
@@ -227,32 +214,25 @@ mod tests {
     #[test]
     fn an_argument_named_cache_control_is_no_breakpoint() {
         let call = json!({ "type": "tool_use", "input": { "cache_control": { "max_age": 1 } } });
-        assert_eq!(on(json!({ "messages": [{ "content": [call] }] }), |body| breakpoints(body).count()), 0);
+        assert_eq!(on(json!({ "messages": [{ "content": [call] }] }), |body| breakpoint_holders(body).len()), 0);
     }
 
     #[test]
-    fn a_renewal_asks_for_the_least_that_the_api_takes() {
-        let renewed = |key: &str, value| {
-            let mut body = json!({ "max_tokens": 900, "stream": true, "cache_control": { "ttl": "1h" } });
-            body[key] = value;
-            let Renewal { body, lifetime } = on(body, Renewal::for_anthropic)?;
-            let body: serde_json::Value = serde_json::from_str(&body).unwrap();
-            assert!(body.get("stream").is_none() && body.get(key).is_some());
-            Some((body["max_tokens"].as_u64()?, lifetime.as_secs()))
-        };
-        assert_eq!(renewed("thinking", json!({ "type": "adaptive" })), Some((0, 3600)));
-        assert_eq!(renewed("system", json!([{ "cache_control": {} }])), Some((0, 300)));
-        assert_eq!(renewed("tool_choice", json!({ "type": "any" })), Some((1, 3600)));
-        assert_eq!(renewed("thinking", json!({ "type": "enabled", "budget_tokens": 800 })), None);
-        assert_eq!(renewed("compaction", json!({})), None);
-        assert_eq!(renewed("cache_control", json!(null)), None);
+    fn a_breakpoint_is_found_at_any_depth() {
+        let text = json!([{ "type": "text", "text": "a", "cache_control": { "type": "ephemeral" } }]);
+        let document = json!({ "type": "document", "source": { "type": "content", "content": text } });
+        let found = json!({ "type": "tool_result", "content": [{ "type": "search_result", "content": text }] });
+        let body = json!({ "messages": [{ "content": [document, found] }] });
+        assert_eq!(on(body, |body| breakpoint_holders(body).len()), 2);
     }
 
     #[test]
-    fn openais_renewal_keeps_the_clients_cache_options() {
-        let body = json!({ "stream": true, "model": "gpt-5.6", "prompt_cache_options": { "ttl": "12h" } });
-        let Renewal { body, lifetime } = on(body, Renewal::for_openai).unwrap();
-        assert_eq!(body, r#"{"model":"gpt-5.6","prompt_cache_options":{"ttl":"12h","prewarm":true}}"#);
-        assert_eq!(lifetime.as_secs(), 12 * 3600);
+    fn no_breakpoint_goes_on_what_code_called_or_on_a_message_that_is_cleared() {
+        let call = json!({ "type": "tool_use", "id": "a", "caller": { "type": "code_execution_20260120" } });
+        let body = json!({ "tools": [{ "name": "a", "allowed_callers": ["code_execution_20260120"] }], "messages": [
+            { "role": "assistant", "content": [call] },
+            { "role": "user", "content": [{ "type": "tool_result", "tool_use_id": "a", "content": "1" }] },
+            { "role": "system", "content": "Be brief.", "clear_at": "next_user_message" }] });
+        assert_eq!(marked(body.clone()), body);
     }
 }

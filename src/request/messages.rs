@@ -29,7 +29,7 @@ fn read_message<'a>(reader: &mut Reader<'a>, message: Value<'a>) {
         content if role == Role::Tool && has(message, "tool_name") => {
             // Ollama's calls need no id, and it drops the oldest messages of a long history without a word.
             reader.history_is_uncertain();
-            let mut answer = reader.answer_in_order(field(message, "tool_call_id"), field(message, "tool_name"));
+            let mut answer = reader.answer_in_any_order(field(message, "tool_call_id"), field(message, "tool_name"));
             // The record finds a result by its `name`, and not by this.
             answer.to.tool = field(message, "name");
             reader.result(&answer, content);

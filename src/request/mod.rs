@@ -3,13 +3,14 @@
 //! A reader lists the strings that the model will read, by their place in the request's own bytes. What it does not
 //! know it does not list, so unknown fields and blocks pass.
 
-pub mod cache;
+pub(crate) mod cache;
 mod fields;
 mod gemini;
 mod interactions;
 mod messages;
 mod reader;
 mod remote;
+pub(crate) mod renewal;
 mod reply;
 mod responses;
 mod tools;
@@ -21,6 +22,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::fields::{field, has};
 use self::reader::Reader;
 pub use self::remote::{Links, Previous, Remote};
 pub use self::reply::ReplyCalls;

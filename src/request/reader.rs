@@ -41,6 +41,14 @@ struct NewestCall {
     is_ambiguous: bool,
 }
 
+/// The calls of one tool in one turn.
+struct ToolCalls<'a> {
+    unanswered: VecDeque<usize>,
+    first_arguments: Option<&'a str>,
+    /// Not all have the same arguments.
+    differ: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Reader<'a> {
     pub request: Request<'a>,
@@ -52,8 +60,8 @@ pub(super) struct Reader<'a> {
     model_is_speaking: bool,
     /// Some clients use an id again in a later turn, so the newest call counts.
     by_id: HashMap<Cow<'a, str>, NewestCall>,
-    /// The unanswered calls of the model's last turn, for formats in which calls need no id.
-    by_tool: HashMap<Cow<'a, str>, VecDeque<usize>>,
+    /// The calls of the model's last turn, for formats in which calls need no id.
+    by_tool: HashMap<Cow<'a, str>, ToolCalls<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -85,7 +93,11 @@ impl<'a> Reader<'a> {
         });
         let Call { id, tool, arguments, is_hidden } = call;
         self.by_id.insert(id.clone(), NewestCall { index, is_ambiguous });
-        self.by_tool.entry(tool.clone()).or_default().push_back(index);
+        let first_arguments = arguments.map(Value::raw);
+        let first = || ToolCalls { unanswered: VecDeque::new(), first_arguments, differ: false };
+        let calls = self.by_tool.entry(tool.clone()).or_insert_with(first);
+        calls.unanswered.push_back(index);
+        calls.differ |= calls.first_arguments != first_arguments;
         self.push(Part::Call { id, tool, arguments }, if is_hidden { Access::Hidden } else { Access::Open });
     }
 
@@ -99,11 +111,20 @@ impl<'a> Reader<'a> {
 
     /// The same where ids are optional: without a known one, a tool's results answer its calls in order.
     pub fn answer_in_order(&mut self, id: Cow<'a, str>, tool: Cow<'a, str>) -> Answer<'a> {
-        let next = self.by_tool.get_mut(&tool).and_then(VecDeque::pop_front);
+        let next = self.by_tool.get_mut(&tool).and_then(|calls| calls.unanswered.pop_front());
         if !id.is_empty() && self.by_id.contains_key(&id) {
             return self.answer(id, tool);
         }
         self.answer_to(Answered { call: next, id, tool })
+    }
+
+    /// The same where results may come in any order: without a known id, one of several different calls is ambiguous.
+    pub fn answer_in_any_order(&mut self, id: Cow<'a, str>, tool: Cow<'a, str>) -> Answer<'a> {
+        let has_id = !id.is_empty() && self.by_id.contains_key(&id);
+        let is_ambiguous = !has_id && self.by_tool.get(&tool).is_some_and(|calls| calls.differ);
+        let mut answer = self.answer_in_order(id, tool);
+        answer.restrict(Access::Exact, is_ambiguous);
+        answer
     }
 
     fn answer_to(&self, to: Answered<'a>) -> Answer<'a> {

@@ -18,6 +18,22 @@ const RESULT_SCHEMAS: [&str; 4] = ["output_schema", "response", "responseJsonSch
 /// The names that our MCP server is given. Codex lists a deferred tool by its server alone.
 const SERVERS: [&str; 2] = ["wring", "tokenwring"];
 
+/// Whether a tool of Anthropic's or OpenAI's is known to be called by the model and run by the client.
+pub(super) fn runs_in_client(tool: Value<'_>) -> bool {
+    let kind = field(tool, "type");
+    // Anthropic's own tools end in a date, as `bash_20250124` does.
+    let is_known = match kind.trim_end_matches(|it: char| it.is_ascii_digit()) {
+        "" => has(tool, "name"),
+        "custom" | "function" | "local_shell" | "apply_patch" | "computer" | "computer_use_preview" => true,
+        "bash_" | "text_editor_" | "memory_" | "wait_" | "computer_" | "computer_toolset_" | "browser_toolset_" => true,
+        "namespace" => list(tool, "tools").all(runs_in_client),
+        "tool_search" => field(tool, "execution") == "client",
+        "shell" => tool.get("environment").is_some_and(|it| field(it, "type") == "local"),
+        _ => false,
+    };
+    is_known && list(tool, "allowed_callers").all(|caller| caller.is("direct"))
+}
+
 #[derive(Default)]
 pub(super) struct Tools {
     /// `ccrRetrieve` is listed, and ready to be called.

@@ -47,8 +47,15 @@ impl Keys {
     /// A file with no keys left revokes them all.
     fn reload(&self) -> anyhow::Result<()> {
         if let Some((file, registry)) = &self.source {
-            let table = load(file, registry)?;
-            *self.table.write().unwrap_or_else(PoisonError::into_inner) = table;
+            let mut loaded = load(file, registry)?;
+            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
+            for (digest, old) in table.drain() {
+                match loaded.get_mut(&digest).filter(|new| new.principal == old.principal) {
+                    Some(new) => new.policy.revoked = old.policy.revoked,
+                    None => old.policy.revoked.cancel(),
+                }
+            }
+            *table = loaded;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, bail, ensure};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use foldhash::HashMap;
+use tokio_util::sync::CancellationToken;
 
 use super::provider::Provider;
 use super::upstream::{BaseUrl, Upstream};
@@ -22,6 +23,8 @@ pub(super) struct Policy {
     pub pipelines: Option<Arc<Pipelines>>,
     /// For the providers that it has chosen an upstream for.
     pub upstreams: Arc<[Upstream]>,
+    /// Cancelled when the key is revoked, which ends what the sidecar still does in its name.
+    pub revoked: CancellationToken,
 }
 
 impl Policy {
@@ -72,7 +75,7 @@ impl<'a> PolicyReader<'a> {
             upstreams.extend(url(name)?.or(url("upstream")?).map(|base| Upstream::of(provider, Some(base))));
         }
         let pipelines = settings.get("pipeline").map(|name| self.pipelines(name)).transpose()?;
-        Ok(Policy { pipelines, upstreams: upstreams.into() })
+        Ok(Policy { pipelines, upstreams: upstreams.into(), revoked: CancellationToken::new() })
     }
 
     fn pipelines(&mut self, name: &str) -> anyhow::Result<Arc<Pipelines>> {

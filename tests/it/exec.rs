@@ -74,7 +74,10 @@ fn one_process_shortens_block_after_block_and_each_original_can_be_retrieved() {
     assert_eq!(noted(&sidecar, "starts").len(), 1);
     let first: Value = serde_json::from_str(&noted(&sidecar, "lines")[0]).unwrap();
     assert!(first["id"].is_string());
-    assert_eq!(first, json!({ "id": first["id"], "text": output("one"), "kind": "log", "tool": "bash", "command": "./run --all" }));
+    assert_eq!(
+        first,
+        json!({ "id": first["id"], "text": output("one"), "kind": "log", "tool": "bash", "command": "./run --all" })
+    );
 }
 
 #[test]
@@ -111,7 +114,8 @@ fn a_program_that_hangs_on_two_blocks_in_three_is_paused() {
 #[test]
 fn a_log_line_at_the_start_never_shifts_answers_to_the_next_block() {
     // Each line comes only once a block has been read, so nothing but the `id` shows that it is one block late.
-    let program = r#"held='{"level":"info"}'; while read -r line; do printf '%s\n' "$held"; held=${line%% and *}'"}'; done"#;
+    let program =
+        r#"held='{"level":"info"}'; while read -r line; do printf '%s\n' "$held"; held=${line%% and *}'"}'; done"#;
     let stage = pipeline("config: { command: [sh, late.sh] }");
     let sidecar = Home::new().write("late.sh", program).write("graph.yaml", stage).serve(&["--pipeline", "graph.yaml"]);
     for text in ["first", "second", "third"].map(output) {

@@ -118,7 +118,8 @@ impl Program {
         let command = block.origin.command.as_ref().map(|command| &command.line);
         // Random, so that no line can have it by chance, as a log line with a counter could.
         let id = format!("{:016x}", getrandom::u64().map_err(anyhow::Error::msg)?);
-        let request = json!({ "id": id, "text": text, "kind": block.kind, "tool": block.origin.tool, "command": command });
+        let request =
+            json!({ "id": id, "text": text, "kind": block.kind, "tool": block.origin.tool, "command": command });
         let line = process.exchange(format!("{request}\n").as_bytes(), timeout)?;
         // The line may hold a tool's output, so no error quotes it.
         let Ok(Value::Object(mut answer)) = serde_json::from_slice(&line) else {

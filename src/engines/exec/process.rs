@@ -61,7 +61,8 @@ impl Process {
             .spawn()
             .context("it cannot be started")?;
         let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        let mut process = Self { name: command[0].clone(), stdin, stdout, stderr: child.stderr.take(), child, watchdog };
+        let mut process =
+            Self { name: command[0].clone(), stdin, stdout, stderr: child.stderr.take(), child, watchdog };
         process.watchdog.watch(&process.child)?;
         let pipes = [process.stdin.as_fd(), process.stdout.as_fd()];
         pipes.into_iter().chain(process.stderr.as_ref().map(AsFd::as_fd)).try_for_each(|it| ioctl_fionbio(it, true))?;
@@ -103,7 +104,10 @@ impl Process {
             errors.truncate(LOGGED_BYTES);
 
             if let Some(end) = memchr::memchr(b'\n', &answer[searched..]) {
-                ensure!(request.is_empty(), "it wrote a line before it had read ours: print the rest to standard error");
+                ensure!(
+                    request.is_empty(),
+                    "it wrote a line before it had read ours: print the rest to standard error"
+                );
                 ensure!(
                     searched + end + 1 == answer.len(),
                     "it wrote more than one line: print the rest to standard error"

@@ -31,6 +31,8 @@ pub struct Rollout {
     said_at: Option<f64>,
     /// The first item of a reply whose usage is still to come, and when its request left.
     uncharged: Option<(usize, Option<f64>)>,
+    /// Usage that was logged before its reply, as Codex 0.39 does.
+    early_usage: Option<Usage>,
     /// The running total, by which a repeated count is told from a new one.
     total_usage: String,
 }
@@ -53,6 +55,9 @@ impl Rollout {
                 let kind = text(payload, &["type"]);
                 if kind == "reasoning" || kind.ends_with("_call") || text(payload, &["role"]) == "assistant" {
                     self.uncharged = self.uncharged.or(Some((self.items.len(), self.said_at.or(time(line)))));
+                    if let Some(usage) = self.early_usage.take() {
+                        self.charge_reply(usage);
+                    }
                 } else {
                     self.said_at = time(line);
                 }
@@ -63,7 +68,7 @@ impl Rollout {
             "turn_context" => {
                 self.model = text(payload, &["model"]).into();
                 // A reply that the user interrupted never gets its usage.
-                self.uncharged = None;
+                (self.uncharged, self.early_usage) = (None, None);
                 let unit = if text(payload, &["truncation_policy", "mode"]) == "bytes" { 1 } else { BYTES_PER_TOKEN };
                 self.limit_bytes = number(&["truncation_policy", "limit"]).map(|limit| limit.saturating_mul(unit));
             }
@@ -93,15 +98,22 @@ impl Rollout {
             return;
         }
         self.total_usage = total.to_owned();
-        if let Some((reply, time)) = self.uncharged.take() {
-            let usage = Usage::within(prompt, read, written, output);
+        let usage = Usage::within(prompt, read, written, output);
+        self.charge_reply(usage);
+        self.early_usage = self.uncharged.take().is_none().then_some(usage);
+    }
+
+    /// A count that follows the reply replaces one that came before it, which was then another request's.
+    fn charge_reply(&mut self, usage: Usage) {
+        if let Some((reply, time)) = self.uncharged {
+            self.charges.pop_if(|(charged, _)| *charged == reply);
             self.charges.push((reply, Charge { model: self.model.clone(), time, usage }));
         }
     }
 
     fn compact(&mut self, payload: Value<'_>) -> Option<Thread> {
         let ended = self.thread();
-        (self.charges, self.uncharged) = (Vec::new(), None);
+        (self.charges, self.uncharged, self.early_usage) = (Vec::new(), None, None);
         let (before, user_turns) = (std::mem::take(&mut self.items), std::mem::take(&mut self.user_turns));
         payload.get("replacement_history").into_iter().flat_map(Value::elements).for_each(|item| self.push(item, None));
         // Older logs have the summary alone, which followed what the user had said.

@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
+use axum::http::HeaderMap;
+
 use super::Proxy;
+use super::likeness::Likeness;
 use super::outbound::{Head, Outcome};
-use super::warm::{self, Fingerprints};
+use super::warm;
 use crate::json::{Document, Value};
 use crate::ledger::Breakpoints;
-use crate::request::cache::{self, Renewal};
-use crate::request::{Links, Request};
+use crate::request::renewal::{Refusal, Renewal};
+use crate::request::{Links, Request, cache, field};
+
+const UNKNOWN_API: Refusal = "its API has no known way to renew an entry";
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Caching {
@@ -34,36 +39,46 @@ impl Proxy {
         outcome: &mut Outcome,
     ) {
         let is_anthropic = cache::is_anthropic(head.url.path(), body);
-        if is_anthropic && cache::breakpoints(body).next().is_none() {
+        if is_anthropic && cache::breakpoint_holders(body).is_empty() {
             outcome.breakpoints = Breakpoints::Missing;
             if self.caching.add_cache_control {
-                outcome.body = with_sent(outcome, body, |sent| Some(cache::add_breakpoints(sent)));
+                outcome.body = with_sent(outcome, body, cache::add_breakpoints);
                 outcome.breakpoints = Breakpoints::Added;
             }
         }
         let Some(warmer) = &self.warmer else { return };
-        let fingerprints = Fingerprints::of(&head.principal, request);
-        outcome.was_kept_warm = warmer.resume(&fingerprints);
-        // The provider would keep a repeat too, and add it to the conversation.
-        if links.keeps_reply || !warm::has_api_key(&head.headers) {
-            return;
-        }
-        let model = body.get("model").and_then(Value::as_str).unwrap_or_default();
-        let renewal = if is_anthropic {
-            with_sent(outcome, body, Renewal::for_anthropic)
+        let renewal = if !warm::has_api_key(&head.headers) {
+            Err("it has no API key of a known kind")
+        } else if links.keeps_reply {
+            Err("the provider would store a repeat too")
+        } else if is_compaction(&head.headers) {
+            Err("its client is about to discard this context")
+        } else if is_anthropic {
+            with_sent(outcome, body, Renewal::for_anthropic).unwrap_or(Err(UNKNOWN_API))
         } else if head.url.path().ends_with("/responses") {
-            with_sent(outcome, body, Renewal::for_openai)
+            with_sent(outcome, body, Renewal::for_openai).unwrap_or(Err(UNKNOWN_API))
         } else {
-            None
+            Err(UNKNOWN_API)
         };
-        outcome.plan = renewal.and_then(|renewal| warmer.plan(&fingerprints, head, renewal, &model));
+        let likeness = Likeness::of(&head.principal, request);
+        let (was_kept_warm, plan) = warmer.replace(head, likeness, renewal, &field(body, "model"));
+        outcome.was_kept_warm = was_kept_warm;
+        outcome.plan = plan.inspect_err(|reason| tracing::info!("a request is not kept warm: {reason}")).ok();
     }
 }
 
+/// Whether Claude Code or Codex says that it asks for a summary.
+fn is_compaction(headers: &HeaderMap) -> bool {
+    let value = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let metadata = Document::parse(value("x-codex-turn-metadata"));
+    value("x-claude-code-request-class") == "compaction"
+        || metadata.is_ok_and(|metadata| field(metadata.root(), "request_kind") == "compaction")
+}
+
 /// Works on the body as it goes upstream.
-fn with_sent<T>(outcome: &Outcome, received: Value<'_>, work: impl FnOnce(Value<'_>) -> Option<T>) -> Option<T> {
+fn with_sent<T>(outcome: &Outcome, received: Value<'_>, work: impl FnOnce(Value<'_>) -> T) -> Option<T> {
     match &outcome.body {
-        Some(changed) => work(Document::parse_any_depth(changed).ok()?.root()),
-        None => work(received),
+        Some(changed) => Some(work(Document::parse_any_depth(changed).ok()?.root())),
+        None => Some(work(received)),
     }
 }

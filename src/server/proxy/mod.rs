@@ -5,6 +5,7 @@ mod client;
 mod coding;
 mod events;
 mod headers;
+mod likeness;
 mod outbound;
 mod recount;
 mod remote;

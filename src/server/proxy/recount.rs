@@ -20,17 +20,12 @@ pub(super) struct Recount {
 impl Recount {
     /// `None` for other clients, which get the provider's counts as they are.
     pub fn for_client(headers: &HeaderMap, saved: usize) -> Option<Self> {
-        let starts = |name: &str, start: &str| {
-            let value = headers.get(name).and_then(|value| value.to_str().ok());
-            value.is_some_and(|value| value.to_ascii_lowercase().starts_with(start))
-        };
-        let is_codex = starts("originator", "codex")
-            || starts(header::USER_AGENT.as_str(), "codex")
-            || headers.keys().any(|name| name.as_str().starts_with("x-codex-"));
-        let (usage_key, count_keys): (_, &[_]) = if is_codex {
+        let agent = lowercase(headers, header::USER_AGENT.as_str());
+        let (usage_key, count_keys): (_, &[_]) = if is_codex(headers) {
             // Codex reports costs from the other counts, so those are left as they are.
             ("usage", &["total_tokens"])
-        } else if starts(header::USER_AGENT.as_str(), "geminicli") {
+        } else if agent.starts_with("geminicli") || agent.contains("proxy_client=geminicli") {
+            // The second is how it names itself in VS Code.
             ("usageMetadata", &["promptTokenCount", "totalTokenCount"])
         } else {
             return None;
@@ -46,4 +41,14 @@ impl Recount {
             Some((count.span(), count.raw().parse::<u64>().ok()?.saturating_add(self.saved).to_string()))
         })
     }
+}
+
+pub(super) fn is_codex(headers: &HeaderMap) -> bool {
+    ["originator", header::USER_AGENT.as_str()].iter().any(|name| lowercase(headers, name).starts_with("codex"))
+        || headers.keys().any(|name| name.as_str().starts_with("x-codex-"))
+}
+
+/// A header's value. Empty when there is none.
+fn lowercase(headers: &HeaderMap, name: &str) -> String {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().to_ascii_lowercase()
 }

@@ -8,18 +8,17 @@ use std::time::{Duration, SystemTime};
 
 use axum::body::Bytes;
 use axum::http::{HeaderMap, Method, header};
-use foldhash::HashSet;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+use super::likeness::Likeness;
 use super::outbound::Head;
 use super::trail::Trail;
 use super::{Proxy, events};
 use crate::bill::{Price, Tokens, Usage};
-use crate::block::Role;
 use crate::ledger::Purpose;
-use crate::request::cache::Renewal;
-use crate::request::{Part, Request};
+use crate::request::has;
+use crate::request::renewal::{Refusal, Renewal};
 use crate::server::provider::CHATGPT_HEADER;
 use crate::text::fingerprint;
 
@@ -31,6 +30,7 @@ const RENEWAL_TIMEOUT: Duration = Duration::from_secs(120);
 const MEMORY_BYTES: usize = 256 << 20;
 /// The least that a request counts for. This limits their number too.
 const SMALLEST_SHARE: usize = 256 << 10;
+const API_KEY_PREFIXES: [&str; 3] = ["sk-ant-api", "sk-proj-", "sk-svcacct-"];
 
 pub(super) struct Warmer {
     /// How long after a request its entry is kept alive.
@@ -41,21 +41,14 @@ pub(super) struct Warmer {
 
 /// A conversation whose last request is held, until it sends another.
 struct Idle {
-    /// A later request that has either of these [`Fingerprints`] continues it.
-    marks: [u64; 2],
+    likeness: Likeness,
+    /// Its cache entry, under its principal and upstream.
+    entry: u64,
     resumed: CancellationToken,
     /// By the wall clock, which runs on while the machine sleeps.
     started: SystemTime,
     lifetime: Duration,
     renewals: AtomicU32,
-}
-
-/// What a request's conversation is recognised by. Requests carry no id for it, and clients edit their histories, so a
-/// likeness is enough: taking two conversations for one only leaves the first to go cold.
-pub(super) struct Fingerprints {
-    all: HashSet<u64>,
-    /// Its first and last calls. Without any, what the user opened with and what they said last.
-    marks: [u64; 2],
 }
 
 /// A request that is to be repeated if its reply shows that it was cached.
@@ -64,26 +57,9 @@ pub(super) struct Plan {
     head: Head,
     body: Bytes,
     model: String,
+    /// The output tokens that a repeat asks for.
+    output: u64,
     _memory: OwnedSemaphorePermit,
-}
-
-impl Fingerprints {
-    pub fn of(principal: &str, request: &Request<'_>) -> Self {
-        let (mut calls, mut said, mut opening) = (Vec::new(), Vec::new(), vec![principal]);
-        for item in &request.items {
-            match &item.part {
-                Part::Call { id, tool, .. } => calls.push(fingerprint([principal, id, tool])),
-                Part::Text { role: Role::User, text } => {
-                    said.push(fingerprint([principal, text.raw()]));
-                    opening.extend((item.turn == 0).then(|| text.raw()));
-                }
-                _ => {}
-            }
-        }
-        let opening = fingerprint(opening);
-        let marks = [calls.first(), calls.last().or(said.last())].map(|mark| mark.copied().unwrap_or(opening));
-        Self { all: calls.into_iter().chain(said).chain([opening]).collect(), marks }
-    }
 }
 
 impl Warmer {
@@ -91,36 +67,47 @@ impl Warmer {
         Self { limit, idle: Mutex::default(), memory: Arc::new(Semaphore::new(MEMORY_BYTES)) }
     }
 
-    /// Stops renewing the conversation that a request continues. Says whether it would have gone cold by now.
-    pub fn resume(&self, request: &Fingerprints) -> bool {
+    /// Stops renewing the conversation that a request continues, or the entry that it reads, and holds the request in
+    /// their place. That happens as it is sent, since the next one may come before its reply has been read.
+    ///
+    /// Also says whether its cache would have gone cold by now.
+    pub fn replace(
+        &self,
+        head: &Head,
+        likeness: Likeness,
+        renewal: Result<Renewal, Refusal>,
+        model: &str,
+    ) -> (bool, Result<Plan, Refusal>) {
+        let upstream = fingerprint([&*head.principal, head.url.as_str()]);
+        let entry = renewal.as_ref().ok().map(|renewal| renewal.entry ^ upstream);
         let mut was_kept_warm = false;
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).retain(|idle| {
+        // Under one lock, so that of requests that come at once with the same entry, only one stays.
+        let mut held = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        held.retain(|idle| {
             let Some(idle) = idle.upgrade() else { return false };
-            let is_resumed = idle.marks.iter().any(|mark| request.all.contains(mark));
+            let is_resumed = entry == Some(idle.entry) || likeness.continues(&idle.likeness);
             if is_resumed {
                 idle.resumed.cancel();
                 was_kept_warm |= idle.renewals.load(Ordering::Relaxed) > 0 && idle.age() > idle.lifetime;
             }
             !is_resumed
         });
-        was_kept_warm
-    }
-
-    /// Holds a request from the moment that it is sent, since the next one may come before its reply has been read.
-    pub fn plan(&self, request: &Fingerprints, head: &Head, renewal: Renewal, model: &str) -> Option<Plan> {
-        let Renewal { body, lifetime } = renewal;
-        if lifetime >= self.limit {
-            return None;
-        }
-        let memory = self.memory.clone().try_acquire_many_owned(body.len().max(SMALLEST_SHARE) as u32).ok()?;
-        let (resumed, renewals) = Default::default();
-        let idle = Arc::new(Idle { marks: request.marks, resumed, started: SystemTime::now(), lifetime, renewals });
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(&idle));
-        let mut head = head.clone();
-        for name in ["content-length", "content-encoding", "accept-encoding", "accept", "idempotency-key"] {
-            head.headers.remove(name);
-        }
-        Some(Plan { idle, head, body: body.into(), model: model.into(), _memory: memory })
+        let plan = renewal.and_then(|Renewal { body, lifetime, entry, output }| {
+            if lifetime >= self.limit {
+                return Err("its cache lasts that long anyway");
+            }
+            let memory = self.memory.clone().try_acquire_many_owned(body.len().max(SMALLEST_SHARE) as u32);
+            let _memory = memory.or(Err("too many requests are held"))?;
+            let (resumed, renewals, started) = (head.policy.revoked.child_token(), 0.into(), SystemTime::now());
+            let idle = Arc::new(Idle { likeness, entry: entry ^ upstream, resumed, started, lifetime, renewals });
+            held.push(Arc::downgrade(&idle));
+            let mut head = head.clone();
+            for name in ["content-length", "content-encoding", "accept-encoding", "accept", "idempotency-key"] {
+                head.headers.remove(name);
+            }
+            Ok(Plan { idle, head, body: body.into(), model: model.into(), output, _memory })
+        });
+        (was_kept_warm, plan)
     }
 }
 
@@ -129,9 +116,10 @@ impl Idle {
         self.started.elapsed().unwrap_or_default()
     }
 
-    /// Waits until the conversation has been idle for `age`. False if it went on first.
+    /// Waits until the conversation has been idle for `age`. False if it went on first, or its key was revoked.
     async fn stays_until(&self, age: Duration) -> bool {
-        self.resumed.run_until_cancelled(tokio::time::sleep(age.saturating_sub(self.age()))).await.is_some()
+        self.resumed.run_until_cancelled(tokio::time::sleep(age.saturating_sub(self.age()))).await;
+        !self.resumed.is_cancelled()
     }
 }
 
@@ -143,24 +131,37 @@ impl Plan {
         let interval = idle.lifetime.saturating_sub(MARGIN).max(idle.lifetime / 2);
         let (mut budget, mut cost) = costs(price, usage, idle.lifetime);
         let mut renewed_at = Duration::ZERO;
-        while budget > 0.0 && cost <= budget && renewed_at + idle.lifetime < limit {
+        let reason = loop {
             let due = renewed_at + interval;
-            // After a slow reply, or a sleep of the machine, the entry is gone and a repeat would write it again.
-            if !idle.stays_until(due).await || idle.age() > due + MARGIN {
+            if budget <= 0.0 || cost > budget {
+                break "another repeat would not pay";
+            } else if renewed_at + idle.lifetime >= limit {
+                break "the time is covered";
+            } else if !idle.stays_until(due).await {
+                if self.head.policy.revoked.is_cancelled() {
+                    break "its key was revoked";
+                }
                 return;
+            } else if idle.age() > due + MARGIN {
+                // After a slow reply, or a sleep of the machine, a repeat would write the entry again.
+                break "it has expired";
             }
-            let Some(usage) = self.renew(&proxy).await.filter(|usage| usage.cache_read > 0) else { return };
+            match self.renew(&proxy).await {
+                Ok(usage) => cost = price.of(usage.into()),
+                Err(reason) => break reason,
+            }
             idle.renewals.fetch_add(1, Ordering::Relaxed);
-            cost = price.of(usage.into());
             (budget, renewed_at) = (budget - cost, due);
-        }
+        };
+        tracing::info!("a cache entry is no longer kept warm: {reason}");
         // Stay listed while the last renewal lasts, so that a request in that time is counted as kept warm.
         drop((self.head, self.body, self._memory));
         idle.stays_until(renewed_at + idle.lifetime + MARGIN).await;
     }
 
-    /// `None` on any error.
-    async fn renew(&self, proxy: &Proxy) -> Option<Usage> {
+    /// The usage of a repeat that read the cache and did nothing else.
+    async fn renew(&self, proxy: &Proxy) -> Result<Usage, Refusal> {
+        const FAILED: Refusal = "a repeat failed";
         let Head { url, headers, .. } = self.head.clone();
         let mut trail = Trail::begin(&proxy.compressor.ledger, &self.head);
         trail.entry.purpose = Purpose::KeepWarm;
@@ -169,11 +170,21 @@ impl Plan {
             let reply = proxy.clients.send(Method::POST, url, headers, self.body.clone().into()).await.ok()?;
             Some((reply.status(), reply.bytes().await.unwrap_or_default()))
         };
-        let (status, reply) = tokio::time::timeout(RENEWAL_TIMEOUT, exchange).await.ok()??;
+        let (status, reply) = tokio::time::timeout(RENEWAL_TIMEOUT, exchange).await.ok().flatten().ok_or(FAILED)?;
+        trail.entry.status = Some(status.as_u16());
+        let (_, reply) = events::parse(&reply).ok_or(FAILED)?;
         let mut usage = Usage::default();
-        let usage = events::parse(&reply).is_some_and(|(_, reply)| usage.update(reply.root())).then_some(usage);
-        (trail.entry.status, trail.entry.usage) = (Some(status.as_u16()), usage);
-        usage.filter(|_| status.is_success())
+        trail.entry.usage = usage.update(reply.root()).then_some(usage);
+        let has_content = ["content", "output"].iter().any(|key| has(reply.root(), key));
+        if !status.is_success() {
+            Err(FAILED)
+        } else if usage.output > self.output || has_content && self.output == 0 {
+            Err("a repeat was answered with output")
+        } else if usage.cache_read == 0 {
+            Err("a repeat read nothing from the cache")
+        } else {
+            Ok(usage)
+        }
     }
 }
 
@@ -190,9 +201,16 @@ pub(super) fn has_api_key(headers: &HeaderMap) -> bool {
     let value = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let is_login = headers.contains_key(CHATGPT_HEADER)
         || headers.get_all("anthropic-beta").iter().any(|betas| betas.to_str().is_ok_and(|it| it.contains("oauth")));
-    let key = match value(header::AUTHORIZATION.as_str()) {
-        Some(token) => token.strip_prefix("Bearer ").filter(|token| token.starts_with("sk-")),
-        None => value("x-api-key").or_else(|| value("api-key")),
+    let is_known = |key: &str| {
+        // OpenAI's older keys have no second prefix. Subscriptions' keys do, as `sk-ant-oat` and `sk-kimi-` show.
+        let is_plain = key.strip_prefix("sk-").is_some_and(|rest| !rest.contains('-'));
+        is_plain || API_KEY_PREFIXES.iter().any(|prefix| key.starts_with(prefix))
     };
-    !is_login && key.is_some_and(|key| !key.is_empty() && !key.starts_with("sk-ant-oat"))
+    let is_key = match (value(header::AUTHORIZATION.as_str()), value("x-api-key")) {
+        (Some(token), _) => token.strip_prefix("Bearer ").is_some_and(is_known),
+        (None, Some(key)) => is_known(key),
+        // Azure's, which has no subscriptions.
+        (None, None) => value("api-key").is_some_and(|key| !key.is_empty()),
+    };
+    is_key && !is_login
 }

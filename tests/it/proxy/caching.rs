@@ -3,17 +3,14 @@
 //! Requests here give their cache entries a `ttl` of one second, so the proxy renews them twice a second. The provider
 //! takes each such step for the 270 seconds that it would really be.
 
-use std::time::Duration;
-
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::harness::{Home, Provider, Reply, Sidecar, Upstream, eventually, source_version};
+use crate::harness::{Connection, Home, Provider, Reply, Sidecar, Upstream, eventually, source_version};
 
 const KEY: (&str, &str) = ("x-api-key", "sk-ant-api03-private");
 /// Dollars for a token of the model in these requests.
 const INPUT_PRICE: f64 = 3e-6;
-/// Long enough for a renewal that should not be sent to show.
-const TWO_RENEWALS: Duration = Duration::from_millis(1_200);
 
 fn serve(provider: &Provider, flags: &[&str]) -> Sidecar {
     Home::new().serve(&[&["--upstream", &provider.upstream.url], flags].concat())
@@ -52,13 +49,10 @@ fn reported(sidecar: &Sidecar, requests: usize) -> impl Fn(&str) -> f64 + use<> 
     move |key| bill[key].as_f64().unwrap() / if key.starts_with("requests") { 1.0 } else { INPUT_PRICE }
 }
 
-/// Waits for this many renewals, and sees that no more come.
-#[track_caller]
-fn expect_renewals(provider: &Provider, count: usize) {
-    let renewals = || provider.billed().iter().filter(|billed| billed.output == 0).count();
-    eventually("the renewals are sent", || (renewals() >= count).then_some(()));
-    std::thread::sleep(TWO_RENEWALS);
-    assert_eq!(renewals(), count);
+/// Waits until this many entries are no longer kept warm, and gives how many repeats the provider has billed.
+fn renewals_after(stopped: usize, sidecar: &Sidecar, provider: &Provider) -> usize {
+    eventually("the renewals stop", || (sidecar.log().matches("no longer kept warm").count() >= stopped).then_some(()));
+    provider.billed().iter().filter(|billed| billed.output == 0).count()
 }
 
 #[test]
@@ -97,7 +91,7 @@ fn an_idle_conversation_stays_cached_for_as_long_as_asked_and_costs_less() {
     let sidecar = serve(&warm, &["--keep-warm", "2.5s"]);
     warm.pace(270);
     send(&sidecar, &[KEY, ("anthropic-beta", "a-beta")], &cached("a", 9));
-    expect_renewals(&warm, 3);
+    assert_eq!(renewals_after(1, &sidecar, &warm), 3);
     let (renewal, mut expected) = (warm.upstream.last().message, cached("a", 9));
     expected.as_object_mut().unwrap().remove("stream");
     expected["max_tokens"] = 0.into();
@@ -128,7 +122,7 @@ fn renewals_stop_before_they_cost_more_than_the_write_that_they_avoid() {
     let sidecar = serve(&provider, &["--keep-warm", "1h"]);
     send(&sidecar, &[KEY], &cached("a", 2));
     // A write costs 1.15 more than a read, and a read costs 0.1.
-    expect_renewals(&provider, 11);
+    assert_eq!(renewals_after(1, &sidecar, &provider), 11);
 }
 
 #[test]
@@ -137,7 +131,7 @@ fn renewals_stop_at_the_first_that_reads_nothing() {
     let sidecar = serve(&provider, &["--keep-warm", "1h"]);
     provider.pace(301);
     send(&sidecar, &[KEY], &cached("a", 2));
-    expect_renewals(&provider, 1);
+    assert_eq!(renewals_after(1, &sidecar, &provider), 1);
 }
 
 #[test]
@@ -147,9 +141,66 @@ fn renewals_stop_at_an_error() {
     let upstream = Upstream::answering(move |_| (statuses.next().unwrap_or(429), usage.clone()));
     let sidecar = Home::new().serve(&["--upstream", &upstream.url, "--keep-warm", "1h"]);
     send(&sidecar, &[KEY], &cached("a", 2));
-    eventually("a renewal is sent", || (upstream.count() == 2).then_some(()));
-    std::thread::sleep(TWO_RENEWALS);
+    assert_eq!(sidecar.logged("no longer kept warm: "), "a repeat failed");
     assert_eq!(upstream.count(), 2);
+}
+
+#[test]
+fn renewals_stop_at_any_output() {
+    for (tokens, content) in [(40, json!([])), (0, json!([{ "type": "text", "text": "Done." }]))] {
+        let reply =
+            json!({ "content": content, "usage": { "cache_read_input_tokens": 5_000, "output_tokens": tokens } });
+        let upstream = Upstream::answering(move |_| (200, reply.clone()));
+        let sidecar = Home::new().serve(&["--upstream", &upstream.url, "--keep-warm", "1h"]);
+        send(&sidecar, &[KEY], &cached("a", 2));
+        assert_eq!(sidecar.logged("no longer kept warm: "), "a repeat was answered with output");
+        assert_eq!(upstream.count(), 2);
+    }
+}
+
+#[test]
+fn renewals_stop_when_their_key_is_revoked_and_not_when_it_is_reloaded() {
+    let (home, provider, key) = (Home::new(), Provider::start(), "dev-0123456789abcdef");
+    let flags = ["--listen", "0", "--keys-file", "keys", "--upstream", &provider.upstream.url, "--keep-warm", "1h"];
+    let sidecar = home.write("keys", format!("dev {key}")).serve(&flags);
+    let mut port = Connection::tcp(&sidecar.logged("listening on http://")).unwrap();
+    let mut body = cached("a", 2);
+    body["cache_control"]["ttl"] = "5m".into();
+    port.request("POST", "/v1/messages", &[KEY, ("X-Wring-Key", key)], body.to_string().as_bytes()).unwrap();
+    sidecar.signal(Signal::HUP);
+    sidecar.logged("reloaded the keys");
+    assert!(!sidecar.log().contains("kept warm"));
+    home.write("keys", "");
+    sidecar.signal(Signal::HUP);
+    assert_eq!(sidecar.logged("no longer kept warm: "), "its key was revoked");
+}
+
+#[test]
+fn conversations_that_end_in_the_same_words_are_each_kept_warm() {
+    let provider = Provider::start();
+    let sidecar = serve(&provider, &["--keep-warm", "1.5s"]);
+    for name in ["a", "b", "c"] {
+        let mut body = cached(name, 0);
+        let later =
+            [("assistant", "Shall I?"), ("user", "continue")].map(|it| json!({ "role": it.0, "content": it.1 }));
+        body["messages"].as_array_mut().unwrap().extend(later);
+        send(&sidecar, &[KEY], &body);
+    }
+    assert_eq!(renewals_after(3, &sidecar, &provider), 3);
+}
+
+#[test]
+fn requests_that_share_one_cached_system_prompt_keep_it_warm_once() {
+    let provider = Provider::start();
+    let sidecar = serve(&provider, &["--keep-warm", "3s"]);
+    for n in 0..12 {
+        let mut body = conversation(&format!("file {n}"), 0, 0);
+        let control = json!({ "type": "ephemeral", "ttl": "2s" });
+        body["system"] = json!([{ "type": "text", "text": body["system"], "cache_control": control }]);
+        send(&sidecar, &[KEY], &body);
+    }
+    assert_eq!(renewals_after(1, &sidecar, &provider), 1);
+    assert!(provider.upstream.last().message.text().contains("file 11"));
 }
 
 #[test]
@@ -173,7 +224,7 @@ fn a_conversation_that_goes_on_is_no_longer_renewed_and_another_still_is() {
 }
 
 #[test]
-fn a_subscription_and_a_request_that_cannot_be_repeated_cheaply_are_left_alone() {
+fn a_subscription_and_a_request_that_cannot_be_repeated_safely_are_left_alone() {
     let provider = Provider::start();
     let sidecar = serve(&provider, &["--keep-warm", "1h"]);
     send(&sidecar, &[("Authorization", "Bearer sk-ant-oat01-login")], &cached("a", 1));
@@ -185,8 +236,13 @@ fn a_subscription_and_a_request_that_cannot_be_repeated_cheaply_are_left_alone()
         body[key] = json!({ "type": kind });
         send(&sidecar, &[KEY], &body);
     }
-    std::thread::sleep(TWO_RENEWALS);
-    assert_eq!(provider.upstream.count(), 6);
+    for key in ["sk-sp-plan", "sk-kimi-plan", "0123.plan"] {
+        send(&sidecar, &[("x-api-key", key)], &cached(key, 1));
+    }
+    send(&sidecar, &[KEY, ("x-claude-code-request-class", "compaction")], &cached("e", 1));
+    let approval = json!({ "type": "mcp_approval_response", "approval_request_id": "refund", "approve": true });
+    send(&sidecar, &[KEY], &json!({ "model": "gpt-5.6", "store": false, "input": [approval] }));
+    assert_eq!(sidecar.log().matches("is not kept warm").count(), 11, "{}", sidecar.log());
 }
 
 #[test]
@@ -198,7 +254,7 @@ fn openais_newer_models_are_prewarmed() {
     send(&sidecar, &[key], &request("gpt-5.5", "older"));
     send(&sidecar, &[key, ("chatgpt-account-id", "1")], &request("gpt-5.6", "login"));
     send(&sidecar, &[key], &request("gpt-5.6", "newer"));
-    expect_renewals(&provider, 1);
+    assert_eq!(renewals_after(1, &sidecar, &provider), 1);
     assert_eq!(provider.billed()[3].cache_read, provider.billed()[2].cache_write);
 }
 

@@ -261,9 +261,11 @@ fn codex_and_gemini_cli_are_told_the_size_of_the_history_that_they_hold() {
 
     let codex = ask(("originator", "codex_exec"));
     assert_eq!((codex.text(), codex.header("content-encoding")), (&*reply(100 + saved, 90), None));
-    assert_eq!(ask(("User-Agent", "GeminiCLI/0.72.0")).text(), reply(100, 90 + saved));
+    for agent in ["GeminiCLI/0.72.0", "CloudCodeVSCode/0.72.0 (aidev_client; os_type=Linux; proxy_client=geminicli)"] {
+        assert_eq!(ask(("User-Agent", agent)).text(), reply(100, 90 + saved));
+    }
     let input = r#"wring_provider_tokens_total{provider="openai",kind="input"}"#;
-    eventually("the true usage is counted", || (sidecar.metric(input) == 270.0).then_some(()));
+    eventually("the true usage is counted", || (sidecar.metric(input) == 360.0).then_some(()));
 }
 
 #[test]

@@ -10,23 +10,27 @@ fn parsed(json: &str) -> Value {
 }
 
 #[test]
-fn ollamas_results_answer_their_calls_in_order_and_its_usage_is_read() {
+fn ollamas_results_are_cut_only_where_their_call_is_certain_and_its_usage_is_read() {
     let lines = b"{\"done\":false}\n{\"done\":true,\"prompt_eval_count\":26,\"eval_count\":9}\n";
     let upstream = Upstream::replying("200 OK", "Content-Type: application/x-ndjson\r\n", lines);
     let sidecar = Home::new().serve(&["--ollama-upstream", &upstream.url]);
     let call = |command: &str| json!({ "function": { "name": "bash", "arguments": { "command": command } } });
     let result = |text: &str| json!({ "role": "tool", "tool_name": "bash", "content": text });
-    let (tests, read) = (failing_pytest(200), call("sed -n 1,900p run.log"));
-    let body = json!({ "model": "qwen3", "tools": [{ "function": { "name": "ccrRetrieve" } }], "messages": [
-        { "role": "assistant", "tool_calls": [read, call("pytest -v"), read] }, result(&tests), result(&tests), result(&tests)] });
-    assert_eq!(sidecar.post("/api/chat", body).body, lines);
-
-    let sent = upstream.last().message.json();
-    assert_eq!(sidecar.original(sent["messages"][2]["content"].as_str().unwrap()), tests);
+    let (tests, read, run) = (failing_pytest(200), call("sed -n 1,900p run.log"), call("pytest -v"));
+    let sent = |calls: &[&Value], results: &[&str]| {
+        let mut messages = vec![json!({ "role": "assistant", "tool_calls": calls })];
+        messages.extend(results.iter().map(|text| result(text)));
+        let body = json!({ "tools": [{ "function": { "name": "ccrRetrieve" } }], "messages": messages });
+        assert_eq!(sidecar.post("/api/chat", body).body, lines);
+        upstream.last().message.json()["messages"][results.len()]["content"].as_str().unwrap().to_owned()
+    };
+    assert_eq!(sidecar.original(&sent(&[&run], &[&tests])), tests);
     // Ollama may drop the first read, so the second does not refer to it.
-    assert!(sent["messages"][1]["content"] == tests && sent["messages"][3]["content"] == tests);
+    assert!(sent(&[&read, &read], &[&tests, &tests]) == tests);
+    // The ranged read's result comes second, though its call was first.
+    assert!(sent(&[&read, &run], &["1 passed", &tests]) == tests);
     let input = r#"wring_provider_tokens_total{provider="ollama",kind="input"}"#;
-    eventually("the usage is counted", || (sidecar.metric(input) == 26.0).then_some(()));
+    eventually("the usage is counted", || (sidecar.metric(input) == 3.0 * 26.0).then_some(()));
 }
 
 #[test]

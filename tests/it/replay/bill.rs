@@ -152,6 +152,19 @@ fn codex_is_billed_by_its_model_and_a_repeated_count_is_no_request() {
 }
 
 #[test]
+fn a_count_that_comes_before_its_reply_is_found_as_in_codex_0_39() {
+    let turn = codex_turn("go", "one");
+    let start = |input: u64| {
+        let usage = json!({ "input_tokens": input });
+        let count = json!({ "type": "token_count", "info": { "total_token_usage": usage, "last_token_usage": usage } });
+        [line("turn_context", json!({ "model": "gpt-5" })), line("event_msg", count)]
+    };
+    let lines = [&turn[..2], &start(10_000), &turn[2..6], &start(12_000), &turn[6..]].concat();
+    let report = Home::new().write("rollout.jsonl", jsonl(&lines)).json(&["replay", "--json", "rollout.jsonl"]);
+    assert_dollars(&report["pipelines"][0]["total"], "trueBill", 22_000.0 * 1.25 / 1e6);
+}
+
+#[test]
 fn a_litellm_file_overrides_the_table_and_a_wrong_one_is_explained() {
     let home = Log::new().idle(1).home();
     let prices = json!({
