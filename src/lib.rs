@@ -43,6 +43,7 @@ pub mod replay;
 pub mod request;
 mod rows;
 pub mod server;
+mod settings;
 mod spans;
 pub mod telemetry;
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! `wring completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, emit};
+use super::{command_line, emit};
 
 #[derive(clap::Args)]
 pub struct Completions {
@@ -15,7 +14,7 @@ impl Completions {
     pub fn run(self) -> anyhow::Result<()> {
         // The generator panics if it cannot write, as to a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "wring", &mut script);
+        clap_complete::generate(self.shell, &mut command_line(), "wring", &mut script);
         emit(script)
     }
 }

@@ -27,10 +27,11 @@ pub struct Compress {
 }
 
 impl Compress {
-    pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
+    /// It takes a fault in the settings too, since the input must get through even then.
+    pub fn run(self, settings: anyhow::Result<Settings>) -> anyhow::Result<()> {
         let mut source = input::open(self.file.as_deref())?;
         let bytes = input::read(&mut source)?;
-        match input::text(&bytes).and_then(|text| block_on(self.compress(text, settings))) {
+        match settings.and_then(|settings| block_on(self.compress(input::text(&bytes)?, &settings))) {
             Ok(output) => emit(output),
             Err(error) if self.json => Err(error),
             // In a pipe this is the only copy of the text.

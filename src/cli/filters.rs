@@ -1,12 +1,13 @@
 //! `wring filters`
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::{Settings, emit};
 use crate::engines::rtk::{Catalogue, Trial};
+pub use crate::settings::{load_filters as load, read_filter_file as read};
 
 #[derive(clap::Subcommand)]
 pub enum Filters {
@@ -38,23 +39,6 @@ impl Filters {
             }
         }
     }
-}
-
-/// The built-in filters, and then those of each file.
-pub fn load(files: &[PathBuf]) -> anyhow::Result<Catalogue> {
-    let mut catalogue = Catalogue::builtin();
-    for file in files {
-        let (name, yaml) = read(file)?;
-        catalogue.add(&name, &yaml)?;
-    }
-    Ok(catalogue)
-}
-
-/// A file's name and text.
-pub fn read(file: &Path) -> anyhow::Result<(String, String)> {
-    let name = file.display().to_string();
-    let yaml = std::fs::read_to_string(file).with_context(|| format!("cannot read the filter file {name}"))?;
-    Ok((name, yaml))
 }
 
 fn table(catalogue: &Catalogue) -> String {

@@ -17,7 +17,7 @@ use crate::server::mcp::{Mcp, Originals};
 pub const URL_VARIABLE: &str = "WRING_MCP_URL";
 pub const URL_FILE: &str = "wring-mcp-url";
 const BASE_URLS: [&str; 3] = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"];
-const STORE_FLAGS: [&str; 4] = ["--socket", "--state-dir", "--store", "--principal"];
+const STORE_FLAGS: [&str; 6] = ["--config", "--client", "--socket", "--state-dir", "--store", "--principal"];
 
 /// Where a server that an agent has started looks for originals.
 struct Sources {
@@ -79,7 +79,7 @@ fn agents_proxy() -> Option<KeyedUrl> {
 }
 
 pub fn run(settings: &Settings) -> anyhow::Result<()> {
-    let settings = Settings { pipeline: None, filters: Vec::new(), ..settings.clone() };
+    let settings = settings.for_retrieval();
     let server = Mcp(Sources { proxy: agents_proxy(), settings });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {

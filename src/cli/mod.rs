@@ -5,9 +5,11 @@ mod ccr;
 mod clients;
 mod completions;
 mod compress;
+mod config;
 mod doctor;
 mod explain;
 mod filters;
+mod flags;
 mod graph;
 mod hook;
 mod input;
@@ -19,7 +21,6 @@ mod replay;
 mod retrieve;
 mod schema;
 mod serve;
-mod settings;
 mod sidecar;
 mod stats;
 mod upstreams;
@@ -29,12 +30,14 @@ mod wrap;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use settings::Settings;
+use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
+
+use self::flags::Flags;
+use crate::settings::Settings;
 
 /// Shrinks what an LLM agent sends to the model, and keeps what it cuts
 #[derive(Parser)]
@@ -42,8 +45,6 @@ use tracing_subscriber::prelude::*;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    #[command(flatten)]
-    settings: Settings,
 }
 
 #[derive(Subcommand)]
@@ -54,8 +55,10 @@ enum Command {
     Install(install::Install),
     /// Undo `wring install`
     Uninstall(install::Target),
+    /// Show the settings and where each came from, or change one
+    Config(config::Config),
     /// Run the sidecar
-    Serve(serve::Serve),
+    Serve,
     /// Compress a provider's request, or a tool's output as in `pytest | wring compress`
     Compress(compress::Compress),
     /// Print an original, or part of it
@@ -90,51 +93,18 @@ enum Command {
     Completions(completions::Completions),
 }
 
-fn parse() -> Result<Cli, clap::Error> {
-    let matches = Cli::command().try_get_matches()?;
-    let mut cli = Cli::from_arg_matches(&matches)?;
-    cli.settings.has_principal = matches.value_source("principal") != Some(ValueSource::DefaultValue);
-    Ok(cli)
+fn command_line() -> clap::Command {
+    flags::add_to(Cli::command())
+}
+
+fn parse() -> Result<(Command, Flags), clap::Error> {
+    let matches = command_line().try_get_matches()?;
+    Ok((Cli::from_arg_matches(&matches)?.command, Flags(matches)))
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, settings } = parse().unwrap_or_else(|error| hook::exit_on_usage(&error));
-    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
-    let (log, coloured) = match command {
-        Command::Wrap(_) => (wrap::log(&settings), false),
-        _ => (BoxMakeWriter::new(std::io::stderr), coloured),
-    };
-    tracing_subscriber::fmt()
-        .with_max_level(settings.log)
-        .with_writer(log)
-        .with_ansi(coloured)
-        .with_target(false)
-        .finish()
-        // Libraries log what they handle, and a request holds credentials.
-        .with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), settings.log))
-        .init();
-    let outcome = match command {
-        Command::Wrap(command) => command.run(&settings),
-        Command::Install(command) => command.run(&settings),
-        Command::Uninstall(command) => command.uninstall(),
-        Command::Serve(command) => command.run(&settings),
-        Command::Compress(command) => command.run(&settings),
-        Command::Retrieve(command) => command.run(&settings),
-        Command::Ccr(command) => command.run(&settings),
-        Command::Replay(command) => command.run(&settings),
-        Command::Log(command) => command.run(&settings),
-        Command::Explain(command) => command.run(&settings),
-        Command::Stats(command) => command.run(&settings),
-        Command::Doctor => doctor::run(&settings),
-        Command::Schema => schema::run(),
-        Command::Completions(command) => command.run(),
-        Command::Mcp => mcp::run(&settings),
-        Command::Hook(command) => command.run(&settings),
-        Command::Validate(command) => command.run(&settings),
-        Command::Graph(command) => command.run(&settings),
-        Command::Filters(command) => command.run(&settings),
-    };
-    match outcome {
+    let (command, flags) = parse().unwrap_or_else(|error| hook::exit_on_usage(&error));
+    match run(command, &flags) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has what it wanted, as `head` does.
         Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::BrokenPipe) => {
@@ -145,6 +115,52 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// A fault in the settings stops only the commands that read them.
+fn run(command: Command, flags: &Flags) -> anyhow::Result<()> {
+    let settings = flags.settings();
+    start_log(&command, settings.as_ref().ok());
+    match command {
+        Command::Wrap(command) => command.run(&settings?),
+        Command::Install(command) => command.run(&settings?),
+        Command::Uninstall(command) => command.uninstall(),
+        Command::Config(command) => command.run(flags),
+        Command::Serve => serve::run(&settings?),
+        Command::Compress(command) => command.run(settings),
+        Command::Retrieve(command) => command.run(&settings?),
+        Command::Ccr(command) => command.run(&settings?),
+        Command::Replay(command) => command.run(&settings?),
+        Command::Log(command) => command.run(&settings?),
+        Command::Explain(command) => command.run(&settings?),
+        Command::Stats(command) => command.run(&settings?),
+        Command::Doctor => doctor::run(&settings?),
+        Command::Schema => schema::run(),
+        Command::Completions(command) => command.run(),
+        Command::Mcp => mcp::run(&settings?),
+        Command::Hook(command) => command.run(&settings?.for_hook("claude")?),
+        Command::Validate(command) => command.run(&settings?),
+        Command::Graph(command) => command.run(&settings?),
+        Command::Filters(command) => command.run(&settings?),
+    }
+}
+
+fn start_log(command: &Command, settings: Option<&Settings>) {
+    let level = settings.map_or(LevelFilter::INFO, |settings| settings.log);
+    let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    let (log, coloured) = match (command, settings) {
+        (Command::Wrap(_), Some(settings)) => (wrap::log(settings), false),
+        _ => (BoxMakeWriter::new(std::io::stderr), coloured),
+    };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(log)
+        .with_ansi(coloured)
+        .with_target(false)
+        .finish()
+        // Libraries log what they handle, and a request holds credentials.
+        .with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level))
+        .init();
 }
 
 /// Runs a short command's work on this thread.

@@ -45,7 +45,7 @@ struct QueryFlags {
 
 impl Retrieve {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
-        let settings = Settings { pipeline: None, ..settings.clone() };
+        let settings = settings.for_retrieval();
         let QueryFlags { head, tail, lines, grep, context, rows, field, value, page } = self.query;
         let query = Query { head, tail, lines, grep, context, rows, field, value, page };
         emit(block_on(async { Sidecar::open(&settings).await?.retrieve(self.hash, &query).await })?)

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Settings, emit, filters};
+use super::{Settings, emit};
 use crate::engines::Registry;
 use crate::graph::{Source, is_filter_file};
+use crate::settings::load_filters;
 
 #[derive(clap::Args)]
 pub struct Validate {
@@ -32,7 +33,7 @@ impl Validate {
 fn check(file: &Path, registry: &Registry) -> anyhow::Result<String> {
     let document = std::fs::read_to_string(file).ok().and_then(|yaml| serde_saphyr::from_str(&yaml).ok());
     if document.as_ref().is_some_and(is_filter_file) {
-        filters::load(&[file.to_owned()])?;
+        load_filters(&[file.to_owned()])?;
         return Ok("a valid filter file, for --filters. `wring filters test` runs its examples".into());
     }
     let plan = Source::File(file.to_owned()).plan(registry)?;

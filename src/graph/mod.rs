@@ -10,6 +10,7 @@ mod spec;
 
 pub use pipelines::Pipelines;
 pub use run::{BULK_BYTES, Content, Draft, Graph, Job, JobEntry, Refusal, Review, Step, Stopped, Verdict};
+pub(crate) use spec::suggest;
 pub use spec::{
     Config, Invalid, Plan, Selection, Settings, Source, Spec, Stage, StageSpec, Term, When, is_filter_file, schema,
 };

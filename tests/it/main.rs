@@ -24,6 +24,7 @@ mod references;
 mod replay;
 mod replicas;
 mod schema;
+mod settings;
 mod stats;
 mod store;
 mod stream;

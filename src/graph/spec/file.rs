@@ -122,7 +122,7 @@ fn enlist(value: Option<&mut Value>) {
 }
 
 /// " (did you mean `x`?)" for a near miss, and otherwise the choices.
-pub(super) fn suggest<'a>(wrong: &str, choices: impl Iterator<Item = &'a str> + Clone) -> String {
+pub(crate) fn suggest<'a>(wrong: &str, choices: impl Iterator<Item = &'a str> + Clone) -> String {
     let distance = |choice: &&str| strsim::damerau_levenshtein(&wrong.to_lowercase(), choice);
     match choices.clone().filter(|choice| choice.len().abs_diff(wrong.len()) <= 2).min_by_key(distance) {
         Some(near) if distance(&near) <= 2 => format!("(did you mean `{near}`?)"),

@@ -9,6 +9,7 @@ mod source;
 mod warnings;
 mod when;
 
+pub(crate) use file::suggest;
 pub use file::{Invalid, Spec, StageSpec, is_filter_file};
 pub(super) use plan::Upstream;
 pub use plan::{Plan, Stage};

@@ -42,11 +42,12 @@ impl Default for Source {
 }
 
 impl Source {
-    /// What a user typed: a file, a name, or engines with commas between them.
+    /// What a user typed: a file, a name, or engines with commas between them. A file has a `/` or a `.` in it, so
+    /// that what the current folder holds never changes what a name means.
     pub fn parse(text: &str) -> Self {
         if built_in_names().any(|name| name == text) {
             Self::Chosen(Selection::Named(text.to_owned()))
-        } else if text.contains(['/', '.']) || Path::new(text).is_file() {
+        } else if text.contains(['/', '.']) {
             Self::File(text.into())
         } else if text.contains(',') {
             Self::Chosen(Selection::Engines(
