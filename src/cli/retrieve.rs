@@ -26,6 +26,9 @@ struct QueryFlags {
     /// The lines that match this regular expression or text, with their numbers
     #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
     grep: Option<String>,
+    /// With --grep: the lines that do not match
+    #[arg(long)]
+    invert: bool,
     /// With --grep: how many lines to show before and after each match
     #[arg(long, value_name = "N")]
     context: Option<usize>,
@@ -46,8 +49,9 @@ struct QueryFlags {
 impl Retrieve {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
         let settings = settings.for_retrieval();
-        let QueryFlags { head, tail, lines, grep, context, rows, field, value, page } = self.query;
-        let query = Query { head, tail, lines, grep, context, rows, field, value, page };
+        let QueryFlags { head, tail, lines, grep, invert, context, rows, field, value, page } = self.query;
+        let query =
+            Query { head, tail, lines, grep, invert: invert.then_some(true), context, rows, field, value, page };
         emit(block_on(async { Sidecar::open(&settings).await?.retrieve(self.hash, &query).await })?)
     }
 }

@@ -32,6 +32,8 @@ const PHRASES: &[(&str, &[&str])] = &[
 ];
 /// Words whose value may report one.
 const KEYS: &[&str] = &["status", "statuscode", "code", "exit", "exitcode", "returncode", "rc"];
+/// Words that report one if their value is false.
+const VERDICTS: &[&str] = &["ok", "success", "passed", "healthy"];
 /// Signs, and words outside ASCII, that report a failure wherever they stand.
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
@@ -46,6 +48,7 @@ enum Meaning {
     Failure,
     FailureBefore(&'static [&'static str]),
     Key,
+    Verdict,
     Timeout,
     Http,
 }
@@ -61,6 +64,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let words = (WORDS.iter().map(|&word| (word, Meaning::Failure)))
         .chain(PHRASES.iter().map(|&(word, next)| (word, Meaning::FailureBefore(next))))
         .chain(KEYS.iter().map(|&word| (word, Meaning::Key)))
+        .chain(VERDICTS.iter().map(|&word| (word, Meaning::Verdict)))
         .chain([("timeout", Meaning::Timeout), ("http", Meaning::Http)]);
     let mut lengths = [0; 1 << 10];
     words.clone().for_each(|(word, _)| lengths[first_two(word.as_bytes())] |= 1 << word.len());
@@ -73,6 +77,16 @@ static SIGN_FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
 /// Whether a line says that something failed. A count of no failures does not, and nor does a file's or a test's name.
 pub fn reports_failure(line: &str) -> bool {
     find_failure(line).is_some()
+}
+
+/// Whether the value of a field with this name can report a failure that the value alone does not, as `status` can.
+pub fn is_telling_name(name: &str) -> bool {
+    ["1", "500", "false"].iter().any(|value| field_reports_failure(name, value))
+}
+
+/// Whether a record's field says that something failed. It does if it would in a line.
+pub fn field_reports_failure(name: &str, value: &str) -> bool {
+    reports_failure(&format!("{name}={value}"))
 }
 
 /// Where `text` first says that something failed.
@@ -123,12 +137,19 @@ impl Word<'_> {
                 let space = self.after.bytes().take("/1.1\" ".len()).position(|byte| byte == b' ');
                 return self.after.starts_with('/') && space.is_some_and(|at| is_server_error(&self.after[at + 1..]));
             }
+            Some(Meaning::Verdict) => {
+                return self.has_value() && ["false", "False"].iter().any(|no| self.value().starts_with(no));
+            }
             Some(Meaning::Key) => return is_server_error(self.value()) || self.is_failed_exit(),
             None => {
                 return self.text.len() > 5 && ENDINGS.iter().any(|end| self.text.ends_with(end)) && !self.is_denied();
             }
         };
         is_listed && !self.is_in_a_name() && !self.is_denied()
+    }
+
+    fn has_value(&self) -> bool {
+        self.after.trim_start_matches(['"', '\'']).starts_with([':', '='])
     }
 
     /// What follows the word as a key.
@@ -159,8 +180,7 @@ impl Word<'_> {
         let ends_clause = !matches!(self.after.as_bytes(), [b' ', b'a'..=b'z', ..] | [b':', ..]);
         let value = self.value().split([' ', ',', ';', '}', ')', '\r', '\n']).next().unwrap_or_default();
         let rest = &self.value()[value.len()..];
-        let is_key = self.after.trim_start_matches(['"', '\'']).starts_with([':', '='])
-            && (self.after.starts_with('=') || !rest.starts_with(' '));
+        let is_key = self.has_value() && (self.after.starts_with('=') || !rest.starts_with(' '));
         matches!(previous, Some("no" | "No" | "without"))
             || previous == Some("0") && ends_clause && self.text.starts_with(char::is_lowercase)
             || is_key && matches!(value, "0" | "null" | "None" | "nil" | "<nil>" | "false" | "False" | "[]")
@@ -190,6 +210,7 @@ mod tests {
             "state=CONNECTION_REFUSED",
             "\"GET /cart HTTP/1.1\" 502 157",
             "{\"status\": 503}",
+            "{\"success\": false}",
             "process exited with code 137",
             "Verbindung fehlgeschlagen",
             "连接失败",
@@ -197,6 +218,11 @@ mod tests {
         ] {
             assert!(reports_failure(line), "{line}");
         }
+    }
+
+    #[test]
+    fn a_line_of_a_million_bytes_without_a_space_is_read_once() {
+        assert!(!reports_failure(&"http/".repeat(200_000)));
     }
 
     #[test]

@@ -6,12 +6,14 @@ mod padding;
 mod python;
 mod remnants;
 mod table;
+mod unpadded;
 
 pub use nested::{echo, is_settings, unnested};
 pub use padding::close_tables;
 pub use python::as_json as python_as_json;
-pub use remnants::{Remnant, remnants};
+pub use remnants::remnants;
 pub use table::{Table, unquote};
+pub use unpadded::unpadded;
 
 use crate::json::{self, Document};
 use crate::text::without_bom;
@@ -19,6 +21,16 @@ use crate::text::without_bom;
 /// JSON among a program's other output is not looked for under this many bytes, or past this many lines.
 const EMBEDDED_BYTES: usize = 1_000;
 const EMBEDDED_LINES: usize = 100;
+
+/// Whether a part of the text was cut out by the client, as in `…90 tokens truncated…`, or by an earlier stage. What is
+/// left may still parse, with one row's start joined to another's end.
+pub fn has_a_cut(text: &str) -> bool {
+    let is_cut = |at: usize| {
+        let (before, after) = (&text[..at], &text[at + "…".len()..]);
+        before.ends_with(" truncated") || before.ends_with('[') && after.starts_with(' ')
+    };
+    memchr::memmem::find_iter(text.as_bytes(), "…").any(is_cut)
+}
 
 /// The JSON values that a text is made of: one, or one after another as in JSON lines.
 pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {

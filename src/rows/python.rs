@@ -1,7 +1,6 @@
 //! Rows as Python prints them: dicts and lists of strings, numbers, `True`, `False` and `None`.
 
-use crate::escaped;
-use crate::json::{self, Document};
+use crate::json::Document;
 
 /// Fewer dicts than this are read as easily as they are.
 const FEWEST_DICTS: usize = 4;
@@ -18,9 +17,7 @@ pub fn as_json(text: &str) -> Option<String> {
         out.push_str(&rest[..at]);
         rest = &rest[at..];
         if rest.starts_with(['\'', '"']) {
-            let (string, after) = escaped::literal(rest);
-            out.push_str(&json::quote(&string));
-            rest = after;
+            rest = copy_string(rest, &mut out)?;
             continue;
         }
         let words = [("{", "{"), ("True", "true"), ("False", "false"), ("None", "null")];
@@ -32,6 +29,30 @@ pub fn as_json(text: &str) -> Option<String> {
     out.push_str(rest);
     let is_whole = |documents: Vec<Document<'_>>| documents.len() == 1 || opening.starts_with('{');
     (dicts >= FEWEST_DICTS && super::documents(&out).is_some_and(is_whole)).then_some(out)
+}
+
+/// Writes the string literal that `text` starts with as JSON, and gives what follows it. An escape stays an escape, since
+/// Python uses one for a character that cannot be seen.
+fn copy_string<'a>(text: &'a str, out: &mut String) -> Option<&'a str> {
+    let (quote, mut rest) = text.split_at(1);
+    out.push('"');
+    loop {
+        let (plain, mark) = rest.split_at(rest.find(['\\', '\'', '"'])?);
+        let (json, length) = match mark.as_bytes() {
+            _ if mark.starts_with(quote) => {
+                out.extend([plain, "\""]);
+                return Some(&mark[1..]);
+            }
+            [b'"', ..] => ("\\\"", 1),
+            [b'\'', ..] => ("'", 1),
+            [_, b'\'', ..] => ("'", 2),
+            [_, b'x', ..] => ("\\u00", 2),
+            [_, b'\\' | b'"' | b'n' | b'r' | b't' | b'u', ..] => (&mark[..2], 2),
+            _ => return None,
+        };
+        out.extend([plain, json]);
+        rest = &mark[length..];
+    }
 }
 
 #[cfg(test)]
@@ -49,6 +70,7 @@ mod tests {
             ("[True, -1.5e-07]", "[true, -1.5e-07]"),
             ("'None'", r#""None""#),
             (r#"'it\'s "{x}"\n\x1b\\n'"#, r#""it's \"{x}\"\n\u001b\\n""#),
+            (r"'New\xa0York\u200b'", r#""New\u00a0York\u200b""#),
             (r#""it's 東京""#, r#""it's 東京""#),
         ] {
             assert!(rows(python).unwrap().starts_with(&format!("[{{\"a\": {json}}}, ")), "{python}");

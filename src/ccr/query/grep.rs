@@ -1,6 +1,7 @@
 //! Matching lines, numbered as `grep -n` numbers them.
 
 use regex::{Regex, RegexBuilder};
+use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Hir, HirKind};
 
 use super::{Numbered, Query, QueryError};
@@ -14,12 +15,18 @@ const PATTERN_BYTES: usize = 32 << 20;
 
 pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<String, QueryError> {
     let text = |at: usize| lines[at].1.trim_end_matches(['\r', '\n']);
-    let find = |regex: Regex| (0..lines.len()).filter(|&at| regex.is_match(text(at))).collect::<Vec<_>>();
-    let mut matches = compile(pattern)?.map(find).unwrap_or_default();
-    // `main(argv)` and `items[0]` are valid expressions that do not match themselves.
-    if matches.is_empty() {
-        matches = (0..lines.len()).filter(|&at| text(at).contains(pattern)).collect();
+    let find = |is_match: &dyn Fn(&str) -> bool| (0..lines.len()).map(|at| is_match(text(at))).collect::<Vec<_>>();
+    let regex = compile(pattern)?;
+    let mut found = regex.as_ref().map(|regex| find(&|line| regex.is_match(line))).unwrap_or_default();
+    // `main(argv)` and `items[0]` are valid expressions that do not match themselves, and `f(` is no expression.
+    if !found.contains(&true) {
+        found = find(&|line| line.contains(pattern));
     }
+    if !found.contains(&true) {
+        regex?;
+        check_meaning(pattern)?;
+    }
+    let matches: Vec<_> = (0..lines.len()).filter(|&at| found[at] != query.is_inverted()).collect();
     if matches.is_empty() {
         return Ok(NO_MATCH.to_owned());
     }
@@ -40,16 +47,39 @@ pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<St
     Ok(answer)
 }
 
-/// `None` if the pattern is not a regular expression.
-fn compile(pattern: &str) -> Result<Option<Regex>, QueryError> {
-    let Ok(syntax) = regex_syntax::parse(pattern) else { return Ok(None) };
+/// The inner error says why the pattern is no regular expression. It may still be found as plain text.
+fn compile(pattern: &str) -> Result<Result<Regex, QueryError>, QueryError> {
+    let syntax = match regex_syntax::parse(pattern) {
+        Ok(syntax) => syntax,
+        Err(error) => return Ok(Err(not_run(&error))),
+    };
     if positions(&syntax) > MAX_POSITIONS {
         return Err(QueryError::PatternTooLarge);
     }
-    match RegexBuilder::new(pattern).size_limit(PATTERN_BYTES).build() {
-        Err(regex::Error::CompiledTooBig(_)) => Err(QueryError::PatternTooLarge),
-        compiled => Ok(compiled.ok()),
+    RegexBuilder::new(pattern).size_limit(PATTERN_BYTES).build().map(Ok).map_err(|_| QueryError::PatternTooLarge)
+}
+
+fn not_run(error: &regex_syntax::Error) -> QueryError {
+    match error {
+        regex_syntax::Error::Parse(error) if *error.kind() == ErrorKind::UnsupportedLookAround => {
+            QueryError::LookAround
+        }
+        regex_syntax::Error::Parse(error) => QueryError::BadPattern(error.kind().to_string()),
+        regex_syntax::Error::Translate(error) => QueryError::BadPattern(error.kind().to_string()),
+        _ => QueryError::BadPattern(error.to_string()),
     }
+}
+
+/// Refuses a pattern that matched nothing since it ran with another meaning than its writer is likely to have had.
+fn check_meaning(pattern: &str) -> Result<(), QueryError> {
+    let unescaped = pattern.replace(r"\\", "");
+    if unescaped.contains(r"\|") {
+        return Err(QueryError::EscapedBar);
+    }
+    if unescaped.contains('\n') || unescaped.replace(r"[^\n]", "").contains(r"\n") {
+        return Err(QueryError::SeveralLines);
+    }
+    Ok(())
 }
 
 fn positions(pattern: &Hir) -> usize {

@@ -17,3 +17,11 @@ pub fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>
     let parse = |text: String| text.parse().map_err(|_| D::Error::custom(format!("{text:?} is not a count, like 20")));
     text(deserializer)?.filter(|text| !text.is_empty()).map(parse).transpose()
 }
+
+pub fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    match text(deserializer)?.as_deref() {
+        Some("true" | "True" | "1") => Ok(Some(true)),
+        Some("false" | "False" | "0" | "") | None => Ok(None),
+        Some(other) => Err(D::Error::custom(format!("{other:?} is not true or false"))),
+    }
+}

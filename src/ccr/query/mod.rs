@@ -33,6 +33,9 @@ pub struct Query {
     /// The lines that match this regular expression or text, with their numbers
     #[serde(deserialize_with = "lenient::text", skip_serializing_if = "Option::is_none")]
     pub grep: Option<String>,
+    /// With grep: the lines that do not match
+    #[serde(deserialize_with = "lenient::flag", skip_serializing_if = "Option::is_none")]
+    pub invert: Option<bool>,
     /// With grep: how many lines to show before and after each match
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub context: Option<usize>,
@@ -63,6 +66,19 @@ pub enum QueryError {
     PastTheEnd { name: &'static str, start: usize, total: usize },
     #[error("the `grep` pattern is too large: use a shorter one, with smaller repeat counts")]
     PatternTooLarge,
+    #[error(
+        "the `grep` pattern was not run, since look-ahead and look-behind are not supported: for the lines that do not \
+         match something, give that as `grep` and set `invert`"
+    )]
+    LookAround,
+    #[error(
+        "the `grep` pattern was not run as a regular expression ({0}), and no line has it as plain text: correct it"
+    )]
+    BadPattern(String),
+    #[error("no line matches with `\\|` read as a literal bar: for alternatives, write `a|b`")]
+    EscapedBar,
+    #[error("`grep` matches one line at a time, so a line feed never matches: search for one line, and set `context`")]
+    SeveralLines,
     #[error("the original is not JSON or a table, so it has no rows: use `lines` or `grep`")]
     NoRows,
     #[error("`page` is {number}, but the last is {total}")]
@@ -97,12 +113,17 @@ impl Query {
         }
         match Rows::on_one_line(data) {
             // A match may lie outside the array, in the object around it.
-            Some(rows) => match self.of_rows(&rows)? {
-                answer if answer == grep::NO_MATCH && given(&self.lines).is_none() => self.of_lines(original),
-                answer => Ok(answer.into()),
+            Some(rows) => match self.of_rows(&rows) {
+                Ok(answer) if answer != grep::NO_MATCH || self.is_inverted() => Ok(answer.into()),
+                _ if given(&self.lines).is_none() => self.of_lines(original),
+                answer => answer.map(Cow::Owned),
             },
             None => self.of_lines(original),
         }
+    }
+
+    fn is_inverted(&self) -> bool {
+        self.invert == Some(true)
     }
 
     fn check(&self) -> Result<(), QueryError> {
@@ -114,6 +135,7 @@ impl Query {
             (field && self.value.is_none(), QueryError::Needs("field", "value")),
             (!field && given(&self.value).is_some(), QueryError::Needs("value", "field")),
             (self.context.unwrap_or(0) > 0 && given(&self.grep).is_none(), QueryError::Needs("context", "grep")),
+            (self.is_inverted() && given(&self.grep).is_none(), QueryError::Needs("invert", "grep")),
         ];
         faults.into_iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(fault))
     }

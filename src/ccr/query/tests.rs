@@ -40,6 +40,29 @@ fn grep_falls_back_to_literal_text() {
 }
 
 #[test]
+fn a_pattern_that_was_not_run_is_never_said_not_to_match() {
+    for (pattern, cause) in [
+        ("^(?!.*one)", "set `invert`"),
+        (r"(\w)\1", "backreferences are not supported"),
+        ("seven(", "unclosed group"),
+        (r"one\|two", "write `a|b`"),
+        (r"two\nthree", "one line at a time"),
+    ] {
+        for (original, invert) in [(LOG, false), (LOG, true), (ROWS, false)] {
+            let answer = ask(original, json!({"grep": pattern, "invert": invert}));
+            assert!(answer.contains(cause), "{pattern}: {answer}");
+        }
+    }
+}
+
+#[test]
+fn invert_gives_the_lines_that_do_not_match() {
+    assert_eq!(ask(LOG, json!({"grep": "[eo]", "invert": true})), "6:six [\n7:終わり\n");
+    assert_eq!(ask(LOG, json!({"grep": ".", "invert": "true"})), "[no match]\n");
+    assert_eq!(ask(ROWS, json!({"grep": "user|tags", "invert": true})), "3:{\"id\":3,\"a.b\":null}\n");
+}
+
+#[test]
 fn rows_act_as_lines_in_a_one_line_array() {
     let wrapped = format!(r#"{{"next":"page2","data":[{{"items":{ROWS}}}]}}"#);
     for original in [ROWS, &wrapped] {

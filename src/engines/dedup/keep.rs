@@ -42,6 +42,7 @@ pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
         // A compound command may print a diff or search hits beside a file.
         Kind::Source if new.is_row(next) => run.lines.clone().rfind(|&index| !new.is_row(index)).into_iter().collect(),
         Kind::Source => last("diff --git ").into_iter().flat_map(|_| hunk()).collect(),
+        Kind::Json => run.lines.clone().filter(|&index| new.content(index).contains("; columns")).collect(),
         _ => headings(run, new),
     };
     let notation = |index: usize| Some(index..index + heading_lines(new.content(index))?);

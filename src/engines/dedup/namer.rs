@@ -5,7 +5,9 @@ use foldhash::HashMap;
 use crate::block::{Label, Origin, short_path, split_cd};
 use crate::engines::Entry;
 
-/// A call is not named by a number beyond this, nor from further back among its family. That bounds the work.
+/// A reader is not asked to count further than this.
+const MOST_COUNTED: usize = 3;
+/// No more calls of a family than this are looked through, which bounds the work.
 const MOST_CALLS: usize = 400;
 const PREVIOUS: &str = "previous";
 
@@ -69,7 +71,7 @@ impl Namer {
         let which = |fit: &dyn Fn(&Origin) -> Fit| self.which(entries, call, from.call, fit);
         let by_subject = which(&|other| subject.fit(other));
         // "The previous Read of this file with offset 640" is easier to find than "the 14th Read of this file".
-        let start = origin.label().start.as_ref().filter(|_| !matches!(by_subject.as_deref(), Some(PREVIOUS | "1st")));
+        let start = origin.label().start.as_ref().filter(|_| !matches!(by_subject, Some(PREVIOUS | "1st")));
         let (which, detail) = match start {
             None => (by_subject?, String::new()),
             Some(start) => {
@@ -96,28 +98,28 @@ impl Namer {
         })
     }
 
-    /// "previous" if no later call could be meant, which needs no counting. Otherwise the call's number, if every
-    /// reader would count the same.
+    /// "previous" if no later call could be meant, which needs no counting. Otherwise the call's number, if that is small
+    /// and every reader would count the same.
     fn which(
         &self,
         entries: &[Entry],
         call: usize,
         own_call: Option<usize>,
         fit: &dyn Fn(&Origin) -> Fit,
-    ) -> Option<String> {
+    ) -> Option<&'static str> {
         let family = self.families.get(&entries[call].shown.origin.label().family)?;
         let (before, after) = family.split_at(family.binary_search(&call).ok()?);
-        let fit = |other: usize| fit(&entries[other].shown.origin);
-        let mut later = after[1..].iter().filter(|&&other| Some(other) != own_call);
-        if after.len() <= MOST_CALLS
-            && own_call.is_none_or(|own| own > call)
-            && later.all(|&other| fit(other) == Fit::No)
-        {
-            return Some(PREVIOUS.to_owned());
+        let count = |calls: &[usize]| {
+            let others = calls.iter().filter(|&&other| Some(other) != own_call || other < call);
+            let fits = others.map(|&other| fit(&entries[other].shown.origin)).filter(|&fit| fit != Fit::No);
+            let fits: Vec<_> = (calls.len() <= MOST_CALLS).then(|| fits.take(MOST_COUNTED).collect())?;
+            (!fits.contains(&Fit::Maybe)).then_some(fits.len())
+        };
+        let from_end = own_call.is_none_or(|own| own > call).then(|| count(&after[1..])).flatten();
+        if from_end == Some(0) {
+            return Some(PREVIOUS);
         }
-        let fits: Vec<_> = (before.len() <= MOST_CALLS).then(|| before.iter().map(|&other| fit(other)).collect())?;
-        let number = 1 + fits.iter().filter(|&&fit| fit == Fit::Yes).count();
-        (!fits.contains(&Fit::Maybe)).then(|| ordinal(number))
+        ["1st", "2nd", "3rd"].get(count(before)?).copied()
     }
 }
 
@@ -168,15 +170,4 @@ pub fn may_be_one_file(path: &str, other: &str) -> bool {
 fn has_in_order<'a>(text: &str, mut pieces: impl Iterator<Item = &'a str>) -> bool {
     let start = &text[..text.floor_char_boundary(1_000)];
     pieces.try_fold(start, |rest, piece| Some(rest.split_once(piece.trim_start_matches('/'))?.1)).is_some()
-}
-
-fn ordinal(number: usize) -> String {
-    let suffix = match (number % 10, number % 100) {
-        (_, 11..=13) => "th",
-        (1, _) => "st",
-        (2, _) => "nd",
-        (3, _) => "rd",
-        _ => "th",
-    };
-    format!("{number}{suffix}")
 }

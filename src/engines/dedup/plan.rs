@@ -15,6 +15,9 @@ use crate::block::Kind;
 use crate::engines::{Entry, Loss, worth};
 use crate::tokens;
 
+/// A reference stands for at least this many lines and tokens, or it is not worth a reader's trouble.
+const FEWEST_LINES: usize = 4;
+const FEWEST_TOKENS: usize = 40;
 /// A passage from another file is harder to put back in place, so it must save this many times more.
 const OTHER_FILE_FACTOR: usize = 6;
 /// Only the longest runs of a result are tried, since each takes a search through its target.
@@ -126,8 +129,8 @@ impl Planner<'_> {
         };
         let name = self.earlier.name(&run, self.entry)?;
         let text = reference::write(&self.new.omitted(run.lines.clone()), &span, &name);
-        let needed = tokens::count(&text).saturating_add(self.least_saving(run.target));
-        let pays = worth::has_tokens(self.new.slice(run.lines.clone()), needed);
+        let needed = tokens::count(&text).saturating_add(self.least_saving(run.target)).max(FEWEST_TOKENS);
+        let pays = run.lines.len() >= FEWEST_LINES && worth::has_tokens(self.new.slice(run.lines.clone()), needed);
         pays.then_some(Reference { run, text })
     }
 

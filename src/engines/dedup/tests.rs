@@ -129,6 +129,18 @@ fn calls_are_not_counted_where_readers_could_count_differently() {
 }
 
 #[test]
+fn a_reference_needs_no_counting_past_three_and_stands_for_four_lines_or_more() {
+    let last_like = |run: usize| {
+        let output = |run: usize| code(run * 100..=run * 100 + 19);
+        (0..9).chain([run]).fold(Chat::default(), |chat, run| chat.run("cat a.rs", &output(run))).last()
+    };
+    assert_eq!(last_like(2), "[20 lines same as all of the 3rd run of this command]\n");
+    assert_eq!(last_like(3), code(300..=319));
+    let long = prefixed(&"a long start ".repeat(20), &code(1..=3));
+    assert_eq!(Chat::default().read("a.rs", &long).read("a.rs", &long).last(), long);
+}
+
+#[test]
 fn a_read_of_part_of_a_file_is_named_by_its_offset() {
     let part = |first: usize| numbered(first, &code(first..=first + 19));
     let read = |chat: Chat, first| chat.call("Read", json!({"file_path": "a.rs", "offset": first}), &part(first));

@@ -21,10 +21,12 @@ use super::worth::{MARKER_TOKENS, saves};
 use super::{BlockEngine, Context, Loss, Rewrite};
 use crate::block::{Block, Kind};
 use crate::ccr::Original;
-use crate::json::Document;
+use crate::json::{Document, Type, Value};
 use crate::rows;
 
 const TITLE: &str = "[JSON, reformatted]\n";
+const LINES_TITLE: &str = "[JSON lines, reformatted as an array]\n";
+const ARRAY_TITLE: &str = "[JSON array, reformatted]\n";
 
 /// Lays JSON and tables out compactly, and samples long arrays.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -46,15 +48,27 @@ impl BlockEngine for Headroom {
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
+        if rows::has_a_cut(text) {
+            return Ok(None);
+        }
         let escaped = (context.may_cut && context.block.was_escaped()).then(|| context.original());
         let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
-        let draft = if context.block.kind == Kind::Table { table::write(text, sampler) } else { json(text, sampler) };
+        let draft = match context.block.kind {
+            Kind::Table => table::write(text, sampler),
+            _ if may_lay_out(context.block) => json(text, sampler),
+            _ => sampler.and_then(|sampler| long_arrays(text, sampler)),
+        };
         // A familiar format is worth more than a few bytes.
         let is_worthwhile =
             |rewrite: &Rewrite| rewrite.loss != Loss::None || rewrite.text.len() * 20 <= text.len() * 19;
         Ok(draft.map(|draft| draft.finish(context)).filter(is_worthwhile))
     }
+}
+
+/// Whether the call shows the text to be data, and not perhaps a file that the agent will edit.
+fn may_lay_out(block: &Block) -> bool {
+    block.kind == Kind::Json
 }
 
 fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
@@ -65,10 +79,10 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
         return Some(match &documents[..] {
             [document] if notebook::is_one(document) => sampler.and_then(|_| notebook::without_images(document))?,
             [document] => one_value(document, sampler),
-            _ => layout::write_rows(text, &documents, sampler, "[JSON lines, reformatted as an array]\n"),
+            _ => layout::write_rows(text, &documents, sampler, LINES_TITLE),
         });
     }
-    let Some((start, document)) = rows::embedded(text) else { return remnants(text) };
+    let (start, document) = rows::embedded(text)?;
     let (before, after) = (&text[..start], &text[start + document.text().len()..]);
     let draft = one_value(&document, sampler);
     Some(Draft { text: [before, &draft.text, after].concat(), ..draft })
@@ -80,12 +94,12 @@ fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
     let has_cut_strings = quiet.is_some();
     let changed = quiet.or_else(|| rows::unnested(document));
     let Some(changed) = changed.as_deref().and_then(|text| Document::parse(text).ok()) else {
-        return layout::write(document, sampler, TITLE);
+        return layout::write(document.root(), sampler, TITLE);
     };
-    let Some(sampler) = sampler else { return layout::write(&changed, None, TITLE) };
+    let Some(sampler) = sampler else { return layout::write(changed.root(), None, TITLE) };
     // No part of the changed text was sent as it stands, so a sample's marker is of the whole.
     let whole = sampler.whole.cloned().unwrap_or_else(|| sampler.context.original());
-    let draft = layout::write(&changed, Some(Sampler { whole: Some(&whole), ..sampler }), TITLE);
+    let draft = layout::write(changed.root(), Some(Sampler { whole: Some(&whole), ..sampler }), TITLE);
     Draft { has_cut_strings: has_cut_strings || draft.has_cut_strings, ..draft }
 }
 
@@ -98,22 +112,45 @@ fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     let spellings: String = words.flat_map(|(python, word)| ["; ", python, " is written ", word]).collect();
     let title = |what: &str| format!("[Python {what}{spellings}]\n");
     Some(match &rows::documents(json)?[..] {
-        [document] => layout::write(document, sampler, &title("literal, reformatted")),
+        [document] => layout::write(document.root(), sampler, &title("literal, reformatted")),
         lines => layout::write_rows(json, lines, sampler, &title("dicts, one to a line, reformatted as an array")),
     })
 }
 
-/// JSON that was cut short. Its whole rows become tables and the rest stays. Nothing is sampled, as nothing true could
-/// be said of all the rows.
-fn remnants(text: &str) -> Option<Draft> {
-    let (mut out, mut done) = (String::new(), 0);
-    for rows::Remnant { span, rows } in rows::remnants(text) {
-        let title = "\n[elements of the array above, reformatted; the JSON is incomplete]\n";
-        let table = layout::write_rows(&text[span.clone()], &rows, None, title);
-        out.extend([text[done..span.start].trim_ascii_end(), &table.text]);
-        done = span.end;
+/// JSON from a program that we do not know. Its long arrays of records are sampled, and the rest stays as it came.
+fn long_arrays(text: &str, sampler: Sampler<'_>) -> Option<Draft> {
+    let (start, document) = match rows::documents(text) {
+        Some(mut documents) if documents.len() == 1 => (text.find(documents[0].text())?, documents.pop()?),
+        Some(lines) => {
+            let are_records = lines.iter().all(|line| line.root().kind() == Type::Object);
+            let draft = (are_records && sampler.is_long(lines.len()))
+                .then(|| layout::write_rows(text, &lines, Some(sampler), LINES_TITLE));
+            return draft.filter(|draft| !draft.sampled.is_empty());
+        }
+        None => rows::embedded(text)?,
+    };
+    let (mut whole, mut done) = (Draft { technique: "compact-json", ..Draft::default() }, 0);
+    let is_long = |array: &Value<'_>| {
+        let records = array.elements().filter(|row| row.kind() == Type::Object).count();
+        sampler.is_long(records) && !notebook::is_one(&document)
+    };
+    let mut tried = 0;
+    for array in document.root().descendants() {
+        // An array within one that was tried is not tried again.
+        if array.span().start < tried || !is_long(&array) {
+            continue;
+        }
+        tried = array.span().end;
+        let draft = layout::write(array, Some(sampler), "");
+        if !draft.sampled.is_empty() {
+            whole.text.extend([&text[done..start + array.span().start], ARRAY_TITLE, &draft.text]);
+            whole.sampled.extend(draft.sampled);
+            whole.has_cut_strings |= draft.has_cut_strings;
+            done = start + tried;
+        }
     }
-    (done > 0).then(|| Draft { text: out + &text[done..], technique: "compact-json", ..Draft::default() })
+    whole.text.push_str(&text[done..]);
+    (done > 0).then_some(whole)
 }
 
 /// A new text, and what it leaves out.

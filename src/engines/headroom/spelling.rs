@@ -1,7 +1,5 @@
 //! How a string is written: bare wherever it cannot be taken for anything else.
 
-use crate::json;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     /// A value that a space ends.
@@ -13,20 +11,10 @@ pub enum Place {
     Path,
 }
 
-/// `raw` is a JSON string, with its quotes.
+/// `raw` is a JSON string, with its quotes. Its escapes keep their spelling.
 pub fn write(out: &mut String, raw: &str, place: Place) {
     let inner = &raw[1..raw.len() - 1];
-    if is_bare(inner, place) {
-        return out.push_str(inner);
-    }
-    // `\u6771` costs several tokens and hides its character, but an invisible character is clearer escaped.
-    let has_needless_escapes = inner.contains('\\') && (inner.contains("\\u") || inner.contains("\\/"));
-    let decoded = has_needless_escapes.then(|| serde_json::from_str::<String>(raw).ok()).flatten();
-    match decoded.filter(|text| text.chars().all(is_visible)) {
-        Some(text) if is_bare(&text, place) => out.push_str(&text),
-        Some(text) => out.push_str(&json::quote(&text)),
-        None => out.push_str(raw),
-    }
+    out.push_str(if is_bare(inner, place) { inner } else { raw });
 }
 
 fn is_bare(text: &str, place: Place) -> bool {
@@ -37,7 +25,7 @@ fn is_bare(text: &str, place: Place) -> bool {
         _ => true,
     };
     let is_other_type = || match text.as_bytes() {
-        b"null" | b"true" | b"false" | b"-" => true,
+        b"null" | b"true" | b"false" | b"None" | b"True" | b"False" | b"-" => true,
         [b'0'..=b'9' | b'-', ..] => text.parse::<f64>().is_ok(),
         _ => false,
     };

@@ -26,9 +26,9 @@ const SAMPLED_DEPTH: usize = 3;
 const FEWEST_KEYED_ROWS: usize = 4;
 
 /// Lays out one value, under `title`. Without a sampler, nothing is left out.
-pub fn write(document: &Document<'_>, sampler: Option<Sampler<'_>>, title: &str) -> Draft {
-    let roots = [document.root()];
-    let mut writer = Writer::new(&roots, document.text(), sampler, title);
+pub fn write(value: Value<'_>, sampler: Option<Sampler<'_>>, title: &str) -> Draft {
+    let roots = [value];
+    let mut writer = Writer::new(&roots, value.raw(), sampler, title);
     writer.value(roots[0], Place::Spaced);
     writer.draft
 }

@@ -1,22 +1,19 @@
 //! Which rows of a long array to keep: both ends and the unusual ones, with facts about all of them.
 
-mod column;
+mod choice;
 mod facts;
-mod oddities;
+mod field;
 mod profile;
-mod spellings;
-mod trouble;
 
 use std::ops::Range;
 
+use self::choice::Choice;
+use self::facts::Facts;
 use self::profile::Profile;
 use crate::ccr::Original;
 use crate::engines::{Context, notation};
-use crate::json::Value;
+use crate::json::{Type, Value};
 use crate::rows::Table;
-
-/// The most unusual rows that are kept from one array.
-const ODD_ROWS: usize = 60;
 
 #[derive(Clone, Copy)]
 pub struct Sampler<'a> {
@@ -35,20 +32,23 @@ impl Sampler<'_> {
 
     /// `None` if every row stays. `text` is what the marker will retrieve.
     pub fn of_array(self, text: &str, rows: &[Value<'_>]) -> Option<Sample> {
-        self.sample(text, Profile::of_values(rows, self.middle(rows.len())?)?)
+        // Strings that end in a line feed are the lines of a file, as in a notebook's cell.
+        let is_line = |row: &Value<'_>| row.kind() == Type::String && row.raw().ends_with("\\n\"");
+        if !self.is_long(rows.len()) || rows.iter().any(is_line) {
+            return None;
+        }
+        self.sample(text, &Profile::of_values(rows)?)
     }
 
     pub fn of_table(self, text: &str, table: &Table<'_>) -> Option<Sample> {
-        self.sample(text, Profile::of_table(table, self.middle(table.rows.len())?)?)
+        self.sample(text, &self.is_long(table.rows.len()).then(|| Profile::of_table(table))??)
     }
 
-    fn middle(self, rows: usize) -> Option<Range<usize>> {
-        self.is_long(rows).then(|| self.ends..rows - self.ends)
-    }
-
-    fn sample(self, text: &str, mut profile: Profile<'_>) -> Option<Sample> {
-        let (middle, total) = (profile.middle.clone(), profile.rows);
-        let oddities::Found { rows: odd, reasons, has_more } = oddities::find(&mut profile, ODD_ROWS);
+    fn sample(self, text: &str, profile: &Profile<'_>) -> Option<Sample> {
+        let (middle, total) = (self.ends..profile.rows - self.ends, profile.rows);
+        let facts = Facts::new(profile, middle.clone());
+        let Choice { rows, reasons, has_more } = Choice::of(profile, &facts, &middle);
+        let (odd, reasons) = (Vec::from_iter(rows), reasons.join(", "));
         if odd.len() == middle.len() {
             return None;
         }
@@ -61,7 +61,7 @@ impl Sampler<'_> {
             (count, false) => format!(", and {count} unusual between them ({reasons})"),
             (count, true) => format!(", and {count} of the unusual ones ({reasons}); there are more"),
         };
-        let facts = facts::of(&profile).map(|facts| format!(". All {total} rows: {facts}")).unwrap_or_default();
+        let facts = facts.write().map(|facts| format!(". All {total} rows: {facts}")).unwrap_or_default();
         let marker = original.ionizer(total - middle.len() + odd.len(), total);
         let notes = format!("{marker}\n[shown: the first and last {} rows{unusual}{facts}]", self.ends);
         Some(Sample { original, total, middle, odd, notes })

@@ -1,31 +1,29 @@
-//! One pass over every row of an array or a table, sorting its values into columns.
+//! One pass over every row of an array or a table, sorting its values into fields.
 
-use std::ops::Range;
-
-use super::column::{Cell, Class, Column, Tally};
+use super::field::{Cell, Class, Field};
 use crate::engines::headroom::keys::Keys;
 use crate::json::{Type, Value};
 use crate::rows::Table;
 
-/// The most columns that are followed.
-const COLUMNS: usize = 256;
-/// A row that is an array of up to this many values is a record, with a column for each place.
+/// The most fields that are followed.
+const MOST_FIELDS: usize = 256;
+/// A row that is an array of up to this many values is a record, with a field for each place.
 const TUPLE: usize = 32;
 
 pub struct Profile<'a> {
     pub rows: usize,
-    /// The rows that sampling would drop.
-    pub middle: Range<usize>,
     /// The first is the rows themselves.
-    pub columns: Vec<Column<'a>>,
+    pub fields: Vec<Field<'a>>,
     /// False for a table, where a text that is all digits cannot be told from a number.
     pub is_typed: bool,
-    /// The first rows with a field that came too late to have a column.
-    pub unfollowed: Tally,
+    /// The rows with a field that came too late to have a field.
+    pub unfollowed: Vec<usize>,
+    /// The values of the first field, with their rows. It mostly says which record a row is.
+    names: Vec<(usize, &'a str)>,
     children: Vec<Children<'a>>,
 }
 
-/// The columns nested in a column.
+/// The fields nested in a field.
 #[derive(Default)]
 struct Children<'a> {
     keys: Keys<'a>,
@@ -35,94 +33,98 @@ struct Children<'a> {
 
 impl<'a> Profile<'a> {
     /// `None` if the rows are too unlike each other for some to stand for the rest.
-    pub fn of_values(rows: &[Value<'a>], middle: Range<usize>) -> Option<Self> {
-        let mut profile = Self::new(rows.len(), middle, true);
+    pub fn of_values(rows: &[Value<'a>]) -> Option<Self> {
+        let mut profile = Self::new(rows.len(), true);
         let is_tuple = rows.iter().filter(|row| row.size() > TUPLE + 1).count() <= rows.len() / 10;
         for (row, &value) in rows.iter().enumerate() {
             profile.add(0, row, value, if is_tuple { TUPLE } else { 0 });
         }
-        let fields = profile.children[0].members.iter().map(|&column| profile.columns[column].present.count);
-        let shared: usize = fields.filter(|count| count * 10 >= rows.len()).sum();
+        let totals = profile.children[0].members.iter().map(|&field| profile.fields[field].total());
+        let shared: usize = totals.filter(|count| count * 10 >= rows.len()).sum();
         let all: usize = rows.iter().map(|row| row.members().count()).sum();
         profile.finish().filter(|_| shared * 10 >= all * 8)
     }
 
-    pub fn of_table(table: &Table<'a>, middle: Range<usize>) -> Option<Self> {
-        let mut profile = Self::new(table.rows.len(), middle, false);
+    pub fn of_table(table: &Table<'a>) -> Option<Self> {
+        let mut profile = Self::new(table.rows.len(), false);
         let (names, mut cells) = (table.names(), Vec::new());
         let width = names.len();
         for name in names {
-            profile.new_column(name.into_owned(), false)?;
+            profile.new_field(name.into_owned(), false)?;
         }
         for (row, text) in table.rows.iter().enumerate() {
             table.read_cells(text, &mut cells);
             let is_regular = cells.len() == width;
-            let middle = &profile.middle;
-            profile.columns[0].add(row, Cell::new(if is_regular { Class::Object } else { Class::Array }, text), middle);
-            for (column, cell) in profile.columns[1..].iter_mut().zip(&cells).filter(|_| is_regular) {
-                column.add(row, cell_of_text(cell), middle);
+            profile.fields[0].add(row, Cell::new(if is_regular { Class::Object } else { Class::Array }, text));
+            profile.names.extend(cells.first().filter(|_| is_regular).map(|cell| (row, *cell)));
+            for (field, cell) in profile.fields[1..].iter_mut().zip(&cells).filter(|_| is_regular) {
+                field.add(row, cell_of_text(cell));
             }
         }
-        profile.finish().filter(|profile| profile.columns[0].class(Class::Object).count * 2 > profile.rows)
+        profile.finish().filter(|profile| profile.fields[0].count(Class::Object) * 2 > profile.rows)
     }
 
-    fn new(rows: usize, middle: Range<usize>, is_typed: bool) -> Self {
-        let (columns, children) = (vec![Column::default()], vec![Children::default()]);
-        Self { rows, middle, columns, is_typed, unfollowed: Tally::default(), children }
+    /// The first field's path, and its value in `row`.
+    pub fn name_of(&self, row: usize) -> Option<(&str, &'a str)> {
+        let at = self.names.binary_search_by_key(&row, |(row, _)| *row).ok()?;
+        Some((&self.fields[1].path, self.names[at].1))
     }
 
-    fn finish(mut self) -> Option<Self> {
-        for column in &mut self.columns {
-            column.skip_to(self.rows, &self.middle);
-        }
-        let blank = self.columns[0].class(Class::Null).count + self.columns[0].class(Class::Empty).count;
-        let commonest = self.columns[0].classes().iter().map(|tally| tally.count).max()?;
+    fn new(rows: usize, is_typed: bool) -> Self {
+        let (fields, children) = (vec![Field::default()], vec![Children::default()]);
+        Self { rows, fields, is_typed, unfollowed: Vec::new(), names: Vec::new(), children }
+    }
+
+    fn finish(self) -> Option<Self> {
+        let blank = self.fields[0].count(Class::Null) + self.fields[0].count(Class::Empty);
+        let commonest = self.fields[0].classes.iter().map(Vec::len).max()?;
         (commonest * 10 >= (self.rows - blank) * 9).then_some(self)
     }
 
-    /// An array's first `places` elements get a column each, and the others share one.
-    fn add(&mut self, column: usize, row: usize, value: Value<'a>, places: usize) {
-        self.columns[column].add(row, cell_of(value), &self.middle);
+    /// An array's first `places` elements get a field each, and the others share one.
+    fn add(&mut self, field: usize, row: usize, value: Value<'a>, places: usize) {
+        self.fields[field].add(row, cell_of(value));
+        self.names.extend((field == 1 && value.size() == 1).then(|| (row, value.raw())));
         if value.size() == 1 {
             return;
         }
         let mut guess = 0;
         for (key, member) in value.members() {
-            match self.children[column].keys.find(key.raw(), guess).or_else(|| self.new_member(column, key)) {
+            match self.children[field].keys.find(key.raw(), guess).or_else(|| self.new_member(field, key)) {
                 Some(number) => {
                     guess = number + 1;
-                    self.add(self.children[column].members[number], row, member, 0);
+                    self.add(self.children[field].members[number], row, member, 0);
                 }
-                None => self.unfollowed.add(row, &self.middle),
+                None => self.unfollowed.push(row),
             }
         }
         for (place, element) in value.elements().enumerate() {
             let place = place.min(places);
-            if place == self.children[column].elements.len() {
+            if place == self.children[field].elements.len() {
                 let index = if place < places { place.to_string() } else { String::new() };
-                let new = self.new_column(format!("{}[{index}]", self.columns[column].path), place == places);
-                self.children[column].elements.extend(new);
+                let new = self.new_field(format!("{}[{index}]", self.fields[field].path), place == places);
+                self.children[field].elements.extend(new);
             }
-            match self.children[column].elements.get(place) {
+            match self.children[field].elements.get(place) {
                 Some(&child) => self.add(child, row, element, 0),
-                None => self.unfollowed.add(row, &self.middle),
+                None => self.unfollowed.push(row),
             }
         }
     }
 
     fn new_member(&mut self, parent: usize, key: Value<'a>) -> Option<usize> {
-        let Column { path, is_repeated, .. } = self.columns.get(parent).filter(|_| self.columns.len() < COLUMNS)?;
+        let Field { path, is_repeated, .. } = self.fields.get(parent).filter(|_| self.fields.len() < MOST_FIELDS)?;
         let (dot, name) = (if path.is_empty() { "" } else { "." }, key.raw().trim_matches('"'));
-        let column = self.new_column(format!("{path}{dot}{name}"), *is_repeated)?;
-        self.children[parent].members.push(column);
+        let field = self.new_field(format!("{path}{dot}{name}"), *is_repeated)?;
+        self.children[parent].members.push(field);
         Some(self.children[parent].keys.add(key.raw()))
     }
 
-    fn new_column(&mut self, path: String, is_repeated: bool) -> Option<usize> {
-        (self.columns.len() < COLUMNS).then(|| {
-            self.columns.push(Column::new(path, is_repeated));
+    fn new_field(&mut self, path: String, is_repeated: bool) -> Option<usize> {
+        (self.fields.len() < MOST_FIELDS).then(|| {
+            self.fields.push(Field::new(path, is_repeated));
             self.children.push(Children::default());
-            self.columns.len() - 1
+            self.fields.len() - 1
         })
     }
 }

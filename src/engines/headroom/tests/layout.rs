@@ -56,10 +56,10 @@ fn each_nested_table_names_its_own_columns() {
 }
 
 #[test]
-fn escaped_letters_are_shown_and_invisible_ones_stay_escaped() {
+fn an_escape_keeps_its_spelling() {
     let text = r#"{"city": "\u6771\u4eac", "url": "a\/b", "odd": "a\u200bb", "half": "\ud83d", "ja": "東京 タワー"}"#;
     let rewrite = lossless(&text.replace(", ", ",\n        "));
-    assert_shows(&rewrite, &[r#"{city=東京 url=a/b odd="a\u200bb" half="\ud83d" ja="東京 タワー"}"#]);
+    assert_shows(&rewrite, &[r#"{city="\u6771\u4eac" url="a\/b" odd="a\u200bb" half="\ud83d" ja="東京 タワー"}"#]);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn the_deepest_document_that_can_be_read_is_laid_out() {
     let levels = crate::json::MAX_DEPTH / 2 - 1;
     let text =
         r#"[{"name": 1, "children": "#.repeat(levels) + "777" + &r#"}, {"name": 2, "children": []}]"#.repeat(levels);
-    let out = super::super::layout::write(&Document::parse(&text).unwrap(), None, "").text;
+    let out = super::super::layout::write(Document::parse(&text).unwrap().root(), None, "").text;
     assert!(out.contains("children=777"), "{out}");
 }
 

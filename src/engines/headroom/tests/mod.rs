@@ -75,20 +75,25 @@ fn through(tool: &str, text: &str) -> Rewrite {
 }
 
 #[test]
-fn json_that_a_client_cut_keeps_every_row_and_the_cut() {
-    let whole = pretty(&json!({"hosts": hosts(300)}));
-    let (head, tail) = (whole.find("\"port\": 8100").unwrap(), whole.find("\"port\": 8200").unwrap());
-    let rewrite = through("query", &format!("{}…900 tokens truncated…{}", &whole[..head], &whole[tail..]));
-    let wanted = [
-        "incomplete]\n[100 rows",
-        "\n99 8099],",
-        "\"id\": 100,",
-        "…900 tokens truncated…\"port\": 8200",
-        "\n201 8201\n",
-    ];
-    assert_shows(&rewrite, &wanted);
-    assert_eq!(rewrite.loss, Loss::None);
-    assert_shows(&through("query", &whole[..head]), &["\n99 8099],"]);
+fn json_that_was_cut_inside_a_key_is_not_read_as_rows() {
+    let whole = hosts(300).to_string();
+    let (head, tail) = (whole.find("ort\":8100").unwrap(), whole.find("ort\":8200").unwrap());
+    for cut in ["…900 tokens truncated…", "[… 3400 characters]"] {
+        assert_eq!(run(&Headroom::default(), Kind::Json, &[&whole[..head], cut, &whole[tail..]].concat(), true), None);
+    }
+}
+
+#[test]
+fn pythons_strings_keep_their_quotes_and_escapes() {
+    let row = |id: usize| format!("{{'id': {id}, 'boss': {}}}", ["None", "'None'", r"'New\xa0York'"][id % 3]);
+    let text = format!("[{}]", (0..30).map(row).collect::<Vec<_>>().join(", "));
+    assert_shows(&through("query", &text), &["\n0 null\n1 \"None\"\n2 \"New\\u00a0York\"\n"]);
+}
+
+#[test]
+fn the_lines_of_a_cell_are_not_sampled() {
+    let source = pretty(&array(300, |n| json!(format!("step_{n}(df)\n"))));
+    assert!(run(&Headroom::default(), Kind::Json, &source, true).is_none_or(|rewrite| rewrite.loss == Loss::None));
 }
 
 #[test]

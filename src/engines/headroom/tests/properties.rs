@@ -31,7 +31,7 @@ fn document() -> impl Strategy<Value = Value> {
 
 fn lay_out(value: &Value) -> String {
     let text = value.to_string();
-    super::super::layout::write(&Document::parse(&text).unwrap(), None, "").text
+    super::super::layout::write(Document::parse(&text).unwrap().root(), None, "").text
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -94,7 +94,7 @@ fn an_outage_that_neither_end_shows_has_examples() {
         array(2_000, |id| json!({"id": id, "state": if (900..1_400).contains(&id) { "failed" } else { "done" }}));
     assert_shows(
         &shown(Kind::Json, &rows.to_string()),
-        &["[… rows 101-900]\n900 failed\n901 failed\n", "done×1500, failed×500"],
+        &["[… rows 101-899]\n899 done\n900 failed\n", "\n1399 failed\n1400 done\n", "done×1500, failed×500"],
     );
 }
 
@@ -135,7 +135,7 @@ fn unlike_rows_are_not_sampled() {
 fn with_no_rows_from_the_ends_the_marker_and_facts_remain() {
     let rewrite =
         run(&Headroom { sample_rows: 0 }, Kind::Json, &array(300, |id| json!({"id": id})).to_string(), true).unwrap();
-    assert_shows(&rewrite, &["kept 0/300 rows", "All 300 rows: id 0 to 299", "[… rows 1-300]"]);
+    assert_shows(&rewrite, &["kept 0/300 rows", "All 300 rows: id 0 (row 1) to 299 (row 300)", "[… rows 1-300]"]);
 }
 
 #[test]
@@ -144,4 +144,15 @@ fn a_cut_string_beside_a_sampled_array_has_its_own_marker() {
     let rewrite = shown(Kind::Json, &text);
     assert_eq!(parts(&rewrite), [&uniform(300, 1).to_string(), &text]);
     assert!(rewrite.text.ends_with(&Original::new("local", text.into()).marker()));
+}
+
+#[test]
+fn a_missing_id_and_a_pause_stay_and_the_facts_name_the_row_with_the_least() {
+    let rows = array(900, |n| {
+        let minute = n + if n >= 600 { 200 } else { 0 };
+        let at = format!("2026-11-03T{:02}:{:02}:00Z", minute / 60, minute % 60);
+        json!({"id": n + usize::from(n >= 300), "at": at, "free": if n == 450 { 38 } else { 40 + n * 7 % 31 }})
+    });
+    let wanted = ["kept 204/900", "]\n299 ", "\n301 ", "T09:59:00Z", "T13:20:00Z", "free 38 (row 451: id=451) to 70"];
+    assert_shows(&shown(Kind::Json, &rows.to_string()), &wanted);
 }

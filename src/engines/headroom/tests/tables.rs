@@ -37,20 +37,15 @@ fn a_range_is_given_only_where_it_holds_however_the_cells_are_read() {
         )
     };
     let rewrite = shown(Kind::Table, &format!("id;sdk;took;at\n{}", crate::testing::lines(600, row)));
-    assert_shows(&rewrite, &["id 0 to 599", "sdk varied", "took 0,5 to 912,5;", "\n300;3.3;912,5;"]);
+    assert_shows(&rewrite, &["id 0 to 599", "sdk varied", "took 0,5 to 912,5 (row 301: id=300);", "\n300;3.3;912,5;"]);
     assert!(!rewrite.text.contains("Z to") && !rewrite.text.contains("00 to"));
 }
 
 #[test]
-fn prices_without_their_trailing_zeros_have_a_range() {
-    let row = |n: usize| format!("{n},{},{}.{}", (n * 37 % 5000) as f64 / 100.0, n % 30, ["04", "9", "10"][n % 3]);
-    let rewrite = shown(Kind::Table, &format!("id,total,release\n{}", crate::testing::lines(600, row)));
-    assert_shows(&rewrite, &["total 0 to 49.95, mean≈", "release varied"]);
-    let row = |n: usize| format!("{n},{}", if n == 300 { -41.5 } else { (n % 90) as f64 / 4.0 });
-    assert_shows(
-        &shown(Kind::Table, &format!("id,fare\n{}", crate::testing::lines(600, row))),
-        &["fare -41.5 to 22.25"],
-    );
+fn where_no_range_is_given_the_rows_with_the_least_and_greatest_stay() {
+    let row = |n: usize| format!("{n},{}", (100 + n.abs_diff(250)) as f64 / 4.0);
+    let rewrite = shown(Kind::Table, &format!("id,total\n{}", crate::testing::lines(600, row)));
+    assert_shows(&rewrite, &["total varied", "\n250,25\n"]);
 }
 
 #[test]
@@ -63,7 +58,10 @@ fn long_csv_keeps_its_ends_its_outliers_and_its_damaged_rows() {
     };
     let text = format!("\u{feff}day,temp,sky\r\n{}", (1..=900).map(row).collect::<String>());
     let rewrite = shown(Kind::Table, &text);
-    let odd = "[… rows 101-299]\n300,-999.0,sun\n[… rows 301-399]\ndisk full\n[… rows 401-499]\n500,7.5,\"hail,\nthen sun\"\n[… rows 501-800]\n801,";
-    assert_shows(&rewrite, &["day,temp,sky\n1,1.5,rain\n", "kept 203/900 rows", "temp -999.0 to 29.5", odd]);
+    let odd = "[… rows 101-299]\n300,-999.0,sun\n[… rows 301-398]\n399,9.5,rain\ndisk full\n401,11.5,rain\n[… rows 402-499]\n500,7.5,\"hail,\nthen sun\"\n[… rows 501-800]\n801,";
+    assert_shows(
+        &rewrite,
+        &["day,temp,sky\n1,1.5,rain\n", "kept 205/900 rows", "temp -999.0 (row 300: day=300) to 29.5", odd],
+    );
     assert_eq!(parts(&rewrite), [text]);
 }
