@@ -1,4 +1,4 @@
-.PHONY: demo build test lint lint-scripts test-examples test-monitoring test-redis e2e soak fuzz bench endure
+.PHONY: demo build dist test lint lint-scripts lint-workflows test-dist test-examples test-monitoring test-redis e2e soak fuzz bench endure
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 E2E := $(TARGET)/e2e
@@ -6,6 +6,7 @@ PYTHON := $(E2E)/python/bin
 NODE := $(E2E)/clients/node_modules/.bin
 # The clients run with loopback and no other network. A user who is not root needs a user namespace for that.
 OFFLINE := unshare --net $(if $(filter 0,$(shell id -u)),,--map-root-user)
+PACKAGING := $(TARGET)/packaging
 FUZZ_SECONDS ?= 30
 
 # Builds, starts a sidecar, compresses an agent's request, shows the saving by stage and retrieves an original.
@@ -15,11 +16,20 @@ demo: build
 build:
 	cargo build --release --locked
 
+# A wheel and a tarball for this platform, in target/dist. Needs Python 3.
+dist: $(PACKAGING)/installed
+	rm -rf $(TARGET)/dist
+	PATH="$(abspath $(PACKAGING))/bin:$$PATH" maturin build --release --out $(TARGET)/dist $(MATURIN_FLAGS)
+	packaging/tarball.sh $(TARGET)/dist/*.whl
+
+test-dist: dist
+	packaging/check.sh $(TARGET)/dist
+
 # Needs nothing but Rust and a C compiler.
 test:
 	cargo test --locked
 
-lint: lint-scripts
+lint: lint-scripts lint-workflows
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 
@@ -33,6 +43,10 @@ lint-scripts: $(E2E)/clients/installed $(E2E)/python/installed
 	cp examples/recipes/*.mjs $(E2E)/clients
 	$(NODE)/tsc --noEmit --allowJs --checkJs --strict --skipLibCheck --module nodenext --types node \
 		--typeRoots $(E2E)/clients/node_modules/@types $(E2E)/clients/*.mjs
+
+# Needs actionlint.
+lint-workflows:
+	actionlint
 
 # Needs curl and Python 3.
 test-examples:
@@ -73,6 +87,8 @@ $(E2E)/clients/installed: tests/e2e/package.json
 	touch $@
 
 $(E2E)/python/installed: tests/e2e/requirements.txt
+$(PACKAGING)/installed: packaging/requirements.txt
+$(E2E)/python/installed $(PACKAGING)/installed:
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@

@@ -4,6 +4,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 cargo build --locked --bins --examples
 wring=${CARGO_TARGET_DIR:-target}/debug/wring
+# There is no settings file there, so yours is not read.
+export XDG_CONFIG_HOME=$PWD/examples
 
 expect() {
   local wanted=$1 output

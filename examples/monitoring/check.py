@@ -126,8 +126,8 @@ def main(wring: str) -> None:
         threading.Thread(target=provider.serve_forever, daemon=True).start()
         stack.callback(provider.shutdown)
 
-        # With no environment, no setting of the user's can point it at a real store or provider.
-        serve = ["env", "-i", wring, "serve", f"--state-dir={scratch}", "--metrics-listen=0"]
+        # With no environment and another home, no setting of the user's can point it at a real store or provider.
+        serve = ["env", "-i", f"HOME={scratch}", wring, "serve", f"--state-dir={scratch}", "--metrics-listen=0"]
         serve.append(f"--upstream=http://127.0.0.1:{provider.server_port}")
         metrics = stack.enter_context(listening(serve, scratch / "wring.log", "metrics on http://"))
 

@@ -2,7 +2,7 @@
 
 use clap_complete::Shell;
 
-use super::{command_line, emit};
+use super::emit;
 
 #[derive(clap::Args)]
 pub struct Completions {
@@ -11,10 +11,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub fn run(self, mut command_line: clap::Command) -> anyhow::Result<()> {
         // The generator panics if it cannot write, as to a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut command_line(), "wring", &mut script);
+        clap_complete::generate(self.shell, &mut command_line, "wring", &mut script);
         emit(script)
     }
 }

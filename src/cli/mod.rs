@@ -16,6 +16,7 @@ mod input;
 mod install;
 mod keyed_url;
 mod log;
+mod man;
 mod mcp;
 mod replay;
 mod retrieve;
@@ -91,6 +92,8 @@ enum Command {
     Schema,
     /// Print the script that completes wring's commands in a shell
     Completions(completions::Completions),
+    /// Write a man page for each command
+    Man(man::Man),
 }
 
 fn command_line() -> clap::Command {
@@ -136,7 +139,8 @@ fn run(command: Command, flags: &Flags) -> anyhow::Result<()> {
         Command::Stats(command) => command.run(&settings?),
         Command::Doctor => doctor::run(&settings?),
         Command::Schema => schema::run(),
-        Command::Completions(command) => command.run(),
+        Command::Completions(command) => command.run(command_line()),
+        Command::Man(command) => command.run(command_line()),
         Command::Mcp => mcp::run(&settings?),
         Command::Hook(command) => command.run(&settings?.for_hook("claude")?),
         Command::Validate(command) => command.run(&settings?),

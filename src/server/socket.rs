@@ -89,6 +89,8 @@ impl Drop for Socket {
 }
 
 fn try_bind(path: &Path, mode: u32) -> anyhow::Result<(UnixListener, Identity)> {
+    std::os::unix::net::SocketAddr::from_pathname(path)
+        .context("a socket's path has at most 107 bytes, or 103 on macOS: choose a shorter --socket")?;
     let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Whoever may write to the socket must be able to pass through its directory.
     DirBuilder::new().recursive(true).mode(0o700 | (mode & 0o022) >> 1).create(directory)?;

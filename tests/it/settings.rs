@@ -255,3 +255,18 @@ fn a_project_cannot_choose_the_hooks_store() {
     server.set_nonblocking(true).unwrap();
     assert!(server.accept().is_err());
 }
+
+#[test]
+fn man_pages_and_completions_have_the_settings_that_each_command_takes() {
+    let home = Home::new();
+    home.stdout(&["man", "man1"], "");
+    let page = |name| fs::read_to_string(home.path(&format!("man1/wring-{name}.1"))).unwrap();
+    assert!(page("serve").contains("WRING_KEEP_WARM") && page("stats").contains("WRING_STATE_DIR"));
+    assert!(!page("stats").contains("WRING_KEEP_WARM"));
+    assert!(home.stdout(&["completions", "zsh"], "").contains("--keep-warm"));
+}
+
+#[test]
+fn a_socket_path_that_is_too_long_says_so() {
+    assert!(Home::new().failure(&["serve", "--socket", &"s".repeat(120)]).contains("choose a shorter --socket"));
+}

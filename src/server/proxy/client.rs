@@ -80,7 +80,9 @@ fn builder(environment: &Environment, is_local: bool, is_tls: bool) -> anyhow::R
     if is_local && !is_tls {
         return Ok(builder.tls_certs_only([]));
     }
-    for (name, path) in CA_VARIABLES.into_iter().filter_map(|name| Some((name, variable(name)?))) {
+    // On macOS the system verifies certificates itself, and does not read this variable.
+    let names = CA_VARIABLES.into_iter().chain(cfg!(target_os = "macos").then_some("SSL_CERT_FILE"));
+    for (name, path) in names.filter_map(|name| Some((name, variable(name)?))) {
         // Node.js goes on without a file that it cannot read, so a stale variable must not stop every request.
         match authorities(&path).with_context(|| format!("{name}: cannot use {path}")) {
             Ok(certificates) => builder = builder.tls_certs_merge(certificates),

@@ -108,6 +108,8 @@ impl StoreFile {
         // A commit outlives the process at once, and a power cut can lose the latest but never damages the file.
         connection
             .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA secure_delete = ON")?;
+        // That needs writes to reach the disk in order, which on macOS a plain fsync does not ensure.
+        connection.pragma_update(None, "checkpoint_fullfsync", true)?;
         Ok(connection)
     }
 
