@@ -21,7 +21,6 @@ where
 {
     let (sender, receiver) = mpsc::channel(capacity);
     let run = move || {
-        crate::heap::reserve();
         let runtime =
             || tokio::runtime::Builder::new_current_thread().enable_time().build().expect("it has no I/O to fail on");
         System::with_tokio_rt(runtime).block_on(async {

@@ -35,7 +35,6 @@ mod document;
 pub mod engines;
 mod escaped;
 pub mod graph;
-mod heap;
 pub mod json;
 pub mod ledger;
 pub mod record;

@@ -42,6 +42,10 @@ fn describe() {
         "wring_unread_requests_total",
         "Requests that the proxy could not read, and sent on unshortened."
     );
+    describe_counter!(
+        "wring_fail_open_requests_total",
+        "Requests sent on as they came because the store could not be read."
+    );
     describe_counter!("wring_blocks_total", "Texts met, by whether they were new or recorded.");
     describe_counter!("wring_stage_tokens_in_total", "Tokens of the new blocks that entered a stage.");
     describe_counter!("wring_stage_tokens_out_total", "Tokens of the new blocks that left a stage.");
@@ -67,6 +71,7 @@ fn describe() {
     counter!("wring_store_misses_total").increment(0);
     counter!("wring_unread_requests_total").increment(0);
     counter!("wring_retrievals_failed_total").increment(0);
+    counter!("wring_fail_open_requests_total").increment(0);
     retrieved(0);
     ["memory", "store"].into_iter().for_each(|tier| counter!("wring_store_hits_total", "tier" => tier).increment(0));
     ["read", "write"].into_iter().for_each(|it| counter!("wring_store_errors_total", "operation" => it).increment(0));
@@ -102,6 +107,10 @@ pub(crate) fn provider_usage(provider: &'static str, usage: bill::Usage) {
 
 pub(crate) fn unread_request() {
     counter!("wring_unread_requests_total").increment(1);
+}
+
+pub(crate) fn failed_open() {
+    counter!("wring_fail_open_requests_total").increment(1);
 }
 
 pub(crate) fn blocks(new: usize, recorded: usize) {

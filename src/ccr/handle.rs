@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use tokio::sync::{mpsc, oneshot};
 
 use super::actor::CcrActor;
-use super::message::{Commit, FindOriginal, FindRows, Message, Reply, Status};
+use super::message::{Commit, FindOriginal, FindRows, Message, Reply, Status, Wait};
 use super::store::{Batch, Fault, Race, Usage};
 use super::{Hash, Key, Principal, Records, Store, StoreError};
 use crate::telemetry;
@@ -77,7 +77,22 @@ impl Ccr {
 
     /// Once this has given [`Race::Won`], the batch outlives the process. A lasting failure has been logged.
     pub async fn commit(&self, batch: Batch) -> Result<Race, StoreError> {
-        counted("write", self.ask(|reply| Message::Commit(Commit { batch, reply })).await)
+        let wait = if batch.has_text() { Wait::Long } else { Wait::Short };
+        self.commit_with(batch, wait).await
+    }
+
+    /// The same, for a caller that would rather fail than wait for another process's lock.
+    pub(crate) async fn commit_quickly(&self, batch: Batch) -> Result<Race, StoreError> {
+        self.commit_with(batch, Wait::Short).await
+    }
+
+    /// Tries once. After a failure the actor keeps the batch's [`extras`](Batch::extras), and writes them when it can.
+    pub(crate) async fn commit_eventually(&self, batch: Batch) -> Result<Race, StoreError> {
+        self.commit_with(batch, Wait::InBackground).await
+    }
+
+    async fn commit_with(&self, batch: Batch, wait: Wait) -> Result<Race, StoreError> {
+        counted("write", self.ask(|reply| Message::Commit(Commit { batch, wait, reply })).await)
     }
 
     pub async fn usage(&self) -> Result<Usage, StoreError> {

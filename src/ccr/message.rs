@@ -30,7 +30,19 @@ pub(super) enum Message {
 
 pub(super) struct Commit {
     pub batch: Batch,
+    pub wait: Wait,
     pub reply: Reply<Race>,
+}
+
+/// What becomes of a commit that the store does not take at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wait {
+    /// It waits for another process's lock, for seconds.
+    Long,
+    /// It waits for a lock, but no longer than another process's own commit takes.
+    Short,
+    /// Its caller is told at once, and its [`extras`](Batch::extras) are written when the store takes them.
+    InBackground,
 }
 
 pub(super) struct FindRows {
@@ -43,7 +55,7 @@ pub(super) struct FindOriginal {
     pub reply: Reply<Option<ByteString>>,
 }
 
-/// What the actor and its callers tell each other without a message. With it, a turn with nothing new can tell that it need not send a message at all.
+/// What the actor and its callers share. With it, a turn that has nothing new sends no message at all.
 pub(super) struct Status {
     /// How many times memory has been emptied.
     pub epoch: AtomicU64,

@@ -11,7 +11,7 @@ use super::Settings;
 use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
 use crate::settings::Origin;
-use crate::{heap, telemetry};
+use crate::telemetry;
 
 pub fn run(settings: &Settings) -> anyhow::Result<()> {
     ensure!(
@@ -20,15 +20,16 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
     );
     telemetry::install();
     let compressor = Arc::new(settings.compressor()?);
-    let runtime = Builder::new_multi_thread().on_thread_start(heap::reserve).enable_all().build()?;
+    let runtime = Builder::new_multi_thread().enable_all().build()?;
     runtime.block_on(async {
         let listeners = Listeners {
             socket: settings.socket()?,
             socket_mode: settings.socket_mode,
             metrics: settings.metrics_listen,
-            tcp: tcp(settings, &compressor.pipelines.registry).await?,
+            tcp: tcp(settings, &compressor.pipelines().registry).await?,
             upstreams: settings.upstreams(),
             caching: settings.caching(),
+            holdout: settings.holdout,
         };
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let stop = CancellationToken::new();

@@ -11,7 +11,7 @@ use super::{History, Record, Recorded, Recorder, Row, Slot, read_rows};
 use crate::block::Role;
 use crate::ccr::store::{Batch, Fault, Race, today};
 use crate::ccr::{Key, Original, StoreError};
-use crate::request::Part;
+use crate::request::{Item, Part};
 use crate::{json, telemetry};
 
 impl History<'_> {
@@ -38,7 +38,7 @@ impl History<'_> {
     fn add(&mut self, index: usize, recorded: Recorded) {
         let slot = &mut self.slots[index];
         self.batch.decisions.push((recorded.chain, Row::Sent(recorded.record.clone()).encode()));
-        self.batch.shown_originals.extend(&recorded.record.originals);
+        self.batch.renewed_originals.extend(&recorded.record.originals);
         self.batch.extras.extend(slot.text.iter().flat_map(|text| text.aliases(&recorded)));
         slot.recorded = Some(Arc::new(Recorded { renewed_on: AtomicU32::new(today()), ..recorded }));
         slot.is_new = true;
@@ -103,8 +103,8 @@ impl History<'_> {
     fn take_batch(&mut self) -> Batch {
         let mut batch = Batch { principal: self.scope.principal.clone(), ..take(&mut self.batch) };
         for recorded in self.due_for_renewal() {
-            batch.shown_rows.extend(&recorded.rows);
-            batch.shown_originals.extend(&recorded.record.originals);
+            batch.renewed_rows.extend(&recorded.rows);
+            batch.renewed_originals.extend(&recorded.record.originals);
             batch.extras.extend_from_slice(&recorded.unsaved.lock().unwrap_or_else(PoisonError::into_inner));
         }
         self.stubs.add_to(&mut batch);
@@ -120,8 +120,25 @@ impl History<'_> {
         }
     }
 
-    /// The store took nothing, so the new texts go whole. That is stored as soon as it can be.
-    fn withdraw(&mut self) {
+    fn new_slots(&self) -> impl Iterator<Item = (&Item<'_>, &Slot)> {
+        self.items().filter(|(_, slot)| slot.is_new)
+    }
+
+    /// Whether this turn sends anything in a form that it has not had before.
+    fn changes_something(&self) -> bool {
+        self.has_new_stubs() || self.new_slots().any(|(_, slot)| slot.record().is_some_and(|it| it.literal.is_some()))
+    }
+
+    /// Whether all that is new is what someone said, unchanged. Noting that is not worth a wait.
+    fn only_adds_speech(&self) -> bool {
+        !self.changes_something()
+            && self.stubs.pending().is_empty()
+            && self.new_slots().all(|(item, _)| !item.part.is_result())
+    }
+
+    /// The store took nothing, so the new texts go unchanged. Gives the rows that say so, and that hold no text: they
+    /// may be written after a deletion.
+    fn fall_back_to_unchanged(&mut self) -> Batch {
         self.withdraw_stubs();
         for slot in self.slots.iter_mut().filter(|slot| slot.is_new) {
             let (Some(text), Some(decided)) = (&slot.text, &slot.recorded) else { continue };
@@ -130,16 +147,33 @@ impl History<'_> {
             unsaved.extend(text.aliases(&recorded));
             slot.recorded = Some(Arc::new(Recorded { unsaved: Mutex::new(unsaved), ..recorded }));
         }
+        let mut notes = Batch { principal: self.scope.principal.clone(), ..Batch::default() };
+        let uncached = self.slots.iter().filter(|slot| slot.address.is_some()).filter_map(|it| it.recorded.as_ref());
+        for recorded in uncached.filter(|recorded| recorded.record.literal.is_none()) {
+            notes.extras.extend_from_slice(&recorded.unsaved.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+        notes
     }
 }
 
 impl Recorder {
     /// Stores what was decided. If another writer decided first, `history` is recalled again with the winner's records,
-    /// and the caller must decide what is left. If the store takes nothing, the new texts go whole.
+    /// and the caller must decide what is left. If the store takes nothing, the new texts go unchanged.
     pub async fn commit(&self, history: &mut History<'_>) -> Result<Race, StoreError> {
-        let race = if history.find_clashes(HashMap::default()) { Race::Lost } else { self.write(history).await? };
+        if history.outage.is_some() {
+            // Nothing is cached, since the store may know better when it is back.
+            self.fall_back(history).await;
+            return Ok(Race::Won);
+        }
+        let race = if history.scope.is_unrecorded {
+            Race::Won
+        } else if history.find_clashes(HashMap::default()) {
+            Race::Lost
+        } else {
+            self.write(history).await?
+        };
         if race == Race::Won {
-            self.remember(history);
+            self.fill_cache(history);
         } else {
             history.find_clashes(read_rows(&self.ccr, history.unshortened().map(|(_, key, _)| key).collect()).await?);
             *history = self.recall_with(history.request, history.scope.clone(), take(&mut history.corrections)).await?;
@@ -151,36 +185,39 @@ impl Recorder {
         let mut batch = history.take_batch();
         batch.decisions.extend(history.unshortened().map(|(_, key, row)| (key, row.encode())));
         batch.extras.extend(history.aliases_as_sent());
-        let has_text = batch.has_text();
-        match if batch.is_empty() { Ok(Race::Won) } else { self.ccr.commit(batch).await } {
+        let outcome = match batch.is_empty() {
+            true => Ok(Race::Won),
+            false if history.only_adds_speech() => self.ccr.commit_quickly(batch).await,
+            false => self.ccr.commit(batch).await,
+        };
+        match outcome {
             Ok(Race::Lost) => return Ok(Race::Lost),
             Ok(Race::Won) => history.mark_renewed(),
             // The write may have arrived, so there is no telling what other replicas will send.
-            Err(error) if has_text && error.fault == Fault::Unreachable => return Err(error),
-            Err(error) => {
-                history.withdraw();
-                // A full store keeps some room to note which texts went whole, so that they stay whole.
-                if error.fault == Fault::Full && self.ccr.commit(history.take_batch()).await.is_ok() {
-                    history.mark_renewed();
-                }
-            }
+            Err(error) if error.fault == Fault::Unreachable && history.changes_something() => return Err(error),
+            Err(_) => self.fall_back(history).await,
         }
         Ok(Race::Won)
     }
 
-    fn remember(&self, history: &History<'_>) {
+    /// What went unchanged must stay so, also after a restart. A full store keeps some room to note that.
+    async fn fall_back(&self, history: &mut History<'_>) {
+        let notes = history.fall_back_to_unchanged();
+        if !notes.is_empty() {
+            let _ = self.ccr.commit_eventually(notes).await;
+        }
+    }
+
+    fn fill_cache(&self, history: &History<'_>) {
+        let principal = &history.scope.principal;
         for slot in &history.slots {
             if let (Some(address), Some(recorded)) = (slot.address, &slot.recorded) {
-                self.memory.insert(address, &history.scope.principal, recorded.clone());
+                self.cache.insert(address, principal, recorded.clone());
             }
         }
-        history.stubs.remember(&self.memory, &history.scope.principal);
-        if self.ccr.epoch() != history.epoch {
-            // Something was deleted meanwhile, and this request may just have put it back.
-            self.memory.clear();
-        }
-        let texts = history.slots.iter().filter_map(|slot| slot.recorded.as_ref()).filter(|it| it.unordered.is_none());
-        let new = history.slots.iter().filter(|slot| slot.is_new).count();
+        self.cache_stored(principal, history.stubs.pending().iter().cloned(), history.epoch);
+        let texts = history.slots.iter().filter_map(|slot| slot.recorded.as_ref()).filter(|it| it.any_order.is_none());
+        let new = history.new_slots().count();
         telemetry::blocks(new, texts.count() - new);
     }
 }

@@ -6,16 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::{HashMap, HashSet};
 
+use super::cache::{Address, Cache};
 use super::keys::{self, Prefix};
-use super::memory::{Address, Memory};
 use super::stubs::Stubs;
+use super::text::asked;
 use super::{Record, Recorded, Row, Scope, Text};
 use crate::block::{Origin, Outcome, Role};
-use crate::ccr::Key;
 use crate::ccr::store::Batch;
+use crate::ccr::{Key, StoreError};
 use crate::engines::Shown;
 use crate::json::Value;
 use crate::request::{Item, Part, Request};
+use crate::text::fingerprint;
 use crate::tokens;
 
 pub struct History<'a> {
@@ -27,15 +29,17 @@ pub struct History<'a> {
     pub(super) batch: Batch,
     pub(super) corrections: Corrections,
     pub(super) stubs: Stubs,
-    /// The [epoch](crate::ccr::Ccr::epoch) in which memory was read.
+    /// The [epoch](crate::ccr::Ccr::epoch) in which the cache was read.
     pub(super) epoch: u64,
+    /// Why the store could not be read. Every result was in the cache, so only what someone said is undecided.
+    pub outage: Option<StoreError>,
 }
 
 #[derive(Default)]
 pub struct Slot {
     /// `None` for a text until it is recalled or decided.
     pub recorded: Option<Arc<Recorded>>,
-    /// A text that was not in memory.
+    /// A text that was not in the cache.
     pub text: Option<Box<Text>>,
     /// It had no record before this request.
     pub is_new: bool,
@@ -43,7 +47,7 @@ pub struct Slot {
     pub lost_a_target: bool,
     /// What is sent in its place, once it has aged out.
     pub stub: Option<Arc<Record>>,
-    /// Where it is to be remembered. `None` when it was found there.
+    /// Where it is to be cached. `None` when it was found there.
     pub(super) address: Option<Address>,
 }
 
@@ -59,21 +63,22 @@ pub(super) struct Corrections {
 }
 
 impl<'a> History<'a> {
-    /// Finds each item in memory, or else works out its keys.
-    pub(super) fn read(request: &'a Request<'a>, scope: Scope, memory: &Memory, corrections: Corrections) -> Self {
+    /// Finds each item in the cache, or else works out its keys.
+    pub(super) fn read(request: &'a Request<'a>, scope: Scope, cache: &Cache, corrections: Corrections) -> Self {
         let batch = Batch { principal: scope.principal.clone(), ..Batch::default() };
         let slots = Vec::with_capacity(request.items.len());
         let mut prefix = Prefix::new(&scope);
         // The prefix's chain, as an address.
-        let mut after = memory.address(Address::default(), &[&scope.key.0]);
-        let mut history = Self { request, slots, scope, batch, corrections, stubs: Stubs::default(), epoch: 0 };
+        let mut after = cache.address(Address::default(), &[&scope.key.0]);
+        let mut history =
+            Self { request, slots, scope, batch, corrections, stubs: Stubs::default(), epoch: 0, outage: None };
         for (index, item) in request.items.iter().enumerate() {
             if index == request.first_stable && history.corrections.forks_at_compaction {
                 prefix.fork();
-                after = memory.address(after, &[b"fork"]);
+                after = cache.address(after, &[b"fork"]);
             }
-            let address = address_of(&item.part, after, &prefix, memory);
-            let slot = match memory.get(address) {
+            let address = address_of(&item.part, after, &prefix, cache);
+            let slot = match cache.get(address) {
                 Some(recorded) => Slot { recorded: Some(recorded), ..Slot::default() },
                 None => Slot { address: Some(address), ..history.read_item(&item.part, &prefix) },
             };
@@ -84,7 +89,7 @@ impl<'a> History<'a> {
                 (part, _) if part.is_structured() => {}
                 (_, Some(key)) => (prefix.chain, after) = (key, address),
             }
-            prefix.last_call = slot.recorded.as_ref().and_then(|it| it.unordered).unwrap_or(prefix.last_call);
+            prefix.last_call = slot.recorded.as_ref().and_then(|it| it.any_order).unwrap_or(prefix.last_call);
             history.slots.push(slot);
         }
         history
@@ -111,21 +116,21 @@ impl<'a> History<'a> {
     /// A call is never changed, so its record holds only its tokens.
     fn call(&self, prefix: &Prefix, id: &str, tool: &str, arguments: Option<Value<'_>>) -> Recorded {
         let keys = prefix.call(id, tool, arguments);
-        let identity = self.corrections.identities.get(&keys.unordered).copied().unwrap_or(keys.identity);
+        let identity = self.corrections.identities.get(&keys.any_order).copied().unwrap_or(keys.identity);
         let text = arguments.map(|arguments| arguments.as_str().unwrap_or(arguments.raw().into())).unwrap_or_default();
         let tokens = tokens::count(&text);
-        let chain = prefix.with(identity);
+        let (chain, origin) = (prefix.with(identity), Arc::new(Origin::call(tool, &text)));
         Recorded {
             chain,
             record_key: chain,
             identity,
             record: Record { tokens, ..Record::default() },
-            shown: Some(Arc::new(Shown::call(Arc::new(Origin::call(tool, &text)), tokens))),
-            output: 0,
-            unordered: Some(keys.unordered),
-            rows: vec![keys.unordered],
+            output: fingerprint(asked(&origin)),
+            shown: Some(Arc::new(Shown::call(origin, tokens))),
+            any_order: Some(keys.any_order),
+            rows: vec![keys.any_order],
             renewed_on: AtomicU32::default(),
-            unsaved: Mutex::new(vec![(keys.unordered, Row::Call(identity).encode())]),
+            unsaved: Mutex::new(vec![(keys.any_order, Row::Call(identity).encode())]),
         }
     }
 
@@ -173,15 +178,15 @@ impl Slot {
 }
 
 /// An item's address covers its raw bytes and all else that its keys are made from.
-fn address_of(part: &Part<'_>, after: Address, prefix: &Prefix, memory: &Memory) -> Address {
+fn address_of(part: &Part<'_>, after: Address, prefix: &Prefix, cache: &Cache) -> Address {
     let opening = |id: &str| if keys::is_unique(id) { &[][..] } else { &prefix.opening.0 };
     match part {
-        Part::Text { role, text } => memory.address(after, &[keys::role_name(*role), text.raw().as_bytes()]),
+        Part::Text { role, text } => cache.address(after, &[keys::role_name(*role), text.raw().as_bytes()]),
         Part::Call { id, tool, arguments } => {
             let arguments = arguments.map_or("", Value::raw).as_bytes();
-            memory.address(after, &[b"call", opening(id), id.as_bytes(), tool.as_bytes(), arguments])
+            cache.address(after, &[b"call", opening(id), id.as_bytes(), tool.as_bytes(), arguments])
         }
-        Part::Result { to, text, .. } => memory
+        Part::Result { to, text, .. } => cache
             .address(after, &[b"result", opening(&to.id), to.id.as_bytes(), to.tool.as_bytes(), text.raw().as_bytes()]),
     }
 }

@@ -1,4 +1,6 @@
-//! Every key of the record. Keys outlive releases: a change to how one is made is a new store format.
+//! Every key of the record, which the table in [the module above](super) lists.
+//!
+//! Keys outlive releases: a change to how one is made is a new store format.
 
 use std::borrow::Cow;
 
@@ -19,6 +21,8 @@ pub struct Scope {
     pub may_keep_shortened: bool,
     /// The pipeline replaces old results with stubs.
     pub has_stubs: bool,
+    /// Nothing in the request is ever changed, so nothing is looked up or stored. Only the cache is used.
+    pub(super) is_unrecorded: bool,
 }
 
 impl Scope {
@@ -26,7 +30,12 @@ impl Scope {
     pub fn new(principal: Principal, mut choices: serde_json::Value) -> Self {
         choices.sort_all_objects();
         let key = Key::of([principal.as_bytes(), choices.to_string().as_bytes()]);
-        Self { principal, key, may_cut: true, may_keep_shortened: false, has_stubs: false }
+        Self { principal, key, may_cut: true, may_keep_shortened: false, has_stubs: false, is_unrecorded: false }
+    }
+
+    /// For requests that always go as they came. Their key is no other scope's, so they meet no cached record.
+    pub fn unrecorded(principal: Principal) -> Self {
+        Self { is_unrecorded: true, ..Self::new(principal, "unrecorded".into()) }
     }
 }
 
@@ -39,7 +48,7 @@ pub(super) struct Prefix {
     pub chain: Key,
     /// What the user said before the model's first turn. It tells apart conversations whose call ids do not.
     pub opening: Key,
-    /// The [`CallKeys::unordered`] of the last call.
+    /// The [`CallKeys::any_order`] of the last call.
     pub last_call: Key,
 }
 
@@ -49,7 +58,7 @@ pub(super) struct CallKeys {
     /// from the identity that it had when it was first seen.
     pub identity: Key,
     /// The same in any order and spacing of the arguments. Its row holds that first identity.
-    pub unordered: Key,
+    pub any_order: Key,
 }
 
 #[derive(Clone, Copy)]
@@ -96,7 +105,7 @@ impl Prefix {
         let arguments = parsed.as_ref().map(Document::root).or(arguments).map_or(identity, unordered);
         let place = if is_unique(id) { [self.scope; 2] } else { [self.opening, self.last_call] };
         let fields = [b"call", &place[0].0[..], &place[1].0, id.as_bytes(), tool.as_bytes(), &arguments.0];
-        CallKeys { identity, unordered: Key::of(fields) }
+        CallKeys { identity, any_order: Key::of(fields) }
     }
 
     /// `call` is the identity of the call that it answers, if that is known.
@@ -134,7 +143,7 @@ pub(super) fn unshortened(identity: Key) -> Key {
     Key::of([&b"unshortened"[..], &identity.0])
 }
 
-/// The key of the turn that is `turns_after` turns after the call with this [`CallKeys::unordered`].
+/// The key of the turn that is `turns_after` turns after the call with this [`CallKeys::any_order`].
 pub(super) fn turn(last_call: Key, turns_after: usize) -> Key {
     Key::of([&b"turn"[..], &last_call.0, &(turns_after as u64).to_le_bytes()])
 }
@@ -142,6 +151,40 @@ pub(super) fn turn(last_call: Key, turns_after: usize) -> Key {
 /// The key of the batch of stubs that a turn made.
 pub(super) fn stubs(turn: Key) -> Key {
     Key::of([&b"stubs"[..], &turn.0])
+}
+
+/// What a row of a remote history is to the provider's id that it is stored under.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum RemoteKey {
+    Request,
+    Reply,
+    /// The exchange's [`Link`](super::Link).
+    Link,
+    /// A call, under its item's id.
+    Item,
+    /// The provider has given this id to different replies, as some local servers do, so it names none of them.
+    Reused,
+    /// Names the nth reply in the conversation with this id. The store only inserts, so there is no row for "the last".
+    Nth(usize),
+}
+
+impl RemoteKey {
+    pub fn of(self, principal: &Principal, id: &str) -> Key {
+        let name = match self {
+            Self::Request => "request",
+            Self::Reply => "reply",
+            Self::Link => "link",
+            Self::Item => "item",
+            Self::Reused => "reused",
+            Self::Nth(n) => &n.to_string(),
+        };
+        Key::of(["remote", principal, name, id].map(str::as_bytes))
+    }
+}
+
+/// The key of a conversation's [`Group`](super::Group).
+pub(super) fn group(principal: &Principal, conversation: &str) -> Key {
+    Key::of(["group", principal, conversation].map(str::as_bytes))
 }
 
 /// Whether a call's id tells its conversation from all others. Some clients give none, and some count from 0.

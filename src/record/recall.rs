@@ -14,6 +14,8 @@ type Rows = HashMap<Key, Row>;
 
 impl Recorder {
     /// The request's items, each with its record if it has one that still holds.
+    ///
+    /// It fails only if a result needs the store. For other texts, see [`History::outage`].
     pub async fn recall<'a>(&self, request: &'a Request<'a>, scope: Scope) -> Result<History<'a>, StoreError> {
         self.recall_with(request, scope, Corrections::default()).await
     }
@@ -27,8 +29,20 @@ impl Recorder {
         // Each correction is rare and is made once, so this nearly always runs once.
         loop {
             let epoch = self.ccr.catch_up().await;
-            let mut history = History { epoch, ..History::read(request, scope.clone(), &self.memory, corrections) };
-            let rows = read_rows(&self.ccr, history.slots.iter().flat_map(keys_to_look_up).collect()).await?;
+            let mut history = History { epoch, ..History::read(request, scope.clone(), &self.cache, corrections) };
+            if scope.is_unrecorded {
+                return Ok(history);
+            }
+            let rows = match read_rows(&self.ccr, history.slots.iter().flat_map(keys_to_look_up).collect()).await {
+                Ok(rows) => rows,
+                Err(error) if history.items().any(|(item, slot)| item.part.is_result() && slot.recorded.is_none()) => {
+                    return Err(error);
+                }
+                Err(error) => {
+                    history.outage = Some(error);
+                    Rows::default()
+                }
+            };
             if !history.correct_calls(&rows) {
                 let stale = history.find_records(&rows)?;
                 if history.corrections.forks_at_compaction || !targets::cross_a_compaction(&history) {
@@ -60,7 +74,7 @@ impl Recorder {
 }
 
 fn keys_to_look_up(slot: &Slot) -> impl Iterator<Item = Key> {
-    let call = slot.address.and(slot.recorded.as_ref()).and_then(|call| call.unordered);
+    let call = slot.address.and(slot.recorded.as_ref()).and_then(|call| call.any_order);
     let text =
         slot.text.iter().flat_map(|text| [text.keys.chain, text.keys.content].into_iter().chain(text.keys.local));
     call.into_iter().chain(text)
@@ -71,7 +85,7 @@ impl History<'_> {
     fn correct_calls(&mut self, rows: &Rows) -> bool {
         let known = self.corrections.identities.len();
         for call in self.slots.iter().filter_map(|slot| slot.recorded.as_deref()) {
-            if let Some((key, Row::Call(first))) = call.unordered.and_then(|key| rows.get_key_value(&key))
+            if let Some((key, Row::Call(first))) = call.any_order.and_then(|key| rows.get_key_value(&key))
                 && *first != call.identity
             {
                 self.corrections.identities.insert(*key, *first);

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::ccr::store::Fault;
 use crate::ccr::{Ccr, Hash, Key, StoreError};
+use crate::request::Remote;
 
 /// What is stored under a [`Key`].
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Row {
     Sent(Record),
     /// It was sent as the record under this key says.
@@ -28,6 +29,38 @@ pub enum Row {
     Turn(TurnRecord),
     /// The stubs that one turn added.
     Stubs(Vec<Stub>),
+    Link(Link),
+    Group(Group),
+}
+
+/// Where an exchange stands in a history that the provider holds. It has no text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    /// A later request brings nothing else to tell its conversation by.
+    pub conversation: Option<Conversation>,
+    /// The ids of some earlier replies, through which the whole history is read in a few round trips.
+    pub shortcuts: Vec<String>,
+}
+
+/// Which conversation a request belongs to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conversation {
+    pub id: String,
+    /// No caller gave the id. It was made from the history, and another conversation that opens alike has the same.
+    pub is_inferred: bool,
+}
+
+/// A conversation's place in a trial. `holdout` is the chance, from 0 to 1, that it had of being a control.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Group {
+    /// It began before the trial.
+    Neither,
+    Control {
+        holdout: f64,
+    },
+    Treated {
+        holdout: f64,
+    },
 }
 
 /// One turn of a conversation whose old results age.
@@ -67,7 +100,7 @@ pub struct Record {
 pub struct Target {
     /// The key of its call and of what was sent.
     pub identity: Key,
-    /// Where it stood among the calls that could be taken for it. See [`Positions`](super::Positions).
+    /// Where it stood among the calls that could be taken for it. See `record/targets.rs`.
     pub position: u64,
 }
 
@@ -84,10 +117,18 @@ pub struct Saving {
 pub struct Segment {
     /// The id of the reply that it follows.
     pub previous: Option<String>,
-    /// The originals whose text it holds, and with which it is deleted.
+    /// The originals whose markers the provider now holds, or whose text it retrieved.
     pub originals: Vec<Hash>,
-    /// Its calls and results, as [`Remote`](crate::request::Remote) reads them.
+    /// Its calls and results, as [`Remote`] reads them.
     pub entries: String,
+}
+
+impl Segment {
+    /// A request's segment with its place in the history and its originals, but without its calls and results.
+    pub(super) fn without_text(&self) -> Self {
+        let entries = Remote::without_items(&self.entries);
+        Self { previous: self.previous.clone(), originals: self.originals.clone(), entries }
+    }
 }
 
 impl Record {
@@ -114,20 +155,42 @@ impl Row {
         postcard::from_bytes(bytes).map_err(damaged)
     }
 
-    /// The originals of which it holds some text.
-    pub(super) fn holds_text_of(&self) -> Vec<Hash> {
+    pub(super) fn segment(&self) -> Option<&Segment> {
+        if let Self::Remote(segment) = self { Some(segment) } else { None }
+    }
+
+    pub(super) fn link(&self) -> Option<&Link> {
+        if let Self::Link(link) = self { Some(link) } else { None }
+    }
+
+    /// The results that it holds, as they came or as they were sent.
+    pub(super) fn texts(&self) -> Vec<String> {
+        match self {
+            Self::Sent(record) => record.sent().ok().flatten().into_iter().collect(),
+            Self::Remote(segment) => Remote::results_in(&segment.entries),
+            Self::Unshortened { text, .. } => vec![text.clone()],
+            Self::Stubs(_) | Self::Alias(_) | Self::Call(_) | Self::Turn(_) | Self::Link(_) | Self::Group(_) => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// The originals that it keeps alive, and of which it may hold some text.
+    pub(super) fn originals(&self) -> Vec<Hash> {
         match self {
             Self::Sent(Record { literal: Some(_), originals, .. })
             | Self::Remote(Segment { originals, .. })
             | Self::Unshortened { originals, .. } => originals.clone(),
             Self::Stubs(stubs) => stubs.iter().flat_map(|stub| &stub.record.originals).copied().collect(),
-            Self::Sent(_) | Self::Alias(_) | Self::Call(_) | Self::Turn(_) => Vec::new(),
+            Self::Sent(_) | Self::Alias(_) | Self::Call(_) | Self::Turn(_) | Self::Link(_) | Self::Group(_) => {
+                Vec::new()
+            }
         }
     }
 }
 
 /// The row under each key, and where that is an alias, the row that it names.
-pub async fn read_rows(ccr: &Ccr, keys: Vec<Key>) -> Result<HashMap<Key, Row>, StoreError> {
+pub(super) async fn read_rows(ccr: &Ccr, keys: Vec<Key>) -> Result<HashMap<Key, Row>, StoreError> {
     if keys.is_empty() {
         return Ok(HashMap::default());
     }

@@ -5,25 +5,16 @@
 //! from that row, and a retry, a fork or a replica repeats it.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use foldhash::HashMap;
 
-use super::memory::Memory;
+use super::cache::CacheEntry;
 use super::row::{Stub, TurnRecord};
-use super::{History, Record, Recorder, Row, keys, read_rows};
-use crate::ccr::store::{Batch, today};
+use super::{History, Record, Recorder, Row, keys};
+use crate::ccr::store::Batch;
 use crate::ccr::{Key, Original, Principal, StoreError};
 use crate::request::Part;
-
-/// A row of this module, in memory.
-#[derive(Debug)]
-pub(super) struct Remembered {
-    pub row: Row,
-    /// As in [`Recorded`](super::Recorded).
-    pub renewed_on: AtomicU32,
-}
 
 /// What a history knows of its stubs.
 #[derive(Default)]
@@ -33,7 +24,7 @@ pub(super) struct Stubs {
     /// The newest turn that is stored.
     last: Option<TurnRecord>,
     /// The batches in force.
-    batches: Vec<(Key, Arc<Remembered>)>,
+    batches: Vec<(Key, Arc<CacheEntry>)>,
     /// This turn's batch so far, and the item of each stub.
     new: Vec<(usize, Stub)>,
     /// The rows that this turn is about to store.
@@ -45,11 +36,11 @@ impl Recorder {
     pub(super) async fn recall_stubs(&self, history: &mut History<'_>) -> Result<(), StoreError> {
         let mut turns = turn_keys(history).peekable();
         let current = turns.peek().copied().filter(|_| history.request.first_signed_turn.is_none());
-        // Usually the last turn is in memory, and only this one is looked up: a replica may have sent it.
+        // Usually the last turn is in the cache, and only this one is looked up: a replica may have sent it.
         let mut wanted = Vec::new();
         for key in turns {
             wanted.push(key);
-            if self.memory.row(key).is_some() {
+            if self.cache.row(key).is_some() {
                 break;
             }
         }
@@ -62,13 +53,10 @@ impl Recorder {
         Ok(())
     }
 
-    /// Those of the rows that are in memory or in the store, in the order given.
-    async fn find(&self, principal: &Principal, keys: Vec<Key>) -> Result<Vec<(Key, Arc<Remembered>)>, StoreError> {
-        let known: Vec<_> = keys.into_iter().map(|key| (key, self.memory.row(key))).collect();
-        let missing = known.iter().filter(|(_, known)| known.is_none()).map(|(key, _)| *key);
-        let mut stored = read_rows(&self.ccr, missing.collect()).await?;
-        let mut from_store = |key| Some(self.memory.insert_row(key, principal, stored.remove(&key)?, 0));
-        Ok(known.into_iter().filter_map(|(key, known)| Some((key, known.or_else(|| from_store(key))?))).collect())
+    /// Those of the rows that are in the cache or in the store, in the order given.
+    async fn find(&self, principal: &Principal, keys: Vec<Key>) -> Result<Vec<(Key, Arc<CacheEntry>)>, StoreError> {
+        let found = self.cached_rows(principal, &keys).await?;
+        Ok(keys.into_iter().zip(found).filter_map(|(key, entry)| Some((key, entry?))).collect())
     }
 }
 
@@ -77,7 +65,7 @@ impl Recorder {
 /// cannot add stubs.
 fn turn_keys<'h>(history: &'h History<'_>) -> impl Iterator<Item = Key> + use<'h> {
     let call =
-        |index: usize| Some((history.request.items[index].turn, history.slots[index].recorded.as_ref()?.unordered?));
+        |index: usize| Some((history.request.items[index].turn, history.slots[index].recorded.as_ref()?.any_order?));
     let mut calls = (0..history.slots.len()).rev().filter_map(call).peekable();
     (0..history.request.first_signed_turn.unwrap_or(history.request.turns + 1)).rev().map_while(move |turn| {
         while calls.next_if(|&(made_in, _)| made_in > turn).is_some() {}
@@ -160,7 +148,7 @@ impl History<'_> {
     /// The key of a result's call, which no other call of the conversation has, and the result's identity.
     fn stub_key(&self, index: usize) -> Option<(Key, Key)> {
         let Part::Result { to, .. } = &self.request.items[index].part else { return None };
-        Some((self.slots[to.call?].recorded.as_ref()?.unordered?, self.slots[index].recorded.as_ref()?.identity))
+        Some((self.slots[to.call?].recorded.as_ref()?.any_order?, self.slots[index].recorded.as_ref()?.identity))
     }
 
     /// The store took nothing, so the new stubs' originals are not there.
@@ -174,18 +162,16 @@ impl Stubs {
     /// Adds this turn's rows to `batch`, and what keeps the earlier batches in the store.
     pub fn add_to(&self, batch: &mut Batch) {
         batch.decisions.extend(self.pending.iter().map(|(key, row)| (*key, row.encode())));
-        for (key, remembered) in self.batches.iter().filter(|(_, it)| it.renewed_on.load(Ordering::Relaxed) < today()) {
-            batch.shown_rows.push(*key);
-            batch.shown_originals.extend(remembered.row.holds_text_of());
-        }
+        self.batches.iter().filter(|(_, entry)| entry.is_due()).for_each(|(key, entry)| entry.add_renewal(*key, batch));
     }
 
     pub fn mark_renewed(&self) {
-        self.batches.iter().for_each(|(_, remembered)| remembered.renewed_on.store(today(), Ordering::Relaxed));
+        self.batches.iter().for_each(|(_, entry)| entry.mark_renewed());
     }
 
-    pub fn remember(&self, memory: &Memory, principal: &Principal) {
-        self.pending.iter().for_each(|(key, row)| _ = memory.insert_row(*key, principal, row.clone(), today()));
+    /// The rows that this turn stores.
+    pub fn pending(&self) -> &[(Key, Row)] {
+        &self.pending
     }
 }
 

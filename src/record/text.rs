@@ -1,4 +1,4 @@
-//! A text that was not in memory, decoded and with its keys.
+//! A text that was not in the cache, decoded and with its keys.
 
 use std::sync::Arc;
 
@@ -45,9 +45,7 @@ impl Text {
 
     /// A fingerprint of what its call asked for and of its body.
     pub fn output(&self) -> u64 {
-        let origin = &self.block.origin;
-        let asked = origin.command.as_ref().map_or(&origin.arguments, |command| &command.line);
-        fingerprint([origin.tool.as_str(), asked, &self.block.body])
+        fingerprint(asked(&self.block.origin).into_iter().chain([&*self.block.body]))
     }
 
     /// The record of the original, sent whole. Markers that are already in it keep their originals alive.
@@ -77,7 +75,7 @@ impl Text {
             record,
             shown,
             output,
-            unordered: None,
+            any_order: None,
             rows,
             renewed_on,
             unsaved,
@@ -93,4 +91,9 @@ impl Text {
         }
         keys.into_iter().map(|key| (key, Row::Alias(self.keys.chain).encode())).collect()
     }
+}
+
+/// What a call asks for: its tool, and its command or else all its arguments. A command's description does not count.
+pub(super) fn asked(origin: &Origin) -> [&str; 2] {
+    [&origin.tool, origin.command.as_ref().map_or(&origin.arguments, |command| &command.line)]
 }

@@ -76,7 +76,7 @@ impl Trial {
     /// Sends a thread's turns, and gives its priced requests. `progress` hears how many are done.
     pub fn run(&mut self, thread: &Conversation<'_>, progress: &mut dyn FnMut(usize)) -> anyhow::Result<Vec<Step>> {
         if self.stored_bytes > STORE_BYTES {
-            let Pipelines { source, registry, .. } = &self.compressor.pipelines;
+            let Pipelines { source, registry, .. } = self.compressor.pipelines();
             (self.compressor, self.stored_bytes) = (Compressor::in_memory(source.clone(), registry.clone())?, 0);
         }
         self.stored_bytes += thread.body.raw().len();
@@ -131,7 +131,7 @@ impl Trial {
         let mut examples: Vec<_> = examples.into_values().collect();
         examples.sort_by_key(|example| std::cmp::Reverse(example.saved));
         Outcome {
-            name: self.compressor.pipelines.default().plan.name.clone(),
+            name: self.compressor.pipelines().default().plan.name.clone(),
             total,
             rewrites,
             notes: notes.into_iter().take(NOTES).collect(),

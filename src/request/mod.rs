@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::fields::{field, has};
+pub(crate) use self::fields::{field, has, list};
 use self::reader::Reader;
 pub use self::remote::{Links, Previous, Remote};
 pub use self::reply::ReplyCalls;

@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::fields::{field, has, list};
 use super::reader::{Call, Reader};
 use super::tools::{ToolChanges, is_retrieval};
-use super::{Access, Item, Part, Request, responses};
+use super::{Access, Item, Part, Request, responses, text_of};
 use crate::block::{Outcome, Role};
 use crate::json::{Document, Type, Value};
 
@@ -72,6 +72,19 @@ pub struct Remote<'a> {
 }
 
 impl<'a> Remote<'a> {
+    /// The text of each result in a request's stored entries.
+    pub(crate) fn results_in(entries: &str) -> Vec<String> {
+        let Ok(document) = Document::parse_any_depth(entries) else { return Vec::new() };
+        document.root().elements().filter_map(|entry| Some(text_of(entry.get("text")?)?.into_owned())).collect()
+    }
+
+    /// A request's stored entries without its calls and results, which leaves the history incomplete.
+    pub(crate) fn without_items(entries: &str) -> String {
+        let document = Document::parse_any_depth(entries).ok();
+        let tools = document.as_ref().and_then(|document| decode(document.root().elements().next()?, "tools"));
+        write_entries([Entry::Request { is_complete: false, tools: &tools.unwrap_or_default() }])
+    }
+
     /// Reads what comes before the request's own items.
     pub(super) fn read_history(&self, reader: &mut Reader<'a>, body: Value<'a>) {
         if previous(body).is_none() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query as UrlQuery, Request, State};
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
@@ -13,14 +13,14 @@ use serde_json::{Map, Value, json};
 
 use super::policy::Policy;
 use super::principal::viewer;
-use super::{ApiError, body};
+use super::{ApiError, body, conversation};
 use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
 use crate::graph::{Pipelines, Plan, Selection};
 use crate::json::Document;
 use crate::ledger::Bills;
 use crate::view::percent;
-use crate::{Compressor, Error};
+use crate::{Compressor, Error, Options};
 
 type Shared = State<Arc<Compressor>>;
 type Parameters = Result<UrlQuery<Map<String, Value>>, QueryRejection>;
@@ -40,12 +40,14 @@ async fn compress(
     State(compressor): Shared,
     Extension(principal): Extension<Principal>,
     policy: Policy,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, ApiError> {
+    let options = Options { conversation: conversation::named_in(&headers), ..policy.options(principal) };
     let request = body::buffer(body).await?;
     let reply = spawn_if_large(request.bytes.len(), async move {
         let envelope = Document::parse(body::text(&request.bytes)?).map_err(Error::from)?;
-        let reply = compressor.answer(envelope.root(), policy.options(principal)).await?;
+        let reply = compressor.answer(envelope.root(), options).await?;
         Ok::<_, ApiError>(request.replace(reply))
     });
     Ok(([(header::CONTENT_TYPE, "application/json")], reply.await?))
@@ -78,7 +80,7 @@ async fn retrieve(
 }
 
 async fn engines(State(compressor): Shared) -> Json<Value> {
-    let engines = compressor.pipelines.registry.iter().map(|engine| {
+    let engines = compressor.pipelines().registry.iter().map(|engine| {
         json!({
             "id": engine.name,
             "description": engine.summary,
@@ -95,17 +97,18 @@ async fn pipelines(State(compressor): Shared, policy: Policy) -> Result<Json<Val
         let spec = &plan.spec;
         json!({ "name": plan.name, "description": spec.description, "stages": plan.public_stages(), "output": spec.output })
     };
-    let default = policy.pipelines.as_deref().unwrap_or(&compressor.pipelines).default();
+    let default = policy.pipelines.as_deref().unwrap_or(compressor.pipelines()).default();
     let mut pipelines = vec![describe(&default.plan)];
     for name in Pipelines::built_in().filter(|name| *name != default.plan.name) {
-        pipelines
-            .push(describe(&Selection::Named(name.into()).plan(&compressor.pipelines.registry).map_err(Error::from)?));
+        pipelines.push(describe(
+            &Selection::Named(name.into()).plan(&compressor.pipelines().registry).map_err(Error::from)?,
+        ));
     }
     Ok(Json(json!({ "default": default.plan.name, "pipelines": pipelines })))
 }
 
 async fn stats(State(compressor): Shared, request: Request) -> Json<Value> {
-    let Bills { bill, principals, models } = Bills::of(&compressor.ledger.totals(viewer(&request).as_ref()));
+    let Bills { bill, principals, models } = Bills::of(&compressor.ledger().totals(viewer(&request).as_ref()));
     Json(json!({
         "requests": bill.requests,
         "originalTokens": bill.original_tokens,

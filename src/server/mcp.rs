@@ -110,7 +110,7 @@ impl Originals for (Arc<Compressor>, Principal) {
     }
 
     fn count_failure(&self) {
-        self.0.ledger.failed_retrieval(&self.1);
+        self.0.ledger().failed_retrieval(&self.1);
     }
 }
 
@@ -128,7 +128,7 @@ async fn probe(
     let original = Original::new(&principal, jiff::Timestamp::now().as_millisecond().to_string().into());
     let hash = original.hash;
     let batch = Batch { principal, originals: vec![original], ..Batch::default() };
-    compressor.ccr.commit(batch).await.map_err(crate::Error::from)?;
+    compressor.ccr().commit(batch).await.map_err(crate::Error::from)?;
     Ok(hash.to_string())
 }
 

@@ -2,7 +2,9 @@
 
 mod api;
 mod body;
+mod conversation;
 mod error;
+mod holdout;
 mod keys;
 mod limits;
 mod listen;
@@ -25,6 +27,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 use axum::middleware::from_fn;
+pub use conversation::CONVERSATION_HEADER;
 pub use error::ApiError;
 pub use keys::Keys;
 pub use limits::{MAX_BODY_BYTES, allow_open_files};
@@ -33,7 +36,7 @@ pub use tcp::{KEY_HEADER, KEY_PATH, Tcp};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use self::proxy::{Caching, Proxy, Upstream};
+use self::proxy::{Caching, Holdout, Proxy, Upstream};
 use crate::Compressor;
 
 /// Where to listen, and where the proxy sends what it gets.
@@ -47,6 +50,8 @@ pub struct Listeners {
     pub tcp: Option<Tcp>,
     pub upstreams: Vec<Upstream>,
     pub caching: Caching,
+    /// The share of new conversations that the proxy leaves alone, for keys that have no share of their own.
+    pub holdout: Option<Holdout>,
 }
 
 impl Listeners {
@@ -59,6 +64,7 @@ impl Listeners {
             tcp: None,
             upstreams: Vec::new(),
             caching: Caching::default(),
+            holdout: None,
         }
     }
 }
@@ -71,14 +77,15 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
         None => None,
     };
     allow_open_files();
-    compressor.pipelines.log_warnings();
+    compressor.pipelines().log_warnings();
     compressor.warm_up();
     let watcher = reload::watch(compressor.clone())?;
     let on_hangup = keys::watch(listeners.tcp.as_ref().map(|tcp| tcp.keys.clone()))?;
     let socket = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
 
-    let proxy = Arc::new(Proxy::new(compressor.clone(), listeners.upstreams).with_caching(listeners.caching));
+    let proxy = Proxy::new(compressor.clone(), listeners.upstreams);
+    let proxy = Arc::new(proxy.with_caching(listeners.caching).with_holdout(listeners.holdout));
     let routes = routes(&compressor, &stop).merge(proxy::routes(&proxy));
     let on_socket = listen::serve(socket, finished(routes.clone().layer(from_fn(principal::from_header))), &stop);
     let on_tcp = async {

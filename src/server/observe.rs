@@ -26,12 +26,13 @@ async fn health() -> impl IntoResponse {
     Json(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
 }
 
-/// A store that only refuses writes leaves the sidecar ready, since every request is still answered.
+/// A store that only refuses writes leaves the sidecar ready, since every request is still answered. One that
+/// fails open is ready too: an orchestrator would otherwise take it out of service.
 async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoResponse {
-    let Some(error) = compressor.ccr.trouble().await else {
+    let Some(error) = compressor.ccr().trouble().await else {
         return (StatusCode::OK, Json(json!({ "status": "ok", "store": "ok" })));
     };
-    let (code, status) = match error.fault.is_readable() {
+    let (code, status) = match error.fault.is_readable() || compressor.fails_open() {
         true => (StatusCode::OK, "degraded"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "unavailable"),
     };
@@ -39,8 +40,8 @@ async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoRespon
 }
 
 async fn metrics(State(compressor): State<Arc<Compressor>>, request: Request) -> impl IntoResponse {
-    let dollars = ledger::prometheus(&compressor.ledger.totals(viewer(&request).as_ref()));
-    if let Ok(usage) = compressor.ccr.usage().await {
+    let dollars = ledger::prometheus(&compressor.ledger().totals(viewer(&request).as_ref()));
+    if let Ok(usage) = compressor.ccr().usage().await {
         telemetry::store_usage(usage.originals, usage.bytes);
     }
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], telemetry::install().render() + &dollars)

@@ -1,4 +1,4 @@
-//! What the operator has chosen for one key, in place of the sidecar's own pipeline and upstreams.
+//! What the operator has chosen for one key, in place of the sidecar's own pipeline, upstreams and holdout.
 
 use std::convert::Infallible;
 use std::path::Path;
@@ -10,6 +10,7 @@ use axum::http::request::Parts;
 use foldhash::HashMap;
 use tokio_util::sync::CancellationToken;
 
+use super::holdout::Holdout;
 use super::provider::Provider;
 use super::upstream::{BaseUrl, Upstream};
 use crate::Options;
@@ -23,6 +24,7 @@ pub(super) struct Policy {
     pub pipelines: Option<Arc<Pipelines>>,
     /// For the providers that it has chosen an upstream for.
     pub upstreams: Arc<[Upstream]>,
+    pub holdout: Option<Holdout>,
     /// Cancelled when the key is revoked, which ends what the sidecar still does in its name.
     pub revoked: CancellationToken,
 }
@@ -59,7 +61,7 @@ impl<'a> PolicyReader<'a> {
     pub fn read(&mut self, words: &[&str]) -> anyhow::Result<Policy> {
         let upstream_names = Provider::ALL.map(|provider| format!("{}-upstream", provider.name()));
         let names: Vec<_> =
-            ["pipeline", "upstream"].into_iter().chain(upstream_names.iter().map(String::as_str)).collect();
+            ["pipeline", "holdout", "upstream"].into_iter().chain(upstream_names.iter().map(String::as_str)).collect();
         let mut settings = HashMap::default();
         for word in words {
             let Some((name, value)) = word.split_once('=').filter(|(name, _)| names.contains(name)) else {
@@ -75,7 +77,8 @@ impl<'a> PolicyReader<'a> {
             upstreams.extend(url(name)?.or(url("upstream")?).map(|base| Upstream::of(provider, Some(base))));
         }
         let pipelines = settings.get("pipeline").map(|name| self.pipelines(name)).transpose()?;
-        Ok(Policy { pipelines, upstreams: upstreams.into(), revoked: CancellationToken::new() })
+        let holdout = settings.get("holdout").map(|share| share.parse()).transpose().context("holdout")?;
+        Ok(Policy { pipelines, holdout, upstreams: upstreams.into(), revoked: CancellationToken::new() })
     }
 
     fn pipelines(&mut self, name: &str) -> anyhow::Result<Arc<Pipelines>> {

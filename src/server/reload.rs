@@ -15,7 +15,7 @@ const POLL: Duration = Duration::from_millis(250);
 /// Installs the SIGHUP handler now, and gives the future that watches.
 pub(super) fn watch(compressor: Arc<Compressor>) -> io::Result<impl Future<Output = ()>> {
     let mut hangups = signal(SignalKind::hangup())?;
-    let file = match &compressor.pipelines.source {
+    let file = match &compressor.pipelines().source {
         Source::File(path) => Some(path.clone()),
         Source::Chosen(_) => None,
     };
@@ -33,7 +33,7 @@ pub(super) fn watch(compressor: Arc<Compressor>) -> io::Result<impl Future<Outpu
             // A file that is still being written is not loaded until two reads in a row agree.
             if hung_up || (content != loaded && content == last_seen) {
                 loaded.clone_from(&content);
-                let reloaded = compressor.pipelines.reload();
+                let reloaded = compressor.pipelines().reload();
                 telemetry::reload(reloaded.is_ok());
                 match reloaded {
                     Ok(()) => tracing::info!("reloaded the pipeline"),

@@ -48,7 +48,7 @@ async fn stream(
     let (answers, answered) = mpsc::channel(LINES_IN_FLIGHT);
     let session = Session {
         compressor,
-        options: policy.options(principal),
+        options: Options { conversation: super::conversation::named_in(&headers), ..policy.options(principal) },
         answers,
         room: Arc::new(Semaphore::new(BYTES_IN_FLIGHT)),
     };

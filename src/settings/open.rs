@@ -80,9 +80,8 @@ impl Settings {
             let store = self.store();
             (pipelines.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), store)
         });
-        let mut compressor = Compressor::new(pipelines?, store?).with_ledger(ledger);
-        compressor.user_results = self.user_results;
-        Ok(compressor)
+        let compressor = Compressor::new(pipelines?, store?).with_ledger(ledger);
+        Ok(compressor.with_user_results(self.user_results).with_fail_open(self.fail_open))
     }
 
     /// Whether the user asked for something that a running sidecar may not have. A sidecar that a flag or a variable

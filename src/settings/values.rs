@@ -10,7 +10,7 @@ use tracing::level_filters::LevelFilter;
 use super::parse;
 use crate::ccr::Principal;
 use crate::ccr::store::{RedisUrl, Sqlite};
-use crate::server::proxy::BaseUrl;
+use crate::server::proxy::{BaseUrl, Holdout};
 
 /// The heading of the settings that every command takes.
 pub const COMMON: &str = "Settings";
@@ -45,6 +45,9 @@ pub struct Values {
     #[arg(long, env = "WRING_STORE_CAP", value_name = "SIZE", value_parser = parse::size)]
     #[arg(default_value_t = ByteSize(Sqlite::DEFAULT_CAP))]
     pub store_cap: ByteSize,
+    /// While the store cannot be read, send requests on as they came, and lose their cache, rather than answer 503
+    #[arg(long, env = "WRING_FAIL_OPEN")]
+    pub fail_open: bool,
     /// A built-in pipeline, a YAML file, or engines with commas between them [default: default]
     #[arg(long, env = "WRING_PIPELINE", value_name = "NAME|FILE")]
     pub pipeline: Option<String>,
@@ -74,6 +77,9 @@ pub struct Values {
     /// API key [default: off]
     #[arg(long, env = "WRING_KEEP_WARM", value_name = "DURATION", value_parser = parse::duration, help_heading = LEVERS)]
     pub keep_warm: Option<Duration>,
+    /// Leave this share of new conversations wholly alone, such as 10%, for `wring trial` to compare [default: off]
+    #[arg(long, env = "WRING_HOLDOUT", value_name = "SHARE", help_heading = LEVERS)]
+    pub holdout: Option<Holdout>,
 
     /// Where the proxy sends every provider's requests [default: the client's base URL, or the provider's host]
     #[arg(long, env = "WRING_UPSTREAM", hide_env_values = true, value_name = "URL", help_heading = UPSTREAMS)]
@@ -102,8 +108,8 @@ pub struct Values {
     /// Also serve everything on this TCP address; a port by itself is on loopback [default: none]
     #[arg(long, env = "WRING_LISTEN", value_name = "ADDR", value_parser = parse::address, help_heading = LISTENERS)]
     pub listen: Option<SocketAddr>,
-    /// The keys that --listen needs: on each line an id, a key, and any pipeline=NAME or upstream=URL of its own
-    /// [default: none]
+    /// The keys that --listen needs: on each line an id, a key, and any pipeline=NAME, upstream=URL or holdout=SHARE
+    /// of its own [default: none]
     #[arg(long, env = "WRING_KEYS_FILE", value_name = "FILE", help_heading = LISTENERS)]
     pub keys_file: Option<PathBuf>,
 }

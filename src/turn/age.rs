@@ -18,7 +18,7 @@ pub(super) async fn age(history: &mut History<'_>, turn: &Turn<'_>, work: &mut W
     let targets = history.targets();
     history.keep_targets(&targets);
     // A count is followed by the request itself, perhaps much later, and that one decides.
-    if turn.options.is_count {
+    if turn.options.is_count || !turn.shortens() {
         return Ok(());
     }
     if turn.may_cut {

@@ -1,20 +1,26 @@
 //! Telling the ledger what a turn did.
 
+use foldhash::{HashMap, HashSet};
+
 use super::options::Turn;
 use super::{Compressor, Stats};
 use crate::block::Kind;
 use crate::engines::Shown;
 use crate::json::Value;
-use crate::ledger::{Changes, Purpose, ToolResult};
+use crate::ledger::{Calls, Changes, Purpose, ToolResult};
 use crate::record::History;
+use crate::request::Part;
 use crate::telemetry;
 
 /// `body` is the request that `history` was read from.
 pub(super) fn of(history: &History<'_>, body: Value<'_>) -> Changes {
-    let model = body.get("model").and_then(Value::as_str).unwrap_or_default().into_owned();
-    let (mut changes, mut retrieved) = (Changes { model, ..Changes::default() }, 0);
+    let (mut changes, mut retrieved) = (none(body), 0);
+    let mut calls = CallCounter::default();
     for (index, (item, slot)) in history.items().enumerate() {
         let (Some(recorded), Some(record)) = (&slot.recorded, slot.record()) else { continue };
+        if let Part::Call { .. } = item.part {
+            calls.add_call(index, recorded.output);
+        }
         let result = recorded.shown.as_deref().filter(|_| item.part.is_result());
         let is_retrieved = result.is_some_and(is_retrieval);
         // A caller of the API may bring a whole transcript, in which answered results are new too.
@@ -27,10 +33,49 @@ pub(super) fn of(history: &History<'_>, body: Value<'_>) -> Changes {
             let keys = recorded.text_keys();
             changes.results.push(ToolResult::new(&result.origin.tool, &recorded.record, keys, slot.is_new));
             retrieved += usize::from(is_retrieved);
+            calls.add_result(&item.part, index, result);
         }
     }
     changes.only_retrieves = retrieved > 0 && retrieved == changes.results.len();
-    changes
+    Changes { calls: calls.total(), ..changes }
+}
+
+/// For a request that went as it came, uncounted.
+pub(super) fn none(body: Value<'_>) -> Changes {
+    Changes { model: body.get("model").and_then(Value::as_str).unwrap_or_default().into_owned(), ..Changes::default() }
+}
+
+/// Counts the calls whose results a request adds. A result may come in several texts, and its call counts once.
+#[derive(Default)]
+struct CallCounter {
+    /// The fingerprints of the calls so far.
+    seen: HashSet<u64>,
+    /// The indexes of the calls that repeat an earlier one.
+    repeats: HashSet<usize>,
+    /// By the index of the call, or of the result if its call is not known.
+    answered: HashMap<usize, Calls>,
+}
+
+impl CallCounter {
+    fn add_call(&mut self, index: usize, fingerprint: u64) {
+        if !self.seen.insert(fingerprint) {
+            self.repeats.insert(index);
+        }
+    }
+
+    fn add_result(&mut self, part: &Part<'_>, index: usize, result: &Shown) {
+        let call = if let Part::Result { to, .. } = part { to.call.unwrap_or(index) } else { index };
+        let counts = self.answered.entry(call).or_default();
+        counts.retrievals |= usize::from(is_retrieval(result));
+        counts.repeated |= usize::from(self.repeats.contains(&call));
+        counts.failed |= usize::from(result.outcome.failed);
+    }
+
+    fn total(self) -> Calls {
+        let mut total = Calls::default();
+        self.answered.into_values().for_each(|counts| total += counts);
+        total
+    }
 }
 
 /// The kind is checked first because that is quick, and every result of a history is checked on every turn.
@@ -43,7 +88,7 @@ impl Compressor {
     pub(super) fn finish(&self, turn: &Turn<'_>, purpose: Purpose, stats: &mut Stats, mut changes: Changes) -> Changes {
         let time = turn.started.elapsed();
         stats.total.took(time);
-        changes.pipeline.clone_from(&turn.graph.plan.name);
+        changes.pipeline = if turn.shortens() { turn.graph.plan.name.clone() } else { "off".into() };
         let purpose = if turn.options.is_count { Purpose::Count } else { purpose };
         if purpose != Purpose::Count {
             telemetry::compressed(stats.total.original_tokens, stats.total.compressed_tokens, time);
@@ -53,6 +98,7 @@ impl Compressor {
         }
         let mut entry = self.ledger.begin(&turn.options.principal);
         (entry.purpose, entry.changes) = (purpose, changes);
+        entry.conversation.clone_from(&turn.options.conversation);
         Changes::default()
     }
 }

@@ -3,14 +3,15 @@
 //! A turn has five steps:
 //!
 //! 1. **Find** the texts, calls and results in the request's bytes ([`Request::read`]).
-//! 2. **Recall** how they were sent before ([`Recorder::recall`]).
+//! 2. **Recall** how they were sent before (the [`record`](crate::record)).
 //! 3. **Run** the new ones through the graph (`run`), and ask its `age` stage, if it has one, about the old ones (`age`).
-//! 4. **Commit** the decisions and the originals ([`Recorder::commit`]).
+//! 4. **Commit** the decisions and the originals.
 //! 5. **Splice** the changed strings into the request ([`request::splice`]).
 
 mod age;
 mod changes;
 mod envelope;
+mod fail_open;
 mod inspect;
 mod options;
 mod run;
@@ -21,7 +22,7 @@ use std::path::Path;
 
 pub use self::inspect::{Inspection, Trace};
 use self::options::Turn;
-pub use self::options::{Caller, Options};
+pub use self::options::{Caller, Mode, Options};
 use self::run::Work;
 pub use self::stats::{EngineStats, Figures, Stats};
 pub use self::text::TextRequest;
@@ -31,8 +32,8 @@ use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Invalid, Pipelines, Source, Stopped};
 use crate::json::{self, Document};
-use crate::ledger::{Changes, Ledger, Purpose};
-use crate::record::{History, Recorder};
+use crate::ledger::{Arm, Changes, ConversationId, Ledger, Purpose};
+use crate::record::{Group, History, Recorder, Slot};
 use crate::request::{self, Request, UnknownFormat};
 use crate::{telemetry, tokens};
 
@@ -69,6 +70,8 @@ pub struct Compressed {
     pub body: String,
     /// Whether anything changed.
     pub compressed: bool,
+    /// It is as it came because the store could not be read. See [`Compressor::with_fail_open`].
+    pub failed_open: bool,
     pub stats: Stats,
     /// For [`Caller::Proxy`], which puts them in a ledger entry with the provider's usage. Otherwise empty.
     pub changes: Changes,
@@ -76,18 +79,17 @@ pub struct Compressed {
 
 /// A pipeline over a store. Share one between requests: it remembers what it has sent.
 pub struct Compressor {
-    pub pipelines: Pipelines,
-    pub ccr: Ccr,
-    pub ledger: Ledger,
-    /// Whether it also shortens [results that come as user messages](Request::with_user_results).
-    pub user_results: bool,
+    pipelines: Pipelines,
     recorder: Recorder,
+    ledger: Ledger,
+    user_results: bool,
+    fails_open: bool,
 }
 
 impl Compressor {
     pub fn new(pipelines: Pipelines, store: Box<dyn Store>) -> Self {
         let recorder = Recorder::start(store);
-        Self { pipelines, ccr: recorder.ccr().clone(), ledger: Ledger::default(), user_results: false, recorder }
+        Self { pipelines, recorder, ledger: Ledger::default(), user_results: false, fails_open: false }
     }
 
     /// The default pipeline, over the store in a directory.
@@ -113,6 +115,50 @@ impl Compressor {
     /// Counts what it saves, for `wring stats`.
     pub fn with_ledger(self, ledger: Ledger) -> Self {
         Self { ledger, ..self }
+    }
+
+    /// Whether it also shortens [results that come as user messages](Request::with_user_results).
+    pub fn with_user_results(self, user_results: bool) -> Self {
+        Self { user_results, ..self }
+    }
+
+    /// Whether a request that needs the store is given back as it came while the store cannot be read. That changes a
+    /// history that was shortened, and so loses its cache. One with signed thinking is still an error.
+    pub fn with_fail_open(self, fails_open: bool) -> Self {
+        Self { fails_open, ..self }
+    }
+
+    pub fn pipelines(&self) -> &Pipelines {
+        &self.pipelines
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub fn ccr(&self) -> &Ccr {
+        self.recorder.ccr()
+    }
+
+    pub(crate) fn recorder(&self) -> &Recorder {
+        &self.recorder
+    }
+
+    pub(crate) fn user_results(&self) -> bool {
+        self.user_results
+    }
+
+    pub(crate) fn fails_open(&self) -> bool {
+        self.fails_open
+    }
+
+    /// The arm of a trial that a conversation is in, by the id that its caller or its client sends.
+    pub async fn recorded_arm(&self, principal: &Principal, conversation: &str) -> Result<Option<Arm>, Error> {
+        Ok(match self.recorder.group(principal, ConversationId::new(conversation).as_str()).await? {
+            Some(Group::Control { .. }) => Some(Arm::Control),
+            Some(Group::Treated { .. }) => Some(Arm::Treated),
+            Some(Group::Neither) | None => None,
+        })
     }
 
     /// Compresses a provider's request. Bytes outside the changed strings stay as they are.
@@ -144,14 +190,17 @@ impl Compressor {
         options: &Options,
     ) -> Result<Compressed, Error> {
         let turn = Turn::new(&self.pipelines, options)?.for_request(request);
-        let (history, work) = self.decide(request, &turn).await?;
+        let (history, work) = match self.decide(request, &turn).await {
+            Err(Error::Store(error)) => return self.without_store(opening, body, request, options, error),
+            decided => decided?,
+        };
         let rewrote_warm_cache = history.has_new_stubs() && work.cache_may_be_warm;
         let changes = Changes { rewrote_warm_cache, ..changes::of(&history, body) };
         let replacements: Vec<_> = history.replacements().collect();
         let (compressed, body) = (!replacements.is_empty(), request::splice(opening, body, replacements));
         let mut stats = Stats { notes: work.notes, ..Stats::of(history.records(), &turn.graph.plan, &work.durations) };
         let changes = self.finish(&turn, Purpose::Generate, &mut stats, changes);
-        Ok(Compressed { body, compressed, stats, changes })
+        Ok(Compressed { body, compressed, failed_open: false, stats, changes })
     }
 
     /// Recalls, runs and commits: gives every item the form in which it is sent, once the store agrees.
@@ -159,9 +208,16 @@ impl Compressor {
         if request.items.len() > MAX_BLOCKS {
             return Err(Error::TooManyBlocks(request.items.len()));
         }
-        let _expected = self.ccr.expect_commit();
+        let _expected = self.ccr().expect_commit();
         let mut history = self.recorder.recall(request, turn.scope()).await?;
         for _ in 0..ATTEMPTS {
+            if let Some(error) = &history.outage {
+                // The pipeline may have shortened what someone said on an earlier turn, and only the store knows.
+                let mut undecided = history.slots.iter().filter_map(Slot::undecided);
+                if undecided.any(|text| turn.graph.picks(&turn.settings, &text.block)) {
+                    return Err(error.clone().into());
+                }
+            }
             let mut work = run::run(&mut history, turn).await?;
             age::age(&mut history, turn, &mut work).await?;
             if self.recorder.commit(&mut history).await? == Race::Won {
@@ -177,7 +233,7 @@ impl Compressor {
     }
 
     async fn query_original(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
-        let original = self.ccr.original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
+        let original = self.ccr().original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?;
         let query = query.clone();
         let answer = spawn_if_large(original.len(), async move {
             query.apply(&original).map(|text| (tokens::count(&text), String::from(text)))

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crate::block::Block;
 use crate::ccr::Principal;
 use crate::graph::{Config, Graph, Invalid, Job, JobEntry, Pipelines, Selection, Settings};
+use crate::ledger::ConversationId;
 use crate::record::Scope;
 use crate::request::{Item, Request};
 
@@ -19,6 +20,9 @@ pub struct Options {
     pub pipelines: Option<Arc<Pipelines>>,
     pub config: Config,
     pub caller: Caller,
+    pub mode: Mode,
+    /// For the ledger.
+    pub conversation: Option<ConversationId>,
     /// The provider will only count the request's tokens, which costs nothing, so no total takes it for a saving.
     pub is_count: bool,
     /// The time since this conversation's last request, for `age`. Without it, the record's own times tell.
@@ -35,6 +39,17 @@ pub enum Caller {
     /// A model's client. A result that the model has answered and that has no record went upstream raw, and stays raw.
     /// Text is cut only if the request offers `ccrRetrieve`.
     Proxy,
+}
+
+/// How far a request may be changed. The last two are for the control arm of a trial.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Shorten,
+    /// What was shortened before is sent the same, and nothing new is shortened.
+    RepeatRecord,
+    /// It goes as it came, and is only counted. That needs no store.
+    LeaveAlone,
 }
 
 /// One request's options, resolved.
@@ -64,12 +79,19 @@ impl<'a> Turn<'a> {
         self.options.caller == Caller::Api
     }
 
+    pub fn shortens(&self) -> bool {
+        self.options.mode == Mode::Shorten
+    }
+
     pub fn may_change(&self, item: &Item<'_>) -> bool {
-        !item.is_remote && item.access.may_change(self.is_api())
+        self.shortens() && !item.is_remote && item.access.may_change(self.is_api())
     }
 
     pub fn scope(&self) -> Scope {
-        let Options { principal, pipeline, config, .. } = self.options;
+        let Options { principal, pipeline, config, mode, .. } = self.options;
+        if *mode == Mode::LeaveAlone {
+            return Scope::unrecorded(principal.clone());
+        }
         // `off` exists to repeat the sidecar's record, so it has none of its own.
         let pipeline = pipeline.as_ref().filter(|it| !matches!(it, Selection::Named(name) if name == "off"));
         let mut scope = Scope::new(principal.clone(), serde_json::json!([pipeline, config]));

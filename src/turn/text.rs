@@ -49,7 +49,7 @@ impl Compressor {
         let (mut draft, durations) = run_alone(&turn, block.clone(), text.clone()).await?;
         let originals = draft.originals().cloned().collect();
         let batch = Batch { principal: options.principal.clone(), originals, ..Batch::default() };
-        if !batch.is_empty() && self.ccr.commit(batch).await.is_err() {
+        if !batch.is_empty() && self.ccr().commit(batch).await.is_err() {
             draft = Draft::new(&block, text);
         }
         let record = run::record(&draft, &turn.graph.plan);
@@ -58,7 +58,13 @@ impl Compressor {
         changes.new.add(&record, false);
         changes.results.push(ToolResult::new(request.tool.as_deref().unwrap_or(SHELL), &record, [], true));
         let changes = self.finish(&turn, Purpose::Text, &mut stats, changes);
-        Ok(Compressed { body: draft.text.to_string(), compressed: !draft.steps.is_empty(), stats, changes })
+        Ok(Compressed {
+            body: draft.text.to_string(),
+            compressed: !draft.steps.is_empty(),
+            failed_open: false,
+            stats,
+            changes,
+        })
     }
 }
 

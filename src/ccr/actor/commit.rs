@@ -8,15 +8,15 @@ use tokio::sync::oneshot;
 
 use super::CcrActor;
 use super::lookup::{Found, FoundRow};
-use crate::ccr::message::Commit;
+use crate::ccr::message::{Commit, Wait};
 use crate::ccr::store::{Batch, Fault, Race};
 use crate::ccr::{Key, StoreError};
 
 /// When another process has kept the store locked for this long, all the commits that wait fail together, and later ones
 /// fail at once until the lock is released.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
-/// The same for a batch with no new text, which the next turn can bring again.
-const NOTES_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
+/// The same for [`Wait::Short`].
+const SHORT_LOCK_TIMEOUT: Duration = Duration::from_millis(50);
 /// How long a commit waits before it is tried again, or for others to join it.
 const DELAY: Duration = Duration::from_millis(1);
 /// With at least this many turns still in the graph, waiting for them saves more than it costs. PostgreSQL's
@@ -68,6 +68,10 @@ impl CcrActor {
                     let _ = commit.reply.send(Ok(Race::Won));
                 }
                 Ok(Race::Lost) => lost.push(commit),
+                Err(error) if commit.wait == Wait::InBackground => {
+                    self.backlog.add(commit.batch);
+                    let _ = commit.reply.send(Err(error));
+                }
                 Err(error) if error.is_locked => self.wait_for_lock(commit, error),
                 Err(error) if error.fault == Fault::Full => full.push((commit, error)),
                 Err(error) => _ = commit.reply.send(Err(error)),
@@ -91,7 +95,16 @@ impl CcrActor {
     /// Finds out whether a lock has been released, though nothing waits for it any more.
     pub(super) fn check_lock(&mut self, context: &mut Context<Self>) {
         if self.commits.locked_since.is_some() && self.commits.queue.is_empty() {
-            self.commits.queue.push(Commit { batch: Batch::default(), reply: oneshot::channel().0 });
+            self.commits.queue.push(unattended(Batch::default(), Wait::Short));
+            self.commit_now(context);
+        }
+    }
+
+    /// Writes the backlog once the store's fault has ended. A lock is still reported for a moment after its release.
+    pub(super) fn retry_backlog(&mut self, context: &mut Context<Self>) {
+        if self.commits.locked_since.is_none() && self.health.check().err().is_none_or(|error| error.is_locked) {
+            let batches = self.backlog.take();
+            self.commits.queue.extend(batches.into_iter().map(|batch| unattended(batch, Wait::InBackground)));
             self.commit_now(context);
         }
     }
@@ -111,20 +124,20 @@ impl CcrActor {
         let locked_for = self.commits.locked_since.map_or(Duration::ZERO, |since| since.elapsed());
         if locked_for >= LOCK_TIMEOUT {
             let _ = commit.reply.send(Err(self.failed(error)));
-        } else if locked_for >= NOTES_LOCK_TIMEOUT && !commit.batch.has_text() {
+        } else if locked_for >= SHORT_LOCK_TIMEOUT && commit.wait == Wait::Short {
             let _ = commit.reply.send(Err(error));
         } else {
             self.commits.queue.push(commit);
         }
     }
 
-    /// A batch that lost to aliases of records that have gone is queued again, to replace them. They would win every race.
+    /// Retries a batch if its conflict was a dangling alias, which it then replaces. Otherwise it would lose every time.
     fn answer_lost(&mut self, lost: Vec<Commit>) {
         let found = self.read_rows(lost.iter().flat_map(|it| &it.batch.decisions).map(|(key, _)| *key).collect());
-        for Commit { batch, reply } in lost {
+        for Commit { batch, wait, reply } in lost {
             match found.as_ref().map(|found| dangling(&batch, found)) {
                 Ok(dangling) if !dangling.is_empty() && batch.dangling.is_empty() => {
-                    self.commits.queue.push(Commit { batch: Batch { dangling, ..batch }, reply });
+                    self.commits.queue.push(Commit { batch: Batch { dangling, ..batch }, wait, reply });
                 }
                 Ok(_) => _ = reply.send(Ok(Race::Lost)),
                 Err(error) => _ = reply.send(Err(error.clone())),
@@ -135,8 +148,8 @@ impl CcrActor {
     /// What is in use must not expire because nothing more fits, so that part of each batch is committed by itself.
     fn answer_full(&mut self, full: Vec<(Commit, StoreError)>) {
         let (mut renewals, mut answers) = (Vec::new(), Vec::new());
-        for (Commit { batch: Batch { principal, shown_rows, shown_originals, .. }, reply }, error) in full {
-            renewals.push(Batch { principal, shown_rows, shown_originals, ..Batch::default() });
+        for (Commit { batch: Batch { principal, renewed_rows, renewed_originals, .. }, reply, .. }, error) in full {
+            renewals.push(Batch { principal, renewed_rows, renewed_originals, ..Batch::default() });
             answers.push((reply, error));
         }
         if !renewals.is_empty() {
@@ -146,7 +159,12 @@ impl CcrActor {
     }
 }
 
-/// The aliases in the way of a batch whose records were swept or deleted.
+/// A commit for which no caller waits.
+fn unattended(batch: Batch, wait: Wait) -> Commit {
+    Commit { batch, wait, reply: oneshot::channel().0 }
+}
+
+/// The aliases that made a batch lose, and whose own records have expired or were deleted.
 fn dangling(batch: &Batch, found: &Found) -> Vec<(Key, Vec<u8>)> {
     let alias = |key: &Key| match found.get(key)? {
         Ok(FoundRow { bytes, alias: Some(record) }) if !found.contains_key(record) => Some((*key, bytes.clone())),

@@ -3,6 +3,7 @@
 //! It takes all the messages that wait, and serves each kind with one call to the store: evictions (`evict`), then
 //! lookups (`lookup`), then commits (`commit`). So the slower the store, the more callers share each call.
 
+mod backlog;
 mod commit;
 mod evict;
 mod health;
@@ -16,6 +17,7 @@ use std::time::Instant;
 use actix::{Actor, AsyncContext, Context, StreamHandler};
 use bytestring::ByteString;
 
+use self::backlog::Backlog;
 use self::commit::Commits;
 use self::evict::POLL_EVERY;
 use self::health::Health;
@@ -38,6 +40,7 @@ pub(super) struct CcrActor {
     generation: Option<Generation>,
     next_poll: Instant,
     commits: Commits,
+    backlog: Backlog,
 }
 
 impl Actor for CcrActor {
@@ -67,6 +70,7 @@ impl CcrActor {
             generation: None,
             next_poll: Instant::now() + POLL_EVERY,
             commits: Commits::default(),
+            backlog: Backlog::default(),
         }
     }
 
@@ -110,6 +114,7 @@ impl CcrActor {
         }
         self.poll_store();
         self.check_lock(context);
+        self.retry_backlog(context);
     }
 
     /// Calls the store for a caller. An unreachable one is not called, since each call would wait for a timeout.

@@ -76,12 +76,12 @@ pub struct Batch {
     pub originals: Vec<Original>,
     /// Rows that say what is about to be sent. If one is there already with other bytes, the race is lost.
     pub decisions: Vec<(Key, Vec<u8>)>,
-    /// Rows of which the first stays, whoever wrote it.
+    /// Rows that are inserted if absent. One that is there already stays, and is no conflict.
     pub extras: Vec<(Key, Vec<u8>)>,
-    /// What the request showed again, and so must last longer.
-    pub shown_rows: Vec<Key>,
-    pub shown_originals: Vec<Hash>,
-    /// Aliases of records that have gone. Each gives way to a decision, if it still has these bytes.
+    /// What the request uses again, and whose retention starts anew.
+    pub renewed_rows: Vec<Key>,
+    pub renewed_originals: Vec<Hash>,
+    /// Aliases whose records no longer exist. A decision may replace each, if it still has these bytes.
     pub dangling: Vec<(Key, Vec<u8>)>,
 }
 
@@ -92,17 +92,17 @@ impl Batch {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.has_text() && self.extras.is_empty() && self.shown_rows.is_empty() && self.shown_originals.is_empty()
+        !self.has_text() && self.extras.is_empty() && self.renewed_rows.is_empty() && self.renewed_originals.is_empty()
     }
 
     /// Every row that it keeps alive. One that it writes may be there already, from an earlier day.
-    pub fn shown_keys(&self) -> impl Iterator<Item = Key> {
+    pub fn renewed_keys(&self) -> impl Iterator<Item = Key> {
         let written = self.decisions.iter().chain(&self.extras).map(|(key, _)| *key);
-        written.chain(self.shown_rows.iter().copied())
+        written.chain(self.renewed_rows.iter().copied())
     }
 
-    pub fn shown_hashes(&self) -> impl Iterator<Item = Hash> {
-        self.originals.iter().map(|original| original.hash).chain(self.shown_originals.iter().copied())
+    pub fn renewed_hashes(&self) -> impl Iterator<Item = Hash> {
+        self.originals.iter().map(|original| original.hash).chain(self.renewed_originals.iter().copied())
     }
 }
 

@@ -57,10 +57,10 @@ impl Explain {
         }
         let bytes = input::read(&mut log::unpacked(input::open(file)?, file.unwrap_or(Path::new("")))?)?;
         let text = input::text(&bytes)?;
-        let mut compressor = Compressor::in_memory(settings.source(), settings.registry()?)?;
-        compressor.user_results = settings.user_results;
+        let compressor =
+            Compressor::in_memory(settings.source(), settings.registry()?)?.with_user_results(settings.user_results);
         let options = Options { principal: settings.principal.clone(), ..Options::default() };
-        let graph = compressor.pipelines.default();
+        let graph = compressor.pipelines().default();
         let explain = |trace: &Trace| show(Explanation { trace, graph: &graph, is_full: self.full });
 
         let (mut results, mut is_conversation) = (Results::default(), false);
@@ -111,7 +111,7 @@ impl Results {
     /// Adds those that no earlier request held.
     fn add(&mut self, json: &str, compressor: &Compressor, options: &Options) -> anyhow::Result<()> {
         let document = Document::parse(json)?;
-        let request = Request::read(document.root())?.with_user_results(compressor.user_results);
+        let request = Request::read(document.root())?.with_user_results(compressor.user_results());
         let inspection = block_on(async { Ok(compressor.inspect(&request, options).await?) })?;
         let results = request.items.iter().enumerate().filter(|(_, item)| item.part.is_result());
         self.traces.extend(results.filter_map(|(index, _)| inspection.trace(index)));

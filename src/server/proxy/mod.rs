@@ -8,11 +8,11 @@ mod headers;
 mod likeness;
 mod outbound;
 mod recount;
-mod remote;
 mod reply;
 mod route;
 mod target;
 mod trail;
+mod trial;
 mod warm;
 
 use std::sync::Arc;
@@ -29,20 +29,22 @@ use self::client::Clients;
 pub use self::client::Environment;
 use self::outbound::{Head, Outcome};
 use self::recount::Recount;
-use self::remote::{Histories, Learner};
 use self::reply::Observers;
 use self::route::Route;
 use self::target::Target;
 use self::trail::Trail;
+use self::trial::Trial;
 use self::warm::Warmer;
-use super::ApiError;
+pub use super::holdout::{Holdout, NotAShare};
 use super::policy::Policy;
 pub use super::provider::Provider;
 pub use super::upstream::{BaseUrl, Upstream};
+use super::{ApiError, conversation};
 use crate::Compressor;
 use crate::bill::Usage;
 use crate::ccr::Principal;
-use crate::ledger::Bill;
+use crate::ledger::{Assignment, Bill};
+use crate::record::Learner;
 
 /// Set on a request to another tokenwring, so that it is not compressed or counted twice.
 const DONE_HEADER: &str = "x-wring-done";
@@ -52,19 +54,18 @@ pub struct Proxy {
     compressor: Arc<Compressor>,
     upstreams: Vec<Upstream>,
     clients: Clients,
-    histories: Arc<Histories>,
+    trial: Trial,
     caching: Caching,
     warmer: Option<Warmer>,
 }
 
 impl Proxy {
     pub fn new(compressor: Arc<Compressor>, upstreams: Vec<Upstream>) -> Self {
-        let histories = Arc::new(Histories::new(compressor.ccr.clone()));
         Self {
             compressor,
             upstreams,
             clients: Clients::default(),
-            histories,
+            trial: Trial::default(),
             caching: Caching::default(),
             warmer: None,
         }
@@ -79,9 +80,24 @@ impl Proxy {
         Self { caching, warmer: caching.keep_warm.map(Warmer::new), ..self }
     }
 
+    /// Leaves this share of new conversations alone, as the control arm of a trial.
+    pub fn with_holdout(self, holdout: Option<Holdout>) -> Self {
+        Self { trial: Trial { holdout, ..self.trial }, ..self }
+    }
+
+    /// Puts every new conversation in this arm, which a launch has [drawn](Holdout::draw) before starting its client.
+    pub fn with_launch_arm(self, assignment: Assignment) -> Self {
+        Self { trial: Trial { launch_arm: Some(assignment), ..self.trial }, ..self }
+    }
+
+    /// Names what the control arm gets too besides the base URL, such as an installed lever, for the trial's report.
+    pub fn with_shared(self, shared: Vec<String>) -> Self {
+        Self { trial: Trial { shared, ..self.trial }, ..self }
+    }
+
     /// For the requests that have gone upstream since this process started.
     pub fn bill(&self) -> Bill {
-        let totals = self.compressor.ledger.totals(None);
+        let totals = self.compressor.ledger().totals(None);
         let failed_retrievals = totals.iter().map(|(.., spend)| spend.failed_retrievals).sum();
         Bill {
             failed_retrievals,
@@ -121,16 +137,21 @@ async fn forward(
         headers.insert(DONE_HEADER, HeaderValue::from_static("1"));
     }
     let provider = target.provider.map_or("other", Provider::name);
-    let head = Head { principal, policy, route, provider, url: target.url, headers };
+    let conversation = conversation::named_in(&parts.headers);
+    let head = Head { principal, policy, route, provider, url: target.url, headers, conversation, trial: None };
     if route.is_billed() {
         return Ok(proxy.forward_billed(head, body).await);
     }
-    let learner = (route == Route::FetchReply).then(|| Learner::new(proxy.histories.clone(), head.principal.clone()));
+    let learner = (route == Route::FetchReply).then(|| proxy.learner(&head));
     let reply = proxy.forward_free(parts.method, head, body).await?;
     Ok(reply::relay(reply, Observers { learner, ..Observers::default() }))
 }
 
 impl Proxy {
+    fn learner(&self, head: &Head) -> Learner {
+        Learner::new(self.compressor.recorder().clone(), head.principal.clone())
+    }
+
     /// Sends a request that no model answers. Only one that counts a conversation's tokens is shortened.
     async fn forward_free(
         self: Arc<Self>,
@@ -150,9 +171,11 @@ impl Proxy {
 
     /// Sends a conversation to a model. The reply has the trail's headers, even if it is an error of our own.
     async fn forward_billed(self: Arc<Self>, mut head: Head, body: Body) -> Response {
-        let mut trail = Trail::begin(&self.compressor.ledger, &head);
+        let mut trail = Trail::begin(self.compressor.ledger(), &head);
         let sent = async {
-            let (body, outcome) = self.clone().prepare(&mut head, body).await?;
+            let prepared = self.clone().prepare(&mut head, body).await;
+            trail.set_conversation(&head);
+            let (body, outcome) = prepared?;
             let Outcome { changes, is_unread, breakpoints, was_kept_warm, learner, plan, .. } = outcome;
             let recount = Recount::for_client(&head.headers, changes.tokens_saved());
             let entry = &mut trail.entry;
@@ -164,7 +187,7 @@ impl Proxy {
         let (sent, headers) = (sent.await, trail.headers());
         let mut response = match sent {
             Ok((reply, learner, recount, plan)) => {
-                trail.entry.status = Some(reply.status().as_u16());
+                trail.answered(&reply);
                 let runtime = tokio::runtime::Handle::current();
                 let on_usage = Box::new(move |usage: Option<Usage>| {
                     trail.end(usage);

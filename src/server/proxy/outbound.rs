@@ -7,17 +7,19 @@ use axum::http::{HeaderMap, header};
 use http_body_util::Full;
 use reqwest::Url;
 
-use super::remote::Learner;
 use super::route::{OLLAMA_CHAT, Route};
+use super::trial::{Age, Placement};
 use super::warm::Plan;
 use super::{Proxy, coding, headers};
 use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
-use crate::json::{Cause, Document};
-use crate::ledger::{Breakpoints, Changes};
+use crate::json::{Cause, Document, Value};
+use crate::ledger::{Assignment, Breakpoints, Changes, ConversationId};
+use crate::record::{Conversation, Learner, RemoteHistory};
 use crate::request::{Links, Request};
 use crate::server::policy::Policy;
-use crate::server::{ApiError, body};
+use crate::server::{ApiError, body, conversation};
+use crate::turn::Mode;
 use crate::{Caller, Error, Options};
 
 /// A request without its body, as it goes upstream.
@@ -30,6 +32,9 @@ pub(super) struct Head {
     pub provider: &'static str,
     pub url: Url,
     pub headers: HeaderMap,
+    /// As the headers name it, and otherwise once the body has been read.
+    pub conversation: Option<ConversationId>,
+    pub trial: Option<Assignment>,
 }
 
 /// What was made of a request.
@@ -77,12 +82,13 @@ impl Proxy {
                 return Ok((encoded.into(), Outcome::unread("its Content-Encoding cannot be decoded")));
             }
         };
-        let copy = head.clone();
+        let mut copy = head.clone();
         let work = spawn_if_large(plain.bytes.len(), async move {
-            let outcome = self.shorten(&copy, &plain.bytes).await;
-            (plain, outcome)
+            let outcome = self.shorten(&mut copy, &plain.bytes).await;
+            (copy, plain, outcome)
         });
-        let (plain, outcome) = work.await;
+        let (copy, plain, outcome) = work.await;
+        *head = copy;
         let mut outcome = outcome?;
         let Some(shorter) = outcome.body.take() else { return Ok((encoded.unwrap_or(plain).into(), outcome)) };
         head.headers.remove(header::CONTENT_ENCODING);
@@ -90,7 +96,8 @@ impl Proxy {
         Ok((plain.replace(shorter), outcome))
     }
 
-    async fn shorten(&self, head: &Head, bytes: &[u8]) -> Result<Outcome, ApiError> {
+    /// Also gives `head` its conversation and its arm.
+    async fn shorten(&self, head: &mut Head, bytes: &[u8]) -> Result<Outcome, ApiError> {
         let (principal, route) = (head.principal.clone(), head.route);
         let Ok(text) = body::text(bytes) else { return Ok(Outcome::unread("it is not UTF-8")) };
         let document = match Document::parse_any_depth(text) {
@@ -101,33 +108,63 @@ impl Proxy {
         };
         let body = document.root();
         let links = Links::of(body);
-        let found = self.histories.find(&principal, &links).await.map_err(Error::from)?;
-        let parsed = found.parse();
+        let (remote, outage) = match self.compressor.recorder().remote_history(&principal, &links).await {
+            Ok(remote) => (remote, None),
+            Err(error) => (RemoteHistory::unknown(&links), Some(error)),
+        };
+        let parsed = remote.parse();
         // Other APIs have routes that end the same way.
         let Ok(request) = Request::read_with(body, &parsed.remote()) else { return Ok(Outcome::default()) };
-        let mut request = request.with_user_results(self.compressor.user_results);
+        let mut request = request.with_user_results(self.compressor.user_results());
         request.offers_retrieval &= route != Route::Compact;
         if head.url.path().ends_with(OLLAMA_CHAT) {
             // Ollama drops the oldest messages of a long history without a word, and not every body shows that it is Ollama's.
             request.first_stable = usize::MAX;
         }
 
-        let is_count = route == Route::Count;
+        let named = head.conversation.as_ref().map(|id| Conversation { id: id.to_string(), is_inferred: false });
+        let conversation = named.or_else(|| conversation::in_history(&request, &links, &remote));
+        let Placement { assignment, mode } = self.place(head, conversation.as_ref(), body, &request, &links).await;
+        (head.conversation, head.trial) = (conversation.as_ref().map(|it| ConversationId::new(&it.id)), assignment);
+
         let options = Options {
             caller: Caller::Proxy,
-            is_count,
+            mode,
+            is_count: route == Route::Count,
             kept_warm: self.kept_warm(head),
             ..head.policy.options(principal)
         };
-        let shorter = self.compressor.compress_request(body, &request, &options).await?;
-        let learner = (route == Route::Generate && links.keeps_reply).then(|| {
-            Learner::new(self.histories.clone(), options.principal).answering(&request, &links, &found, &shorter.body)
-        });
+        let shorter = match outage.filter(|_| mode != Mode::LeaveAlone) {
+            None => self.compressor.compress_request(body, &request, &options).await?,
+            Some(error) => self.compressor.without_store(String::new(), body, &request, &options, error)?,
+        };
+        // A control is never shortened. So this is an earlier conversation with the same opening, and is in neither arm.
+        head.trial.take_if(|_| mode == Mode::RepeatRecord && shorter.compressed);
+        let uses_levers = route.is_billed() && !shorter.failed_open && (mode == Mode::Shorten || shorter.compressed);
+        let learner = (route == Route::Generate && links.keeps_reply)
+            .then(|| self.learner(head).answering(&request, &links, &remote, &shorter.body, conversation));
         let changed = shorter.compressed.then_some(shorter.body);
         let mut outcome = Outcome { body: changed, changes: shorter.changes, learner, ..Outcome::default() };
-        if route.is_billed() {
+        if uses_levers {
             self.use_cache(head, body, &request, &links, &mut outcome);
         }
         Ok(outcome)
+    }
+
+    async fn place(
+        &self,
+        head: &Head,
+        conversation: Option<&Conversation>,
+        body: Value<'_>,
+        request: &Request<'_>,
+        links: &Links,
+    ) -> Placement {
+        let Some(conversation) = conversation else { return Placement::default() };
+        let age = match conversation::is_first_request(&head.headers, request, links) {
+            false => Age::BeganEarlier,
+            true if !head.route.is_billed() || conversation::is_housekeeping(&head.headers, body) => Age::Unknown,
+            true => Age::New,
+        };
+        self.trial.place(self.compressor.recorder(), &head.principal, &head.policy, conversation, age).await
     }
 }

@@ -12,8 +12,8 @@ use super::coding::{Coding, Decoder};
 use super::events::{self, Splitter};
 use super::headers;
 use super::recount::Recount;
-use super::remote::Learner;
 use crate::bill::Usage;
+use crate::record::Learner;
 use crate::request::splice;
 
 /// What is done with a reply besides passing it on.

@@ -127,7 +127,7 @@ impl Plan {
     /// Renews the entry for as long as that is allowed and pays. `usage` is that of the real request.
     pub async fn run(self, proxy: Arc<Proxy>, usage: Usage) {
         let (idle, limit) = (&self.idle, proxy.warmer.as_ref().map_or(Duration::ZERO, |warmer| warmer.limit));
-        let price = proxy.compressor.ledger.prices().quote(&self.model).tariff.price(usage.prompt() as f64);
+        let price = proxy.compressor.ledger().prices().quote(&self.model).tariff.price(usage.prompt() as f64);
         let interval = idle.lifetime.saturating_sub(MARGIN).max(idle.lifetime / 2);
         let (mut budget, mut cost) = costs(price, usage, idle.lifetime);
         let mut renewed_at = Duration::ZERO;
@@ -163,7 +163,7 @@ impl Plan {
     async fn renew(&self, proxy: &Proxy) -> Result<Usage, Refusal> {
         const FAILED: Refusal = "a repeat failed";
         let Head { url, headers, .. } = self.head.clone();
-        let mut trail = Trail::begin(&proxy.compressor.ledger, &self.head);
+        let mut trail = Trail::begin(proxy.compressor.ledger(), &self.head);
         trail.entry.purpose = Purpose::KeepWarm;
         trail.entry.changes.model.clone_from(&self.model);
         let exchange = async {

@@ -2,7 +2,9 @@
 
 mod access;
 mod caching;
+mod holdout;
 mod more_formats;
+mod outage;
 mod remote;
 mod user_results;
 

@@ -4,8 +4,10 @@ use std::io::Write;
 use std::sync::mpsc;
 
 use serde_json::{Value, json};
+use tokenwring::ccr::store::Removal;
+use tokenwring::record::{Row, Segment};
 
-use crate::harness::{Sidecar, Upstream, failing_pytest, hash_in, rows, source_file};
+use crate::harness::{Sidecar, Upstream, eventually, failing_pytest, hash_in, rows, source_file};
 use crate::store::Backend;
 
 /// A tool's name, its arguments and its result.
@@ -208,12 +210,6 @@ fn every_way_of_naming_a_history_works_like_sending_it() {
 }
 
 #[test]
-#[ignore = "needs redis-server: make test-redis"]
-fn every_way_of_naming_a_history_works_on_redis() {
-    works_like_a_full_history(|| Backend::redis(&[]));
-}
-
-#[test]
 fn a_thread_that_is_replayed_in_full_goes_out_as_it_was_sent() {
     let mut agent = Agent::new(Backend::file(), Link::Thread, true);
     let in_thread = agent.play(&steps());
@@ -272,16 +268,7 @@ fn a_call_stays_unknown_to_another_principal_and_under_an_id_that_is_given_twice
 fn a_marker_that_the_provider_holds_keeps_its_original_alive() {
     let mut agent = Agent::new(Backend::file(), Link::Conversation, false);
     let sent = agent.play(&[shell("pytest -v", &failing_pytest(200))]);
-    for _ in 0..2 {
-        agent.backend.age(20);
-        agent.restart();
-        assert!(agent.next(&shell("true", "")).is_some());
-    }
-    let entries = agent.backend.open().list(None).unwrap();
-    assert_eq!(
-        (entries[0].hash.to_string(), entries[0].shown_on),
-        (hash_in(&sent[0]), tokenwring::ccr::store::today())
-    );
+    assert!(agent.keeps_alive(&sent[0]));
 }
 
 #[test]
@@ -304,4 +291,108 @@ fn delete_takes_an_originals_text_out_of_remote_histories_and_a_resent_history_i
     let mut agent = Agent::new(Backend::file(), Link::None, false);
     agent.play(&steps());
     assert!(!holds(&agent, "user-77"));
+}
+
+impl Agent {
+    /// Lets 20 days pass twice, with a turn after each, and says whether a marker's original was renewed by the last.
+    fn keeps_alive(&mut self, sent: &str) -> bool {
+        for _ in 0..2 {
+            self.backend.age(20);
+            self.restart();
+            self.next(&shell("true", ""));
+        }
+        let entries = self.backend.open().list(None).unwrap();
+        entries.iter().any(|it| it.hash.to_string() == hash_in(sent) && it.shown_on == tokenwring::ccr::store::today())
+    }
+}
+
+fn delete_takes_every_copy_and_leaves_the_other_markers_alive(backend: Backend) {
+    let (kept, secret) = (failing_pytest(200), failing_pytest(300).replace("test_total", "test_hunter2"));
+    let mut agent = Agent::new(backend, Link::PreviousResponse, false);
+    // The repeat that follows at once is sent whole, and so shows no marker.
+    let sent = agent.play(&[shell("pytest -v a", &kept), shell("pytest -v", &secret), shell("pytest -v", &secret)]);
+    assert_eq!(sent[2], secret);
+    agent.backend.stdout(&["ccr", "delete", &hash_in(&sent[1])], "");
+    assert!(!agent.backend.holds("test_hunter2"));
+    assert!(agent.keeps_alive(&sent[0]));
+}
+
+#[test]
+fn delete_takes_every_copy_out_of_a_chain_and_leaves_its_other_markers_alive() {
+    delete_takes_every_copy_and_leaves_the_other_markers_alive(Backend::file());
+}
+
+#[test]
+fn a_chain_that_opens_with_a_full_history_keeps_that_historys_markers_alive() {
+    let mut agent = Agent::new(Backend::file(), Link::None, false);
+    let sent = agent.play(&[shell("pytest -v", &failing_pytest(200))]);
+    agent.link = Link::PreviousResponse;
+    assert!(agent.keeps_alive(&sent[0]));
+}
+
+#[test]
+fn a_turn_that_the_store_did_not_take_leaves_no_gap_in_the_renewal() {
+    let mut agent = Agent::new(Backend::file(), Link::PreviousResponse, false);
+    let sent = agent.play(&[shell("pytest -v", &failing_pytest(200))]);
+    let other = rusqlite::Connection::open(agent.backend.path()).unwrap();
+    let rows = || other.query_row("SELECT count(*) FROM records", [], |row| row.get::<_, u32>(0)).unwrap();
+    let before = rows();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    agent.next(&shell("true", ""));
+    other.execute_batch("ROLLBACK").unwrap();
+    eventually("the turn's place is written", || (rows() > before).then_some(()));
+    assert!(agent.keeps_alive(&sent[0]));
+}
+
+#[test]
+fn a_history_that_grows_too_long_to_keep_still_keeps_its_markers_alive() {
+    let mut agent = Agent::new(Backend::file(), Link::PreviousResponse, false);
+    let sent = agent.play(&[shell("pytest -v", &failing_pytest(200))]);
+    // The stored segment is padded past the limit, which is quicker than sending that much.
+    let (mut store, mut removal) = (agent.backend.open(), Removal::default());
+    let mut pad = |key, row: &[u8]| match Row::decode(row).unwrap() {
+        Row::Remote(segment) if !segment.originals.is_empty() => {
+            let entries = segment.entries + &" ".repeat(8 << 20);
+            removal.rewrites.push((key, Row::Remote(Segment { entries, ..segment }).encode()));
+        }
+        _ => {}
+    };
+    store.each_row(None, &mut pad).unwrap();
+    store.remove(&removal).unwrap();
+    assert!(agent.keeps_alive(&sent[0]));
+}
+
+mod redis {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs redis-server: make test-redis"]
+    fn every_way_of_naming_a_history_works_like_sending_it() {
+        works_like_a_full_history(|| Backend::redis(&[]));
+    }
+
+    #[test]
+    #[ignore = "needs redis-server: make test-redis"]
+    fn delete_takes_every_copy_out_of_a_chain_and_leaves_its_other_markers_alive() {
+        delete_takes_every_copy_and_leaves_the_other_markers_alive(Backend::redis(&[]));
+    }
+
+    #[test]
+    #[ignore = "needs redis-server: make test-redis"]
+    fn another_replica_reads_a_long_chain_whole_with_a_few_commands() {
+        let mut agent = Agent::new(Backend::redis(&[]), Link::PreviousResponse, false);
+        let file = read("a.py", &source_file(40));
+        agent.next(&file);
+        (0..300).for_each(|n| _ = agent.next(&shell(&format!("echo {n}"), "ok")));
+        agent.next(&file);
+        agent.restart();
+        let server = agent.backend.server.as_ref().unwrap();
+        server.ask::<()>(&["CONFIG", "RESETSTAT"]);
+
+        let sent = agent.next(&shell("true", "")).unwrap();
+        assert!(sent.len() < file.2.len() / 4, "it does not refer to the first turn: {sent}");
+        let stats: String = agent.backend.server.as_ref().unwrap().ask(&["INFO", "commandstats"]);
+        let reads = stats.split_once("cmdstat_mget:calls=").unwrap().1.split(',').next().unwrap();
+        assert!(reads.parse::<usize>().unwrap() <= 10, "{reads} reads");
+    }
 }

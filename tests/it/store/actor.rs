@@ -65,7 +65,9 @@ impl<F: FnMut(usize) + Send> Store for Hooked<F> {
 
 fn start(poll_time: Duration, before_commit: impl FnMut(usize) + Send + 'static) -> Ccr {
     let pipelines = Pipelines::new(Default::default(), Default::default()).unwrap();
-    Compressor::new(pipelines, Box::new(Hooked { store: Sqlite::in_memory().unwrap(), before_commit, poll_time })).ccr
+    Compressor::new(pipelines, Box::new(Hooked { store: Sqlite::in_memory().unwrap(), before_commit, poll_time }))
+        .ccr()
+        .clone()
 }
 
 fn batch(text: &str) -> Batch {

@@ -6,7 +6,7 @@ use tokenwring::ccr::{Key, Original, Principal};
 use tokenwring::record::Row;
 
 use super::{Backend, array, chat, readiness, retrieve};
-use crate::harness::{Chat, eventually, hash_in, rows};
+use crate::harness::{Chat, eventually, failing_pytest, hash_in, rows};
 
 macro_rules! on_both_stores {
     ($($test:ident),* $(,)?) => {
@@ -29,6 +29,8 @@ on_both_stores![
     a_read_only_store_starts_retrieves_and_repeats_its_record,
     a_newer_format_is_refused,
     delete_reaches_the_store_and_every_running_sidecar,
+    delete_finds_the_text_in_a_later_result_that_has_no_marker,
+    a_past_request_whose_result_went_unchanged_is_explained,
     purge_takes_one_principals_text_or_everyones,
     a_list_shows_the_start_of_each_original_without_terminal_escapes,
     an_alias_of_a_record_that_has_gone_does_not_block_its_conversation,
@@ -167,6 +169,23 @@ fn delete_reaches_the_store_and_every_running_sidecar(store: Backend) {
     assert!(!store.holds("hunter2"));
     assert!(store.home.failure(&store.with(&["ccr", "delete", &hash_in(&secret[0])])).contains("no original"));
     assert!(!sidecars[1].results(&chat("hunter2"))[0].contains("hash="), "a marker without an original was sent");
+}
+
+fn delete_finds_the_text_in_a_later_result_that_has_no_marker(store: Backend) {
+    let output = failing_pytest(200);
+    let twice = Chat::new().shell("pytest -v", &output).shell("true", "ok").shell("pytest -v", &output);
+    let sent = store.serve(&[]).results(&twice);
+    store.stdout(&["ccr", "delete", &hash_in(&sent[0])], "");
+    assert!(!store.holds("test_total[77]"));
+}
+
+fn a_past_request_whose_result_went_unchanged_is_explained(store: Backend) {
+    let sidecar = store.serve(&[]);
+    sidecar.results(&Chat::new().shell("true", "ok"));
+    let id = eventually("the request is in the trail", || {
+        store.home.json(&["log", "--json"])[0]["id"].as_str().map(String::from)
+    });
+    assert!(store.stdout(&["explain", &id], "").contains("It was sent as it came"));
 }
 
 fn purge_takes_one_principals_text_or_everyones(store: Backend) {

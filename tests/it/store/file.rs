@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use super::{Backend, array, chat, readiness, retrieve};
-use crate::harness::{Sidecar, eventually, hash_in, rows};
+use crate::harness::{Chat, Sidecar, eventually, hash_in, rows};
 
 fn log_bytes(store: &Backend) -> u64 {
     fs::metadata(store.home.state_dir().join("store.db-wal")).unwrap().len()
@@ -51,12 +51,12 @@ fn commands_alone_keep_the_log_short_and_give_expired_space_back() {
 }
 
 #[test]
-fn an_idle_sidecar_sweeps_and_folds_its_log() {
+fn an_idle_sidecar_sweeps_and_checkpoints_its_log() {
     let store = Backend::file();
     let sidecar = store.serve(&[]);
     let text = array(&"x".repeat(2_000));
     assert_eq!(sidecar.compress(json!({ "text": text }))["compressed"], true);
-    eventually("the log is folded", || (log_bytes(&store) < 100_000).then_some(()));
+    eventually("the log is checkpointed", || (log_bytes(&store) < 100_000).then_some(()));
     store.age(33);
     eventually("the original is swept", || (sidecar.metric("wring_store_originals") == 0.0).then_some(()));
 }
@@ -194,6 +194,36 @@ fn turns_wait_for_a_locked_store_together_and_those_with_nothing_new_do_not() {
     drop(other);
     readiness(&sidecar, "ok");
     assert_eq!(sidecar.original(&sidecar.results(&chat("bee"))[0]), array("bee"));
+}
+
+#[test]
+fn a_result_that_passed_under_a_lock_stays_unchanged_after_a_restart() {
+    let store = Backend::file();
+    let sidecar = store.serve(&[]);
+    let other = rusqlite::Connection::open(store.path()).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    // A request without results gives up long before the lock counts as a fault.
+    sidecar.compress(json!({ "body": Chat::new().body() }));
+    assert!(!sidecar.log().contains("locked"), "{}", sidecar.log());
+    assert_eq!(sidecar.results(&chat("ant")), [array("ant")]);
+    other.execute_batch("ROLLBACK").unwrap();
+
+    // The user's message, the call, and the result with two aliases.
+    let rows = || other.query_row("SELECT count(*) FROM records", [], |row| row.get::<_, u32>(0)).unwrap();
+    eventually("the notes are written", || (rows() == 5).then_some(()));
+    drop(sidecar);
+    assert_eq!(store.serve(&[]).results(&chat("ant")), [array("ant")]);
+}
+
+#[test]
+fn purge_gives_the_space_back_under_a_running_sidecar() {
+    let store = Backend::file();
+    let sidecar = store.serve(&[]);
+    sidecar.results(&chat(&"x".repeat(2_000)));
+    let bytes = || fs::metadata(store.path()).unwrap().len() + log_bytes(&store);
+    assert!(bytes() > 1_000_000);
+    store.stdout(&["ccr", "purge", "--all"], "");
+    assert!(bytes() < 100_000, "{}", bytes());
 }
 
 #[test]

@@ -149,8 +149,8 @@ impl Link {
         Ok((connection, info))
     }
 
-    /// Asks again, since settings can change while the server runs.
-    pub fn vet(&mut self) -> Result<(), StoreError> {
+    /// Checks the server's settings again, since they can change while the server runs.
+    pub fn check_settings(&mut self) -> Result<(), StoreError> {
         let info = self.run(info)?;
         self.accept(&info).inspect_err(|_| self.connection = None)
     }

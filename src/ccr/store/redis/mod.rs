@@ -78,6 +78,10 @@ fn split<'a>(value: &'a [u8], owner: Option<&Principal>) -> Option<(&'a str, &'a
 }
 
 fn values(link: &mut Link, names: &[String]) -> Result<Vec<Option<Vec<u8>>>, StoreError> {
+    // The client refuses an empty pipeline.
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut reads = pipe();
     names.chunks(STEP).for_each(|names| _ = reads.cmd("MGET").arg(names));
     let chunks: Result<Vec<Vec<_>>, _> = link.pipeline(&reads)?.into_iter().collect();
@@ -96,8 +100,8 @@ fn commit_command(batch: &Batch) -> Cmd {
     for (action, rows) in [("dangling", &batch.dangling), ("decide", &batch.decisions), ("add", &batch.extras)] {
         rows.iter().for_each(|(key, row)| step(action, row_name(*key), row, RECORD_DAYS));
     }
-    batch.shown_rows.iter().for_each(|key| step("keep", row_name(*key), &[], RECORD_DAYS));
-    batch.shown_originals.iter().for_each(|hash| step("keep", original_name(*hash), &[], ORIGINAL_DAYS));
+    batch.renewed_rows.iter().for_each(|key| step("keep", row_name(*key), &[], RECORD_DAYS));
+    batch.renewed_originals.iter().for_each(|hash| step("keep", original_name(*hash), &[], ORIGINAL_DAYS));
     let mut command = cmd("EVAL");
     command.arg(COMMIT_SCRIPT).arg(names.len()).arg(names).arg(arguments);
     command
@@ -145,7 +149,7 @@ impl Store for Redis {
     }
 
     fn probe(&mut self) -> Result<(), StoreError> {
-        self.link.vet()?;
+        self.link.check_settings()?;
         // It changes nothing, and is refused whenever a commit would be.
         self.link.run(|server| server.hset_nx(ABOUT, "format", FORMAT))
     }
@@ -194,6 +198,10 @@ impl Store for Redis {
 
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
         // Rows go first, so that stopping midway leaves no marker without its original.
+        let rewrite = Script::new(include_str!("rewrite.lua"));
+        for (key, row) in &removal.rewrites {
+            self.link.run(|server| rewrite.key(row_name(*key)).arg(row).invoke::<()>(server))?;
+        }
         let rows = removal.rows.iter().copied().map(row_name);
         let names: Vec<_> = rows.chain(removal.originals.iter().copied().map(original_name)).collect();
         for names in names.chunks(STEP) {

@@ -43,11 +43,11 @@ pub(super) fn insert<'a>(transaction: &Transaction<'_>, batch: &'a Batch) -> rus
 /// Dates today all that the batch shows and that was there already.
 pub(super) fn refresh(transaction: &Transaction<'_>, batch: &Batch, added: &Added<'_>) -> rusqlite::Result<()> {
     let today = today();
-    for key in batch.shown_keys().filter(|key| !added.contains(&key.0[..])) {
+    for key in batch.renewed_keys().filter(|key| !added.contains(&key.0[..])) {
         let update = "UPDATE records SET shown_on = ?1 WHERE key = ?2 AND shown_on < ?1";
         transaction.prepare_cached(update)?.execute(params![today, key.0])?;
     }
-    for hash in batch.shown_hashes().filter(|hash| !added.contains(&hash.0[..])) {
+    for hash in batch.renewed_hashes().filter(|hash| !added.contains(&hash.0[..])) {
         let update = "UPDATE originals SET shown_on = ?1 WHERE hash = ?2 AND principal = ?3 AND shown_on < ?1";
         transaction.prepare_cached(update)?.execute(params![today, hash.0, &*batch.principal])?;
     }
@@ -58,6 +58,9 @@ pub(super) fn delete(connection: &Connection, removal: &Removal) -> rusqlite::Re
     let transaction = Transaction::writing(connection)?;
     for key in &removal.rows {
         transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
+    }
+    for (key, row) in &removal.rewrites {
+        transaction.prepare_cached("UPDATE records SET row = ? WHERE key = ?")?.execute(params![row, key.0])?;
     }
     for hash in &removal.originals {
         transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;

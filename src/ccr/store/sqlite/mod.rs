@@ -101,7 +101,7 @@ impl Sqlite {
         let Some(file) = &self.file else { return Ok(()) };
         self.background = None;
         if file.is_parted_from_log() {
-            upkeep::save_log(&self.connection);
+            upkeep::rescue_wal(&self.connection);
         }
         (self.connection, self.is_closed) = (Connection::open_in_memory()?, true);
         Ok(())
@@ -227,12 +227,12 @@ impl Store for Sqlite {
     }
 
     fn remove(&mut self, removal: &Removal) -> Result<(), StoreError> {
-        // Zeroing pages would take as much free disk as they hold, and `wipe` does away with them anyway.
+        // Zeroing pages would take as much free disk as they hold, and `vacuum` does away with them anyway.
         self.connection.execute_batch("PRAGMA secure_delete = FAST")?;
         let deleted = changes::delete(&self.connection, removal);
         self.connection.execute_batch("PRAGMA secure_delete = ON")?;
         deleted?;
-        upkeep::wipe(&self.connection)
+        upkeep::vacuum(&self.connection)
             .map_err(|error| error.at("the text is deleted, but the files may hold traces until this is run again"))
     }
 }

@@ -1,4 +1,4 @@
-//! The work that must stay off a request's path: folding the log into the file, and sweeping out what has expired.
+//! The work that must stay off a request's path: checkpointing the write-ahead log (WAL), and sweeping out what has expired.
 //!
 //! A process that stays does it on a thread. A short command does a little when it opens the store, and only when some
 //! is due, so that the store stays bounded for people who never run a sidecar.
@@ -16,7 +16,7 @@ use crate::ccr::store::{Fault, ORIGINAL_DAYS, RECORD_DAYS, StoreError, today};
 /// The first process to open the store reads the whole log, so this bounds the start of a command.
 const LOG_BYTES_ON_OPENING: u64 = 1 << 20;
 const LOG_BYTES_WHEN_QUIET: u64 = LOG_BYTES_ON_OPENING / 2;
-/// Past this the log is folded although requests keep coming, and one of them may wait for the disk.
+/// Past this the log is checkpointed although requests keep coming, and one of them may wait for the disk.
 const LOG_BYTES_WHEN_BUSY: u64 = 32 << 20;
 
 const TICK: Duration = Duration::from_secs(1);
@@ -36,11 +36,11 @@ pub(super) fn on_opening(connection: &Connection, file: &StoreFile) {
     if file.is_writable {
         let log_bytes = file.log_bytes();
         let is_long = log_bytes > LOG_BYTES_ON_OPENING;
-        attempt(connection, || {
+        best_effort(connection, || {
             sweep(connection, if is_long { LONG_SWEEP } else { SHORT_SWEEP }, Duration::ZERO)?;
             match log_bytes {
                 0 => begin_log(connection),
-                _ if is_long => fold(connection).map(drop),
+                _ if is_long => checkpoint_wal(connection).map(drop),
                 _ => Ok(()),
             }
         });
@@ -48,8 +48,8 @@ pub(super) fn on_opening(connection: &Connection, file: &StoreFile) {
 }
 
 /// Moves the log into the file that a connection has open, and leaves it empty.
-pub(super) fn save_log(connection: &Connection) {
-    attempt(connection, || number(connection, "PRAGMA wal_checkpoint(TRUNCATE)").map(drop));
+pub(super) fn rescue_wal(connection: &Connection) {
+    best_effort(connection, || number(connection, "PRAGMA wal_checkpoint(TRUNCATE)").map(drop));
 }
 
 /// Dropping it waits until the thread has ended, and so has closed its connection.
@@ -77,9 +77,9 @@ impl Background {
                 }
                 let bytes = file.log_bytes();
                 let limit = if bytes == last_bytes { LOG_BYTES_WHEN_QUIET } else { LOG_BYTES_WHEN_BUSY };
-                attempt(&connection, || sweep(&connection, TICK / 2, SWEEP_PAUSE));
+                best_effort(&connection, || sweep(&connection, TICK / 2, SWEEP_PAUSE));
                 if bytes > limit {
-                    attempt(&connection, || fold(&connection).map(drop));
+                    best_effort(&connection, || checkpoint_wal(&connection).map(drop));
                 }
                 last_bytes = file.log_bytes();
             }
@@ -89,7 +89,7 @@ impl Background {
 }
 
 /// A lasting fault also fails the next commit, which reports it.
-fn attempt(connection: &Connection, work: impl FnOnce() -> rusqlite::Result<()>) {
+fn best_effort(connection: &Connection, work: impl FnOnce() -> rusqlite::Result<()>) {
     let outcome = connection.busy_timeout(SHORT_TIMEOUT).and_then(|()| work());
     if let Err(error) = outcome.and(connection.busy_timeout(BUSY_TIMEOUT)) {
         tracing::debug!("the store's upkeep is put off: {error}");
@@ -116,7 +116,7 @@ fn sweep(connection: &Connection, time: Duration, pause: Duration) -> rusqlite::
 }
 
 /// Moves the log into the file and empties it. Gives whether other processes let that finish.
-fn fold(connection: &Connection) -> rusqlite::Result<bool> {
+fn checkpoint_wal(connection: &Connection) -> rusqlite::Result<bool> {
     // The first two hold up nobody, and leave little for the last, during which writers wait.
     let mut is_blocked = false;
     for mode in ["PASSIVE", "PASSIVE", "TRUNCATE"] {
@@ -128,11 +128,11 @@ fn fold(connection: &Connection) -> rusqlite::Result<bool> {
 
 /// Leaves no trace of deleted rows. Zeroing them would miss the copies that SQLite left behind when it moved them
 /// between pages, and those in the log.
-pub(super) fn wipe(connection: &Connection) -> Result<(), StoreError> {
+pub(super) fn vacuum(connection: &Connection) -> Result<(), StoreError> {
     connection.execute_batch("VACUUM")?;
     let started = Instant::now();
-    // SQLite does not wait for a fold that another process has begun.
-    while !fold(connection)? {
+    // SQLite does not wait for a checkpoint that another process has begun.
+    while !checkpoint_wal(connection)? {
         if started.elapsed() > BUSY_TIMEOUT {
             return Err(Fault::Unwritable.because("another process keeps reading it"));
         }

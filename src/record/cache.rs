@@ -1,4 +1,4 @@
-//! What a process remembers of each item from one turn to the next.
+//! The cache of the record: what a process keeps of each item, and of whole rows, from one turn to the next.
 //!
 //! An agent resends its whole history, and decoding and digesting it again would be most of a turn's work. So items
 //! are found here by a fast hash of their raw bytes and of all that came before them. Its secret is random and never
@@ -10,15 +10,14 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashSet;
 use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
-use super::stubs::Remembered;
 use super::{Record, Row};
-use crate::ccr::store::{RECORD_DAYS, today};
+use crate::ccr::store::{Batch, RECORD_DAYS, today};
 use crate::ccr::{CachedRow, Fifo, Hash, Key, Principal, Records, StoreError};
 use crate::engines::Shown;
 
 const MAX_ENTRIES: usize = 500_000;
 const MAX_BYTES: usize = 192 << 20;
-const MAX_ROW_BYTES: usize = 32 << 20;
+const MAX_ROW_BYTES: usize = 96 << 20;
 const MOST_FIELDS: usize = 5;
 /// What an entry takes besides its texts.
 const ENTRY_BYTES: usize = 600;
@@ -35,10 +34,10 @@ pub struct Recorded {
     pub record: Record,
     /// `None` for what someone said, which whole-request stages do not read.
     pub shown: Option<Arc<Shown>>,
-    /// For a result, a fingerprint of what its call asked for and of its original body.
+    /// A fingerprint of what a call asked for, and for a result, of its original body too.
     pub output: u64,
     /// For a call, its key in any order of its arguments.
-    pub(super) unordered: Option<Key>,
+    pub(super) any_order: Option<Key>,
     /// The rows that must last as long as it is sent.
     pub(super) rows: Vec<Key>,
     /// The day on which the store last heard that it is in use. 0 if this process has not yet told it.
@@ -55,25 +54,49 @@ impl Recorded {
     }
 }
 
-/// Where an item is in [`Memory`].
+/// A whole row in the cache.
+#[derive(Debug)]
+pub(super) struct CacheEntry {
+    pub row: Row,
+    /// As in [`Recorded`].
+    renewed_on: AtomicU32,
+}
+
+impl CacheEntry {
+    /// Whether the store has yet to hear today that it is in use.
+    pub fn is_due(&self) -> bool {
+        self.renewed_on.load(Ordering::Relaxed) < today()
+    }
+
+    pub fn add_renewal(&self, key: Key, batch: &mut Batch) {
+        batch.renewed_rows.push(key);
+        batch.renewed_originals.extend(self.row.originals());
+    }
+
+    pub fn mark_renewed(&self) {
+        self.renewed_on.store(today(), Ordering::Relaxed);
+    }
+}
+
+/// Where an item is in [`Cache`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Address(u128);
 
-pub(super) struct Memory {
+pub(super) struct Cache {
     secret: [u8; DEFAULT_SECRET_LENGTH],
     items: Fifo<Address, (Principal, Arc<Recorded>)>,
-    /// The rows of turns and of their stubs.
-    rows: Fifo<Key, (Principal, Arc<Remembered>)>,
+    /// Turns and their stubs, remote histories, and conversations' groups.
+    rows: Fifo<Key, (Principal, Arc<CacheEntry>)>,
 }
 
-impl Memory {
+impl Cache {
     pub fn new() -> Self {
         let mut secret = [0; DEFAULT_SECRET_LENGTH];
         getrandom::fill(&mut secret).expect("the system has random numbers");
         Self {
             secret,
             items: Fifo::new("record", MAX_ENTRIES, MAX_BYTES),
-            rows: Fifo::new("stubs", MAX_ENTRIES, MAX_ROW_BYTES),
+            rows: Fifo::new("rows", MAX_ENTRIES, MAX_ROW_BYTES),
         }
     }
 
@@ -90,9 +113,9 @@ impl Memory {
         self.is_current(&recorded.renewed_on).then_some(recorded)
     }
 
-    pub fn row(&self, key: Key) -> Option<Arc<Remembered>> {
-        let (_, remembered) = self.rows.get(&key)?;
-        self.is_current(&remembered.renewed_on).then_some(remembered)
+    pub fn row(&self, key: Key) -> Option<Arc<CacheEntry>> {
+        let (_, entry) = self.rows.get(&key)?;
+        self.is_current(&entry.renewed_on).then_some(entry)
     }
 
     /// After long enough the store lets go of an entry's originals, so its markers must not be repeated.
@@ -110,11 +133,11 @@ impl Memory {
         self.rows.clear();
     }
 
-    pub fn insert_row(&self, key: Key, principal: &Principal, row: Row, renewed_on: u32) -> Arc<Remembered> {
+    pub fn insert_row(&self, key: Key, principal: &Principal, row: Row, renewed_on: u32) -> Arc<CacheEntry> {
         let bytes = ENTRY_BYTES + row.encode().len();
-        let remembered = Arc::new(Remembered { row, renewed_on: renewed_on.into() });
-        self.rows.insert(key, (principal.clone(), remembered.clone()), bytes);
-        remembered
+        let entry = Arc::new(CacheEntry { row, renewed_on: renewed_on.into() });
+        self.rows.insert(key, (principal.clone(), entry.clone()), bytes);
+        entry
     }
 
     pub fn insert(&self, address: Address, principal: &Principal, recorded: Arc<Recorded>) {
@@ -127,7 +150,7 @@ impl Memory {
     }
 }
 
-impl Records for Memory {
+impl Records for Cache {
     fn alias_in(&self, row: &[u8]) -> Result<Option<Key>, StoreError> {
         Ok(if let Row::Alias(key) = Row::decode(row)? { Some(key) } else { None })
     }
@@ -135,17 +158,17 @@ impl Records for Memory {
     fn drain(&self, originals: &HashSet<Hash>) -> Vec<CachedRow> {
         let mut identities = HashSet::default();
         let rows = self.rows.drain().into_iter();
-        let whole = rows.filter(|(_, (_, it))| it.row.holds_text_of().iter().all(|hash| originals.contains(hash)));
+        let whole = rows.filter(|(_, (_, it))| it.row.originals().iter().all(|hash| originals.contains(hash)));
         let mut rows: Vec<_> =
             whole.map(|(key, (principal, it))| CachedRow { principal, key, row: it.row.encode() }).collect();
         for (_, (principal, recorded)) in self.items.drain() {
-            let Recorded { chain, identity, record, unordered, .. } = &*recorded;
+            let Recorded { chain, identity, record, any_order, .. } = &*recorded;
             // A record must not come back without what its markers and references lead to.
             if record.originals.iter().all(|it| originals.contains(it))
                 && record.targets.iter().all(|it| identities.contains(&it.identity))
             {
                 identities.insert(*identity);
-                let (key, row) = match unordered {
+                let (key, row) = match any_order {
                     Some(key) => (*key, Row::Call(*identity)),
                     None => (*chain, Row::Sent(record.clone())),
                 };
