@@ -49,6 +49,7 @@ pub mod telemetry;
 mod testing;
 mod text;
 pub mod tokens;
+mod trial;
 pub mod turn;
 mod view;
 

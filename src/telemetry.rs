@@ -1,4 +1,4 @@
-//! Every Prometheus metric, with its labels and its meaning, but for the [ledger's](crate::ledger::prometheus).
+//! Every Prometheus metric, with its labels and its meaning, but for the [ledger's](crate::ledger::Ledger::prometheus).
 //!
 //! A label's value is one of our own words or a checked name from the pipeline, and never text from a request.
 

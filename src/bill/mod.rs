@@ -3,16 +3,22 @@
 //! A reply's [`Usage`] says how many tokens of each sort a request took, and [`Prices`] says what a model charges for
 //! each sort. What a shorter request avoids is counted in the same sorts, as [`Tokens`].
 
+mod gaps;
 mod litellm;
+mod name;
 mod prices;
+mod service;
 mod table;
 mod tokens;
 mod usage;
 
+pub use self::gaps::{Gap, Gaps};
+pub use self::name::ModelName;
 pub use self::prices::{Basis, Price, Prices, Quote, Tariff};
-pub use self::table::DATE as PRICES_DATE;
+pub use self::service::{Multiples, Service, Tier};
+pub use self::table::{DATE as PRICES_DATE, SEARCH_DOLLARS};
 pub use self::tokens::{Tokens, tokenizer_scale};
-pub use self::usage::Usage;
+pub use self::usage::{Advisor, Usage};
 
 /// The output tokens that a model spends on a call to `ccrRetrieve`.
 pub const RETRIEVAL_OUTPUT_TOKENS: f64 = 150.0;

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Context;
 use foldhash::HashMap;
 
-use super::{Tokens, litellm, table};
+use super::name::{family, is_same_model, plain_name, stems, version};
+use super::{Gap, Gaps, Multiples, SEARCH_DOLLARS, Service, Tokens, Usage, litellm, table};
 
 /// Dollars for one token of each sort.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -70,8 +71,25 @@ impl Tariff {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Quote {
+    /// For the standard service.
     pub tariff: Tariff,
+    pub multiples: Multiples,
     pub basis: Basis,
+}
+
+impl Quote {
+    /// The standard tariff stands in where that of `service` is not known.
+    pub fn tariff_for(&self, service: Service) -> Tariff {
+        let (Tariff { usual, long }, times) = (self.tariff, self.multiples.of(service).unwrap_or(1.0));
+        Tariff { usual: usual.times(times, times), long: long.map(|(from, price)| (from, price.times(times, times))) }
+    }
+
+    /// `gaps` of a call, once its service has been looked up here.
+    pub fn gaps(&self, service: Service, gaps: Gaps) -> Gaps {
+        let mut gaps: Gaps = gaps.iter().filter(|gap| *gap != Gap::Tier).collect::<Vec<_>>().into();
+        gaps.add_if(self.basis != Basis::Unknown && self.multiples.of(service).is_none(), Gap::Tier);
+        gaps
+    }
 }
 
 /// Where a [`Quote`] comes from.
@@ -80,7 +98,7 @@ pub enum Basis {
     /// The user's file.
     File,
     Table,
-    /// The table lacks the model, but has this one, whose name it extends.
+    /// The table lacks the model, but has this one: its nearest earlier version, or one whose name it extends.
     Relative(&'static str),
     /// Nothing is known. The tariff is a typical one, which is good for shares of a bill and not for dollars.
     Unknown,
@@ -89,7 +107,7 @@ pub enum Basis {
 /// The built-in table, under the user's own prices if there are any.
 #[derive(Debug, Clone, Default)]
 pub struct Prices {
-    own: HashMap<String, Tariff>,
+    own: HashMap<String, Quote>,
 }
 
 impl Prices {
@@ -102,8 +120,8 @@ impl Prices {
         // longer names, so the shortest name goes first.
         let mut by_length: Vec<_> = listed.iter().collect();
         by_length.sort_by_key(|(name, _)| name.len());
-        for (name, tariff) in by_length {
-            own.entry(plain_name(name)).or_insert(*tariff);
+        for (name, quote) in by_length {
+            own.entry(plain_name(name)).or_insert(*quote);
         }
         Ok(Self { own })
     }
@@ -111,33 +129,31 @@ impl Prices {
     pub fn quote(&self, model: &str) -> Quote {
         let name = plain_name(model);
         let mut own = [model].into_iter().chain(stems(&name).filter(|stem| is_same_model(&name, stem)));
-        if let Some(&tariff) = own.find_map(|name| self.own.get(name)) {
-            return Quote { tariff, basis: Basis::File };
+        if let Some(&quote) = own.find_map(|name| self.own.get(name)) {
+            return quote;
         }
-        match stems(&name).find_map(|stem| table::MODELS.iter().find(|(listed, _)| *listed == stem)) {
-            Some(&(listed, tariff)) if is_same_model(&name, listed) => Quote { tariff, basis: Basis::Table },
-            Some(&(listed, tariff)) => Quote { tariff, basis: Basis::Relative(listed) },
-            None => Quote { tariff: table::TYPICAL, basis: Basis::Unknown },
-        }
+        let listed = stems(&name).find_map(|stem| {
+            let earlier = table::MODELS
+                .iter()
+                .filter(|(listed, _)| family(listed).eq(family(stem)) && version(listed).le(version(stem)));
+            earlier.max_by(|(a, _), (b, _)| version(a).cmp(version(b))).map(|listed| (stem, listed))
+        });
+        let Some((stem, &(listed, quote))) = listed else { return Quote { basis: Basis::Unknown, ..table::TYPICAL } };
+        let is_listed = stem.starts_with(listed) && is_same_model(&name, listed);
+        if is_listed { quote } else { Quote { basis: Basis::Relative(listed), ..quote } }
     }
-}
 
-/// One spelling for a model: `us.anthropic.claude-opus-4-5` and `anthropic/claude-opus-4.5` are `claude-opus-4-5`.
-pub(super) fn plain_name(model: &str) -> String {
-    let name = model.rsplit('/').next().unwrap_or(model).to_lowercase();
-    name.rsplit("anthropic.").next().unwrap_or(&name).replace(['.', '@', ':'], "-").replace("[1m]", "")
-}
+    /// The dollars for a whole call, with its advisor and its searches.
+    pub fn cost(&self, model: &str, usage: &Usage) -> f64 {
+        let price = self.quote(model).tariff_for(usage.service).price(usage.prompt() as f64);
+        price.of((*usage).into()) + self.extras(usage)
+    }
 
-/// `a-b-c`, `a-b` and `a`.
-fn stems(name: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(name), |name| Some(name.rsplit_once('-')?.0))
-}
-
-/// Whether `name` adds only a date, or a word that leaves the price alone, to its `stem`.
-fn is_same_model(name: &str, stem: &str) -> bool {
-    let is_date = |word: &str| word.len() >= 4 && word.bytes().all(|byte| byte.is_ascii_digit());
-    let added = name[stem.len()..].split('-').skip(1).take_while(|word| !is_date(word));
-    added.into_iter().all(|word| matches!(word, "latest" | "preview" | "chat" | "codex" | "v1" | "0"))
+    /// The dollars for what a call used besides its own model's tokens.
+    pub fn extras(&self, usage: &Usage) -> f64 {
+        let advice = usage.advice().map_or(0.0, |(model, advice)| self.cost(model, &advice));
+        advice + SEARCH_DOLLARS * usage.searches as f64
+    }
 }
 
 #[cfg(test)]
@@ -153,6 +169,7 @@ mod tests {
         {
             assert_eq!((prices.quote(name), tokenizer_scale(name)), (opus, 1.2), "{name}");
         }
+        assert_eq!(prices.quote("claude-opus-4-0"), prices.quote("claude-opus-4"));
         assert_eq!(prices.quote("gpt-5.4-2026-03-05"), prices.quote("gpt-5.4"));
         assert_eq!(["claude-opus-4-7", "claude-fable-5", "llama3"].map(tokenizer_scale), [1.6, 1.6, 1.0]);
     }
@@ -160,9 +177,23 @@ mod tests {
     #[test]
     fn a_model_that_is_not_listed_is_never_passed_off_as_listed() {
         let basis = |model| Prices::default().quote(model).basis;
-        assert_eq!(basis("claude-opus-5-6"), Basis::Relative("claude-opus-5"));
         assert_eq!(basis("gpt-5-pro"), Basis::Relative("gpt-5"));
         assert_eq!([basis("llama3"), basis("")], [Basis::Unknown; 2]);
+    }
+
+    #[test]
+    fn an_unknown_version_takes_its_nearest_earlier_ones_price() {
+        for (model, earlier) in [
+            ("claude-opus-5-7", "claude-opus-5-6"),
+            ("us.anthropic.claude-sonnet-6-20270601-v1:0", "claude-sonnet-5-6"),
+            ("claude-opus-4-10", "claude-opus-4-8"),
+            ("gpt-6.3-sol", "gpt-6-2-sol"),
+            ("gpt-5.5-mini-2027-01-05", "gpt-5-4-mini"),
+            ("gemini-3.9-flash-preview", "gemini-3-8-flash"),
+        ] {
+            assert_eq!(Prices::default().quote(model).basis, Basis::Relative(earlier), "{model}");
+        }
+        assert_eq!(Prices::default().quote("claude-3-haiku").basis, Basis::Unknown);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
-use super::prices::plain_name;
+use super::name::{plain_name, version};
 
 /// No token is in two of the counts. They are fractions, since some are estimates, and a difference may be negative.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub struct Tokens {
     pub cache_read: f64,
     /// Written for the provider's shortest lifetime.
     pub cache_write: f64,
+    /// Written for its longer one: an hour at Anthropic, and 12 at OpenAI.
     pub cache_write_hour: f64,
     pub output: f64,
 }
@@ -107,8 +108,7 @@ pub fn tokenizer_scale(model: &str) -> f64 {
     if !name.starts_with("claude") {
         return if name.starts_with("gpt") { 1.02 } else { 1.0 };
     }
-    // Dates are too large for a `u8`, so this finds 4 and 5 in `claude-opus-4-5-20251101`.
-    let mut version = name.split('-').filter_map(|part| part.parse::<u8>().ok());
+    let mut version = version(&name);
     match version.next() {
         Some(major) if (major, version.next().unwrap_or(0)) < (4, 7) => 1.2,
         _ => 1.6,

@@ -18,12 +18,15 @@ mod keyed_url;
 mod log;
 mod man;
 mod mcp;
+mod period;
 mod replay;
 mod retrieve;
 mod schema;
 mod serve;
 mod sidecar;
 mod stats;
+mod status;
+mod trial;
 mod upstreams;
 mod validate;
 mod wrap;
@@ -72,8 +75,12 @@ enum Command {
     Log(log::Log),
     /// Show what each stage did to a past request, or does to one tool result
     Explain(explain::Explain),
-    /// Show the share of the bill that was saved, by principal and model
+    /// Show the share of the bill that was saved, by principal, model, day or conversation
     Stats(stats::Stats),
+    /// Print one session's saving in a line, as for Claude Code's status line
+    Status(status::Status),
+    /// Compare what treated conversations were billed with those that --holdout left alone
+    Trial(trial::Trial),
     /// Check the socket, the store, the pipeline and the clients
     Doctor,
     /// Serve the ccrRetrieve tool to an MCP client on standard input and output
@@ -137,6 +144,8 @@ fn run(command: Command, flags: &Flags) -> anyhow::Result<()> {
         Command::Log(command) => command.run(&settings?),
         Command::Explain(command) => command.run(&settings?),
         Command::Stats(command) => command.run(&settings?),
+        Command::Status(command) => command.run(&settings?),
+        Command::Trial(command) => command.run(&settings?),
         Command::Doctor => doctor::run(&settings?),
         Command::Schema => schema::run(),
         Command::Completions(command) => command.run(command_line()),

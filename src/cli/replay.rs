@@ -1,7 +1,6 @@
 //! `wring replay`
 
 use std::io::{IsTerminal, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,7 @@ use clap::value_parser;
 use super::{Settings, emit_json, show};
 use crate::graph::Source;
 use crate::replay::{self, DEFAULT_COMPACT_AT, Pricing};
-use crate::view::{counted, printable};
+use crate::view::{counted, page, printable};
 
 const EXPECTED: &str = "expected a log of Claude Code or Codex, or a provider's request";
 
@@ -27,7 +26,7 @@ pub struct Replay {
     #[arg(long)]
     json: bool,
     /// Also write a page with charts, and results before and after. It quotes your tools' output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = page::path)]
     html: Option<PathBuf>,
     /// The context size for which `wring wrap --compact-at` is simulated
     #[arg(long, value_name = "TOKENS", default_value_t = DEFAULT_COMPACT_AT, value_parser = value_parser!(u64).range(1..))]
@@ -66,10 +65,6 @@ impl Replay {
         let pricing = Pricing { prices, per_million_tokens, cache_read, cache_write, preamble_tokens };
         let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, pricing, self.compact_at)?;
         replay.user_results = settings.user_results;
-        if let Some(page) = &self.html {
-            // `--html *.jsonl` would take the first log for the page.
-            ensure!(!is_log(page), "--html needs the name of the page to write, and {} is a log's", page.display());
-        }
         let named =
             self.paths.iter().map(|path| if path.as_os_str() == "-" { "/dev/stdin".into() } else { path.clone() });
         let paths = if self.paths.is_empty() { own_logs()? } else { named.collect() };
@@ -92,7 +87,7 @@ impl Replay {
         ensure!(report.requests > 0, "found no request in {}: {EXPECTED}", counted(files.len(), "JSON file"));
         let printed = if self.json { emit_json(&report) } else { show(&report) };
         if let Some(path) = &self.html {
-            write_private(path, &report.page()).with_context(|| format!("cannot write {}", path.display()))?;
+            page::save(path, &report.page())?;
         }
         printed
     }
@@ -137,10 +132,6 @@ fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
 fn is_log(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.trim_end_matches(".zst").ends_with(ending))
-}
-
-fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
-    std::fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(path)?.write_all(text.as_bytes())
 }
 
 /// On standard error, once the work is long enough to wait for: redrawn on a terminal, and a rare line elsewhere.

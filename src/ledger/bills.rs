@@ -4,8 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::counts::NOT_RECORDED;
 use super::{Account, Amounts, Spend};
+use crate::bill::Gap;
 use crate::view::{percent, to_millionths};
+
+/// A principal, and what it spent on one account.
+pub type Row = (String, Account, Spend);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Bills {
@@ -32,6 +37,10 @@ pub struct Bill {
     pub estimate: Dollars,
     pub estimated_requests: usize,
     pub unpriced_requests: usize,
+    /// Those that 0.1.0 counted. It kept their usage, but not their models.
+    pub requests_without_model: usize,
+    /// The requests that were charged for something with no known price.
+    pub left_out: BTreeMap<Gap, usize>,
     pub unread_requests: usize,
     pub requests_without_breakpoints: usize,
     pub failed_retrievals: usize,
@@ -55,12 +64,9 @@ pub struct Dollars {
 }
 
 impl Bills {
-    /// Each row starts with its principal.
-    pub fn of(rows: &[(String, Account, Spend)]) -> Self {
-        let by = |name: fn(&(String, Account, Spend)) -> &str| {
-            let mut groups = BTreeMap::<_, Vec<_>>::new();
-            rows.iter().for_each(|row| groups.entry(name(row)).or_default().push(row));
-            let mut bills: Vec<_> = groups.into_iter().map(|(name, rows)| Bill::of(name, rows)).collect();
+    pub fn of(rows: &[Row]) -> Self {
+        let by = |name: fn(&Row) -> &str| {
+            let mut bills = Bill::by(rows.iter().map(|row| (name(row), row)));
             bills.sort_by(|a, b| (b.dollars.bill + b.estimate.bill).total_cmp(&(a.dollars.bill + a.estimate.bill)));
             bills
         };
@@ -73,10 +79,17 @@ impl Bills {
 }
 
 impl Bill {
-    pub fn of<'a>(name: &str, rows: impl IntoIterator<Item = &'a (String, Account, Spend)>) -> Self {
+    /// A bill for each name, in their order.
+    pub(super) fn by<'a>(rows: impl Iterator<Item = (&'a str, &'a Row)>) -> Vec<Self> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        rows.for_each(|(name, row)| groups.entry(name).or_default().push(row));
+        groups.into_iter().map(|(name, rows)| Self::of(name, rows)).collect()
+    }
+
+    pub fn of<'a>(name: &str, rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let [mut all, mut priced, mut unpriced, mut estimated] = [Spend::default(); 4];
-        let mut unpriced_requests = 0;
-        for (_, account, spend) in rows {
+        let (mut unpriced_requests, mut requests_without_model, mut left_out) = (0, 0, BTreeMap::new());
+        for (principal, account, spend) in rows {
             all += *spend;
             match (account.is_priced, account.is_estimate) {
                 (true, false) => priced += *spend,
@@ -84,7 +97,11 @@ impl Bill {
                 (false, false) => unpriced += *spend,
                 (false, true) => {}
             }
-            unpriced_requests += if account.model.is_some() && !account.is_priced { spend.requests } else { 0 };
+            if account.model.is_some() && !account.is_priced {
+                unpriced_requests += spend.requests + spend.consultations;
+            }
+            requests_without_model += if principal == NOT_RECORDED { spend.requests } else { 0 };
+            account.gaps.iter().for_each(|gap| *left_out.entry(gap).or_default() += spend.requests);
         }
         let known = [priced.dollars, unpriced.dollars].into_iter().find(|dollars| dollars.bill() > 0.0);
         Self {
@@ -97,6 +114,8 @@ impl Bill {
             estimate: estimated.dollars.into(),
             estimated_requests: estimated.requests,
             unpriced_requests,
+            requests_without_model,
+            left_out,
             unread_requests: all.unread,
             requests_without_breakpoints: all.without_breakpoints,
             failed_retrievals: all.failed_retrievals,

@@ -68,9 +68,28 @@ impl From<String> for ConversationId {
     }
 }
 
+impl std::str::FromStr for ConversationId {
+    type Err = std::convert::Infallible;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Ok(Self::new(name))
+    }
+}
+
 impl fmt::Display for ConversationId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
+    }
+}
+
+impl Assignment {
+    /// Adds what `other` says that both arms get.
+    pub(super) fn share_with(&mut self, other: &Self) {
+        for shared in &other.shared {
+            if !self.shared.contains(shared) {
+                self.shared.push(shared.clone());
+            }
+        }
     }
 }
 

@@ -4,14 +4,16 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Amounts, ToolResult};
-use crate::bill::Tokens;
+use super::{Amounts, Arm, Calls, ToolResult};
+use crate::bill::{Basis, Gaps, Price, Prices, Quote, SEARCH_DOLLARS, Service, Tokens};
 use crate::record::Saving;
 
 const MAX_NAME_BYTES: usize = 96;
 const MAX_FILTERS: usize = 2;
 /// Stands for the names past a limit, and for text that is no name.
 pub(super) const OTHER: &str = "(other)";
+/// The principal of what the daily files of 0.1.0 counted. No real one has a space in its name.
+pub(super) const NOT_RECORDED: &str = "(not recorded)";
 
 /// What the requests of a [`Spend`] have in common.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,6 +29,16 @@ pub struct Account {
     pub is_priced: bool,
     /// They paid the model's long-context rates.
     pub is_long: bool,
+    // An account's JSON is a key in the database, so those from here on are written only where they are set.
+    #[serde(skip_serializing_if = "Service::is_standard")]
+    pub service: Service,
+    #[serde(skip_serializing_if = "Gaps::is_empty")]
+    pub gaps: Gaps,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arm: Option<Arm>,
+    /// They went through one of the replicas that share a store, each of which has its own ledger.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_replica: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -40,6 +52,10 @@ pub struct Spend {
     pub unread: usize,
     pub without_breakpoints: usize,
     pub failed_retrievals: usize,
+    /// Requests to other models in which this one was the advisor.
+    pub consultations: usize,
+    pub searches: u64,
+    pub calls: Calls,
     pub billed: Amounts<Tokens>,
     /// At the prices of the time.
     pub dollars: Amounts<f64>,
@@ -82,8 +98,29 @@ impl Account {
         self.model.as_deref().unwrap_or("(none)")
     }
 
+    /// Takes its model's price from `quote`, and gives what a token costs.
+    pub(super) fn price_by(&mut self, quote: &Quote) -> Price {
+        (self.is_priced, self.gaps) = (quote.basis != Basis::Unknown, quote.gaps(self.service, self.gaps));
+        quote.tariff_for(self.service).tier(self.is_long)
+    }
+
     pub(super) fn without_model(&self) -> Self {
         Self { model: self.model.as_ref().map(|_| OTHER.into()), ..self.clone() }
+    }
+}
+
+impl Spend {
+    pub(super) fn price_at(&mut self, price: &Price) {
+        self.dollars = self.billed.at(price);
+        self.dollars.paid += SEARCH_DOLLARS * self.searches as f64;
+    }
+
+    /// Prices it afresh if the user's file has its model, or if that had no price and a later release's table has one.
+    pub(super) fn reprice(&mut self, account: &mut Account, prices: &Prices) {
+        let Some(quote) = account.model.as_ref().map(|model| prices.quote(model)) else { return };
+        if quote.basis == Basis::File || (!account.is_priced && quote.basis != Basis::Unknown) {
+            self.price_at(&account.price_by(&quote));
+        }
     }
 }
 
@@ -150,6 +187,9 @@ impl AddAssign for Spend {
         self.unread += other.unread;
         self.without_breakpoints += other.without_breakpoints;
         self.failed_retrievals += other.failed_retrievals;
+        self.consultations += other.consultations;
+        self.searches = self.searches.saturating_add(other.searches);
+        self.calls += other.calls;
         self.billed += other.billed;
         self.dollars += other.dollars;
     }

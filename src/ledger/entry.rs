@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Account, Spend, is_name, name};
 use super::db::Logged;
 use super::writer::Event;
-use super::{Amounts, Assignment, Changes, ConversationId, RequestId, Shared, cost};
-use crate::bill::{Basis, Tokens, Usage};
+use super::{Amounts, Assignment, Calls, Changes, ConversationId, RequestId, Shared, cost};
+use crate::bill::{Price, Tokens, Usage};
 use crate::ccr::Principal;
 use crate::telemetry;
+use crate::view::millionths;
 
 const MAX_ID_BYTES: usize = 128;
 
@@ -82,10 +83,13 @@ impl Entry {
         }
     }
 
+    fn was_answered(&self) -> bool {
+        self.provider.is_none() || self.status.is_some_and(|status| status < 300)
+    }
+
     /// What it was billed, or an estimate. `None` where there was nothing to pay.
     fn billed(&self) -> Option<Tokens> {
-        let was_answered = self.provider.is_none() || self.status.is_some_and(|status| status < 300);
-        let estimate = || (self.purpose == Purpose::Generate && was_answered).then(|| cost::estimate(self));
+        let estimate = || (self.purpose == Purpose::Generate && self.was_answered()).then(|| cost::estimate(self));
         self.usage.map(Tokens::from).or_else(estimate)
     }
 
@@ -97,19 +101,48 @@ impl Entry {
             spend.tokens_saved = self.changes.tokens_saved();
             spend.unread = self.is_unread.into();
             spend.without_breakpoints = (self.breakpoints == Breakpoints::Missing).into();
+            // A request that failed is sent again, with the same calls.
+            spend.calls = if self.was_answered() { self.changes.calls } else { Calls::default() };
         }
-        let mut account = Account { provider: self.provider.map(Into::into), ..Account::default() };
-        if let Some(billed) = self.billed() {
-            let quote = self.ledger.prices.quote(&self.changes.model);
-            account.model = Some(name(&self.changes.model).to_owned());
-            account.is_estimate = self.usage.is_none();
-            account.is_priced = quote.basis != Basis::Unknown;
-            account.is_long = quote.tariff.is_long(billed.context());
-            let price = quote.tariff.tier(account.is_long);
-            spend.billed = cost::amounts(self, billed, &price);
-            spend.dollars = spend.billed.at(&price);
-        }
+        let Some(billed) = self.billed() else { return (self.account(), spend) };
+        let (account, price) = self.priced_account(&self.changes.model, billed, self.usage);
+        spend.billed = cost::amounts(self, billed, &price);
+        spend.searches = self.usage.map_or(0, |usage| usage.searches);
+        spend.price_at(&price);
         (account, spend)
+    }
+
+    /// What its advisor cost, which goes under that model's name.
+    fn advisors_spend(&self) -> Option<(Account, Spend)> {
+        let (model, usage) = self.usage.as_ref()?.advice()?;
+        let (account, price) = self.priced_account(model, usage.into(), Some(usage));
+        let mut spend = Spend { consultations: 1, ..Spend::default() };
+        spend.billed.paid = usage.into();
+        spend.price_at(&price);
+        Some((account, spend))
+    }
+
+    fn account(&self) -> Account {
+        Account {
+            provider: self.provider.map(Into::into),
+            arm: self.trial.as_ref().map(|trial| trial.arm),
+            is_replica: self.ledger.is_replica,
+            ..Account::default()
+        }
+    }
+
+    fn priced_account(&self, model: &str, billed: Tokens, usage: Option<Usage>) -> (Account, Price) {
+        let (quote, Usage { service, gaps, .. }) = (self.ledger.prices.quote(model), usage.unwrap_or_default());
+        let mut account = Account {
+            model: Some(name(model).to_owned()),
+            is_estimate: usage.is_none(),
+            is_long: quote.tariff.is_long(billed.context()),
+            service,
+            gaps,
+            ..self.account()
+        };
+        let price = account.price_by(&quote);
+        (account, price)
     }
 }
 
@@ -122,8 +155,8 @@ impl Drop for Entry {
             }
             return;
         }
-        let (account, spend) = self.spend();
-        self.ledger.add_to_totals(&self.principal, &account, spend);
+        let spending: Vec<_> = [self.spend()].into_iter().chain(self.advisors_spend()).collect();
+        spending.iter().for_each(|(account, spend)| self.ledger.add_to_totals(&self.principal, account, *spend));
         if let Some((provider, usage)) = self.provider.zip(self.usage) {
             telemetry::provider_usage(provider, usage);
         }
@@ -131,7 +164,11 @@ impl Drop for Entry {
             telemetry::unread_request();
         }
         let Some(queue) = &self.ledger.queue else { return };
-        let dollars = |amount: fn(&Amounts<f64>) -> f64| account.is_priced.then(|| amount(&spend.dollars));
+        let (account, spend) = &spending[0];
+        let dollars = |amount: fn(&Amounts<f64>) -> f64| {
+            let priced = spending.iter().filter(|(account, _)| account.is_priced);
+            account.is_priced.then(|| millionths(priced.map(|(_, spend)| amount(&spend.dollars)).sum()))
+        };
         let logged = Logged {
             id: self.id,
             principal: self.principal.to_string(),
@@ -139,13 +176,13 @@ impl Drop for Entry {
             trial: self.trial.take(),
             provider_request_id: self.provider_request_id.take().filter(|id| is_id(id)),
             traceparent: self.traceparent.take().filter(|id| is_id(id)),
-            calls: self.changes.calls,
+            calls: spend.calls,
             purpose: self.purpose,
             provider: account.provider.clone(),
             model: Some(&self.changes.model).filter(|model| !model.is_empty()).map(|model| name(model).to_owned()),
             pipeline: std::mem::take(&mut self.changes.pipeline),
             status: self.status,
-            usage: self.usage,
+            usage: self.usage.map(|usage| Usage { gaps: account.gaps, ..usage }),
             original_tokens: spend.tokens,
             saved_tokens: spend.tokens_saved,
             is_estimate: account.is_estimate,
@@ -154,7 +191,7 @@ impl Drop for Entry {
             cuts: self.changes.results.iter().map(|result| result.originals.len()).sum(),
             results: std::mem::take(&mut self.changes.results),
         };
-        queue.push(Event::Request(Box::new((logged, account, spend))));
+        queue.push(Event::Request(Box::new(logged), spending));
     }
 }
 

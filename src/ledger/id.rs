@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 const COUNTER_BITS: u32 = 20;
 
 /// 16 hex digits that start with the time, so that ids sort as their requests came.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct RequestId(pub(super) i64);
 
@@ -21,6 +21,8 @@ pub struct RequestId(pub(super) i64);
 pub struct NotAnId;
 
 impl RequestId {
+    pub const ALL: std::ops::Range<Self> = Self(i64::MIN)..Self(i64::MAX);
+
     pub(super) fn new() -> Self {
         // Each process starts at random, so that two which share a ledger do not collide.
         static COUNTER: LazyLock<AtomicU32> = LazyLock::new(|| getrandom::u32().unwrap_or(std::process::id()).into());

@@ -6,13 +6,23 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::counts::{Group, Results};
-use super::{Account, Bills, Database, Spend};
-use crate::bill::{Basis, Prices, Tokens};
+use super::{Bill, Bills, ConversationId, Database, Row, Tallies, Tally};
+use crate::bill::{Prices, Tokens};
 use crate::ccr::store::date_of;
 
 /// Cuts are often retrieved when at least this many were, and they are at least one in `OFTEN_ONE_IN`.
 const OFTEN_COUNT: usize = 3;
 const OFTEN_ONE_IN: usize = 5;
+
+/// Which sums to read. `None` is any.
+#[derive(Debug, Clone)]
+pub struct Scope<'a> {
+    pub days: RangeInclusive<u32>,
+    pub principal: Option<&'a str>,
+    pub conversation: Option<&'a ConversationId>,
+    /// The models that these have from the user's file are priced afresh.
+    pub prices: &'a Prices,
+}
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,15 +30,28 @@ pub struct Summary {
     /// The first and the last date, in UTC.
     pub from: String,
     pub to: String,
+    /// Other replicas may have served more, which their own ledgers count.
+    pub is_one_replica: bool,
     #[serde(flatten)]
     pub bills: Bills,
-    pub total: Line,
+    pub bills_by_day: Vec<Bill>,
     pub resent: Resent,
+    /// `None` for one conversation, since these are not summed by conversation.
+    #[serde(flatten)]
+    pub results: Option<ResultSums>,
+    pub providers: Vec<Provider>,
+    /// Only when asked for. The costliest comes first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversations: Option<Vec<Tally>>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct ResultSums {
+    pub total: Line,
     pub days: Vec<Line>,
     pub engines: Vec<Line>,
     pub tools: Vec<Line>,
     pub filters: Vec<Line>,
-    pub providers: Vec<Provider>,
 }
 
 /// Tool results, each counted once however often it was resent.
@@ -71,64 +94,73 @@ pub struct Provider {
 }
 
 impl Summary {
-    /// For one principal, or for all. Models that `prices` has from the user's file are priced afresh.
-    pub fn read(
-        database: Option<&Database>,
-        days: RangeInclusive<u32>,
-        principal: Option<&str>,
-        prices: &Prices,
-    ) -> anyhow::Result<Self> {
-        let [from, to] = [days.start(), days.end()].map(|&day| date_of(day).to_string());
+    pub fn read(database: Option<&Database>, scope: &Scope<'_>) -> anyhow::Result<Self> {
+        let [from, to] = [scope.days.start(), scope.days.end()].map(|&day| date_of(day).to_string());
+        let spending = database.map(|database| spending(database, scope)).transpose()?.unwrap_or_default();
+        let (dates, rows): (Vec<_>, Vec<_>) =
+            spending.into_iter().map(|(day, row)| (date_of(day).to_string(), row)).unzip();
+        let bills = Bills::of(&rows);
+        let Bill { requests, original_tokens, saved_tokens, .. } = bills.bill;
+        Ok(Self {
+            from,
+            to,
+            is_one_replica: rows.iter().any(|(_, account, _)| account.is_replica),
+            bills,
+            bills_by_day: Bill::by(dates.iter().map(String::as_str).zip(&rows)),
+            resent: Resent { requests, original_tokens, saved_tokens },
+            results: scope.conversation.is_none().then(|| ResultSums::read(database, scope)).transpose()?,
+            providers: providers(&rows),
+            conversations: None,
+        })
+    }
+
+    pub fn with_conversations(self, database: Option<&Database>, scope: &Scope<'_>) -> anyhow::Result<Self> {
+        let mut conversations = Tallies::read(database, scope, |_| true)?.into_vec();
+        conversations.sort_by(|a, b| b.paid.total_cmp(&a.paid));
+        Ok(Self { conversations: Some(conversations), ..self })
+    }
+}
+
+/// Each row with its day.
+fn spending(database: &Database, scope: &Scope<'_>) -> anyhow::Result<Vec<(u32, Row)>> {
+    let mut rows = Vec::new();
+    if scope.conversation.is_some() {
+        database.each_activity(scope, |it| rows.push((it.day, (it.principal, it.account, it.sums.spend))))?;
+    } else {
+        let totals = database.spend(&scope.days, scope.principal)?;
+        rows.extend(totals.into_iter().map(|row| (row.day, (row.principal, row.name, row.counts))));
+    }
+    rows.iter_mut().for_each(|(_, (_, account, spend))| spend.reprice(account, scope.prices));
+    Ok(rows)
+}
+
+impl ResultSums {
+    fn read(database: Option<&Database>, scope: &Scope<'_>) -> anyhow::Result<Self> {
         let (mut groups, mut by_day) = (<[BTreeMap<String, Results>; 3]>::default(), BTreeMap::<_, Results>::new());
-        let (mut total, mut spend) = (Results::default(), Vec::new());
-        if let Some(database) = database {
-            for (group, sums) in Group::ALL.into_iter().zip(&mut groups) {
-                for row in database.totals::<Results>(group.name(), &days, principal)? {
-                    *sums.entry(row.name).or_default() += row.counts;
-                    // Each result has one tool, but may have several engines.
-                    if group == Group::Tool {
-                        *by_day.entry(date_of(row.day).to_string()).or_default() += row.counts;
-                        total += row.counts;
-                    }
+        let mut total = Results::default();
+        for (group, sums) in Group::ALL.into_iter().zip(&mut groups) {
+            let rows = database.map(|database| database.totals::<Results>(group.name(), &scope.days, scope.principal));
+            for row in rows.transpose()?.unwrap_or_default() {
+                *sums.entry(row.name).or_default() += row.counts;
+                // Each result has one tool, but may have several engines.
+                if group == Group::Tool {
+                    *by_day.entry(date_of(row.day).to_string()).or_default() += row.counts;
+                    total += row.counts;
                 }
             }
-            spend
-                .extend(database.spend(&days, principal)?.into_iter().map(|row| (row.principal, row.name, row.counts)));
         }
-        spend.iter_mut().for_each(|(_, account, spend)| reprice(account, spend, prices));
-
-        let bills = Bills::of(&spend);
-        let super::Bill { requests, original_tokens, saved_tokens, .. } = bills.bill;
         let [tools, engines, filters] = groups.map(|sums| {
             let mut lines: Vec<_> = sums.into_iter().map(Line::new).collect();
             // What needs a look comes first, and then what saves most.
             lines.sort_by_key(|line| (!line.often_retrieved, -line.net_saved_tokens));
             lines
         });
-        Ok(Self {
-            from,
-            to,
-            bills,
-            total: Line::new(("total".into(), total)),
-            resent: Resent { requests, original_tokens, saved_tokens },
-            days: by_day.into_iter().map(Line::new).collect(),
-            engines,
-            tools,
-            filters,
-            providers: providers(&spend),
-        })
+        let days = by_day.into_iter().map(Line::new).collect();
+        Ok(Self { total: Line::new(("total".into(), total)), days, engines, tools, filters })
     }
 }
 
-/// A model that had no price may also have one by now, from a later release's table.
-fn reprice(account: &mut Account, spend: &mut Spend, prices: &Prices) {
-    let Some(quote) = account.model.as_ref().map(|model| prices.quote(model)) else { return };
-    if quote.basis == Basis::File || (!account.is_priced && quote.basis != Basis::Unknown) {
-        (account.is_priced, spend.dollars) = (true, spend.billed.at(&quote.tariff.tier(account.is_long)));
-    }
-}
-
-fn providers(spend: &[(String, Account, Spend)]) -> Vec<Provider> {
+fn providers(spend: &[Row]) -> Vec<Provider> {
     let mut sums = BTreeMap::<_, Tokens>::new();
     for (_, account, spend) in spend.iter().filter(|(_, account, _)| !account.is_estimate) {
         account.provider.iter().for_each(|provider| *sums.entry(provider).or_default() += spend.billed.paid);

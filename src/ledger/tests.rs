@@ -16,11 +16,12 @@ fn cut(tool: &str, original: &str) -> Event {
 }
 
 /// The last `days` days, after writes on these days.
-fn summary(days: u32, writes: Vec<(u32, Vec<Event>)>) -> Summary {
+fn summary(days: u32, writes: Vec<(u32, Vec<Event>)>) -> ResultSums {
     let directory = tempfile::tempdir().unwrap();
     let mut database = Database::create(directory.path()).unwrap();
-    writes.into_iter().for_each(|(day, events)| database.write(day, events).unwrap());
-    Summary::read(Some(&database), DAY + 1 - days..=DAY, None, &Prices::default()).unwrap()
+    writes.into_iter().for_each(|(day, events)| database.write(day, &events).unwrap());
+    let scope = Scope { days: DAY + 1 - days..=DAY, principal: None, conversation: None, prices: &Prices::default() };
+    Summary::read(Some(&database), &scope).unwrap().results.unwrap()
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn metric_labels_are_bounded_and_escaped() {
             ledger.begin(&if n < 500 { "a\"b".into() } else { format!("team-{n}") }.parse::<Principal>().unwrap());
         entry.changes.model = format!("model-{n}");
     }
-    let text = prometheus(&ledger.totals(None));
+    let text = ledger.prometheus(None);
     assert!(text.contains(r#"wring_model_requests_total{principal="a\"b",model="(other)"} 468"#), "{text}");
     assert!(text.lines().count() < 600);
 }

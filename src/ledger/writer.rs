@@ -17,7 +17,8 @@ const HEAD_START: Duration = Duration::from_millis(1);
 const MAX_WAITING: usize = 100_000;
 
 pub(super) enum Event {
-    Request(Box<(Logged, Account, Spend)>),
+    /// With what it cost for each model.
+    Request(Box<Logged>, Vec<(Account, Spend)>),
     /// Results that came in no request that counts.
     Results(Principal, Vec<ToolResult>),
     /// With the tokens that it gave back.
@@ -53,6 +54,17 @@ impl Queue {
         if state.events.len() == 1 {
             self.changed.notify_one();
         }
+    }
+
+    /// Has events that could not be written tried again, unless the queue is closed. Says whether they will be.
+    fn put_back(&self, mut events: Vec<Event>) -> bool {
+        let mut state = self.lock();
+        if !state.is_closed {
+            events.append(&mut state.events);
+            events.truncate(MAX_WAITING);
+            state.events = events;
+        }
+        !state.is_closed
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -100,13 +112,24 @@ fn run(queue: &Queue, directory: &std::path::Path) {
     let mut has_warned = false;
     while let Some(events) = queue.take() {
         let opened = database.take().filter(Database::is_in_place).map_or_else(|| Database::create(directory), Ok);
-        match opened.and_then(|mut opened| opened.write(today(), events).map(|()| opened)) {
+        match opened.and_then(|mut opened| opened.write(today(), &events).map(|()| opened)) {
             Ok(opened) => (database, has_warned) = (Some(opened), false),
-            Err(error) if !std::mem::replace(&mut has_warned, true) => {
-                tracing::warn!("cannot write to {}, so `wring stats` misses requests: {error:#}", directory.display());
+            Err(error) => {
+                let is_lost = !(is_locked(&error) && queue.put_back(events));
+                let place = directory.display();
+                if !is_lost {
+                    tracing::debug!("{place} is locked, so its counts wait");
+                } else if !std::mem::replace(&mut has_warned, true) {
+                    tracing::warn!("cannot write to {place}, so `wring stats` misses requests: {error:#}");
+                }
             }
-            Err(_) => {}
         }
         queue.pause(PAUSE);
     }
+}
+
+/// Another process has been writing for longer than we wait.
+fn is_locked(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
+    code == Some(rusqlite::ErrorCode::DatabaseBusy)
 }

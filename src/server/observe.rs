@@ -12,7 +12,7 @@ use axum::{Json, Router};
 use serde_json::json;
 
 use super::principal::viewer;
-use crate::{Compressor, ledger, telemetry};
+use crate::{Compressor, telemetry};
 
 pub(super) fn routes(compressor: &Arc<Compressor>) -> Router {
     Router::new()
@@ -40,7 +40,7 @@ async fn readiness(State(compressor): State<Arc<Compressor>>) -> impl IntoRespon
 }
 
 async fn metrics(State(compressor): State<Arc<Compressor>>, request: Request) -> impl IntoResponse {
-    let dollars = ledger::prometheus(&compressor.ledger().totals(viewer(&request).as_ref()));
+    let dollars = compressor.ledger().prometheus(viewer(&request).as_ref());
     if let Ok(usage) = compressor.ccr().usage().await {
         telemetry::store_usage(usage.originals, usage.bytes);
     }

@@ -73,7 +73,8 @@ impl Settings {
     }
 
     pub fn compressor(&self) -> anyhow::Result<Compressor> {
-        let ledger = Ledger::new(self.state_dir().ok().as_deref(), self.prices()?);
+        let start = if self.store.is_some() { Ledger::of_replica } else { Ledger::new };
+        let ledger = start(self.state_dir().ok().as_deref(), self.prices()?);
         // These two are most of a short command's time.
         let (pipelines, store) = std::thread::scope(|scope| {
             let pipelines = scope.spawn(|| anyhow::Ok(Pipelines::new(self.source(), self.registry()?)?));

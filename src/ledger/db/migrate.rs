@@ -11,11 +11,8 @@ use twox_hash::XxHash3_128;
 
 use super::totals::Sums;
 use crate::bill::Usage;
-use crate::ledger::counts::{Cause, Group, Results};
+use crate::ledger::counts::{Cause, Group, NOT_RECORDED, Results};
 use crate::ledger::{Account, Spend};
-
-/// The files name no principal. No real one has a space in its name.
-const PRINCIPAL: &str = "(not recorded)";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -58,7 +55,7 @@ pub(super) fn import_day_files(connection: &mut Connection, directory: &Path) ->
         return Ok(());
     }
     // The files are about to go, so this commit must reach the disk.
-    connection.execute_batch("PRAGMA synchronous = FULL")?;
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for (&day, path) in &files {
         let bytes = fs::read(path)?;
@@ -70,7 +67,7 @@ pub(super) fn import_day_files(connection: &mut Connection, directory: &Path) ->
         }
     }
     transaction.commit()?;
-    connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA fullfsync = OFF")?;
     Ok(files.values().try_for_each(fs::remove_file)?)
 }
 
@@ -79,22 +76,22 @@ fn import(mut sums: Sums<'_>, file: &[u8]) -> anyhow::Result<()> {
     let lines: Vec<Line> =
         file.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
     for (tag, cause) in lines.iter().flat_map(|line| &line.cuts) {
-        sums.add_cut(PRINCIPAL, tag, None, cause)?;
+        sums.add_cut(NOT_RECORDED, tag, None, cause)?;
     }
     for line in lines {
         let (requests, tokens, tokens_saved) = (line.requests, line.request_tokens, line.request_tokens_saved);
-        sums.add_spend(PRINCIPAL, Account::default(), Spend { requests, tokens, tokens_saved, ..Spend::default() });
+        sums.add_spend(NOT_RECORDED, Account::default(), Spend { requests, tokens, tokens_saved, ..Spend::default() });
         for (provider, used) in line.providers {
             let mut spend = Spend::default();
             spend.billed.paid =
                 Usage::within(used.input_tokens, used.cache_read_tokens, used.cache_write_tokens, 0).into();
-            sums.add_spend(PRINCIPAL, Account { provider: Some(provider), ..Account::default() }, spend);
+            sums.add_spend(NOT_RECORDED, Account { provider: Some(provider), ..Account::default() }, spend);
         }
         for (group, names) in Group::ALL.into_iter().zip([line.tools, line.engines, line.filters]) {
-            names.into_iter().for_each(|(name, counts)| sums.add_counts(PRINCIPAL, group, &name, counts));
+            names.into_iter().for_each(|(name, counts)| sums.add_counts(NOT_RECORDED, group, &name, counts));
         }
         for (tag, Retrievals { count, tokens }) in line.retrievals {
-            sums.add_retrievals(PRINCIPAL, &tag, count, tokens)?;
+            sums.add_retrievals(NOT_RECORDED, &tag, count, tokens)?;
         }
     }
     sums.save()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Database, tag};
@@ -17,6 +17,13 @@ pub const TRAIL_DAYS: u32 = 30;
 const MAX_REQUESTS: u32 = 1_000_000;
 /// Only a whole transcript brings more new results than this. The last are kept.
 const MAX_RESULTS: usize = 1_000;
+const PAGE_ROWS: u32 = 500;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Oldest,
+    Latest,
+}
 
 /// A past request. Its JSON is that of `wring log --json`.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -54,11 +61,20 @@ pub struct Logged {
     pub results: Vec<ToolResult>,
 }
 
-pub(super) fn insert(connection: &Connection, mut logged: Logged) -> anyhow::Result<()> {
-    logged.results.drain(..logged.results.len().saturating_sub(MAX_RESULTS));
-    let [paid, saved] = [logged.paid, logged.saved].map(|dollars| dollars.map(crate::view::millionths));
-    let logged = Logged { paid, saved, ..logged };
-    let row = params![logged.id.0, logged.principal, serde_json::to_string(&logged)?];
+/// Which requests to read. `None` is any.
+#[derive(Debug, Clone)]
+pub struct Selection<'a> {
+    pub principal: Option<&'a str>,
+    pub conversation: Option<&'a ConversationId>,
+    pub ids: Range<RequestId>,
+}
+
+pub(super) fn insert(connection: &Connection, logged: &Logged) -> anyhow::Result<()> {
+    let entry = match logged.results.len().checked_sub(MAX_RESULTS) {
+        Some(extra) => serde_json::to_string(&Logged { results: logged.results[extra..].into(), ..logged.clone() })?,
+        None => serde_json::to_string(logged)?,
+    };
+    let row = params![logged.id.0, logged.principal, entry];
     connection.prepare_cached("REPLACE INTO requests VALUES (?, ?, ?)")?.execute(row)?;
     Ok(())
 }
@@ -77,17 +93,71 @@ fn oldest() -> RequestId {
 }
 
 impl Database {
-    /// The last `most` requests in a range, oldest first. `None` is every principal.
-    pub fn requests(&self, principal: Option<&str>, ids: Range<RequestId>, most: u32) -> anyhow::Result<Vec<Logged>> {
-        let sql = "SELECT entry FROM requests WHERE id >= ?1 AND id < ?2 AND principal = coalesce(?3, principal)
-                   ORDER BY id DESC LIMIT ?4";
-        let mut found = entries(&self.connection, sql, params![ids.start.max(oldest()).0, ids.end.0, principal, most])?;
+    /// The last `most` requests, oldest first.
+    pub fn requests(&self, selection: &Selection<'_>, most: usize) -> anyhow::Result<Vec<Logged>> {
+        let (mut found, mut ids) = (Vec::new(), self.ids_of(selection)?);
+        while found.len() < most {
+            let wanted = most - found.len();
+            let Some(page) = self.page(selection, &mut ids, End::Latest)? else { break };
+            for entry in page.iter().take(wanted) {
+                found.push(serde_json::from_str(entry)?);
+            }
+        }
         found.reverse();
         Ok(found)
     }
 
+    /// All of them, oldest first.
+    pub fn each_request(
+        &self,
+        selection: &Selection<'_>,
+        mut take: impl FnMut(Logged) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let mut ids = self.ids_of(selection)?;
+        while let Some(page) = self.page(selection, &mut ids, End::Oldest)? {
+            page.iter().try_for_each(|entry| take(serde_json::from_str(entry)?))?;
+        }
+        Ok(())
+    }
+
     pub fn request(&self, id: RequestId) -> anyhow::Result<Option<Logged>> {
-        Ok(self.requests(None, id..RequestId(id.0.saturating_add(1)), 1)?.pop())
+        let ids = id..RequestId(id.0.saturating_add(1));
+        Ok(self.requests(&Selection { principal: None, conversation: None, ids }, 1)?.pop())
+    }
+
+    /// The narrowest range that holds the selection.
+    fn ids_of(&self, selection: &Selection<'_>) -> anyhow::Result<Range<RequestId>> {
+        let ids = selection.ids.start.max(oldest())..selection.ids.end;
+        let Some(conversation) = selection.conversation else { return Ok(ids) };
+        let own = self.ids_in(conversation)?.unwrap_or(ids.start..ids.start);
+        Ok(ids.start.max(own.start)..ids.end.min(own.end))
+    }
+
+    /// Takes some rows off one end of `ids`, and gives the entries among them that are selected. `None` once there are
+    /// no more. A writer cannot empty the write-ahead log during a read, so no read is long.
+    pub(super) fn page(
+        &self,
+        selection: &Selection<'_>,
+        ids: &mut Range<RequestId>,
+        end: End,
+    ) -> anyhow::Result<Option<Vec<String>>> {
+        let order = if end == End::Latest { "DESC" } else { "ASC" };
+        let sql = format!(
+            "SELECT id, CASE WHEN principal = coalesce(?3, principal) AND (?4 IS NULL OR entry ->> 'conversation' = ?4)
+                        THEN entry END
+             FROM requests WHERE id >= ?1 AND id < ?2 ORDER BY id {order} LIMIT {PAGE_ROWS}"
+        );
+        let conversation = selection.conversation.map(ConversationId::as_str);
+        let mut statement = self.connection.prepare_cached(&sql)?;
+        let bounds = params![ids.start.0, ids.end.0, selection.principal, conversation];
+        let rows = statement.query_map(bounds, |row| <(i64, Option<String>)>::try_from(row))?;
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let Some(&(last, _)) = rows.last() else { return Ok(None) };
+        match end {
+            End::Latest => ids.end = RequestId(last),
+            End::Oldest => ids.start = RequestId(last + 1),
+        }
+        Ok(Some(rows.into_iter().filter_map(|(_, entry)| entry).collect()))
     }
 
     /// The latest request that added a result with this marker.
@@ -97,34 +167,4 @@ impl Database {
         let request = id.map(|id| self.request(RequestId(id))).transpose()?.flatten();
         Ok(request.filter(|request| request.results.iter().any(|result| result.originals.contains(&hash))))
     }
-
-    /// Removes every trace of these originals. Their requests stay, with their figures.
-    pub fn forget_originals(&mut self, principal: Option<&str>, hashes: &[Hash]) -> anyhow::Result<()> {
-        let transaction = self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        for hash in hashes {
-            let sql = "SELECT entry FROM requests WHERE principal = coalesce(?1, principal) AND instr(entry, ?2)";
-            for mut logged in entries(&transaction, sql, params![principal, hash.to_string()])? {
-                logged.results.iter_mut().filter(|result| result.originals.contains(hash)).for_each(ToolResult::forget);
-                insert(&transaction, logged)?;
-            }
-            let sql = "DELETE FROM cuts WHERE tag = ?1 AND principal = coalesce(?2, principal)";
-            transaction.execute(sql, params![tag(*hash), principal])?;
-        }
-        transaction.commit()?;
-        Ok(self.empty_log()?)
-    }
-
-    /// Removes a principal's trail, or everyone's. The sums stay.
-    pub fn forget_requests(&mut self, principal: Option<&str>) -> anyhow::Result<()> {
-        for table in ["requests", "cuts"] {
-            self.connection
-                .execute(&format!("DELETE FROM {table} WHERE principal = coalesce(?, principal)"), [principal])?;
-        }
-        Ok(self.empty_log()?)
-    }
-}
-
-fn entries(connection: &Connection, sql: &str, parameters: impl rusqlite::Params) -> anyhow::Result<Vec<Logged>> {
-    let mut statement = connection.prepare_cached(sql)?;
-    statement.query_and_then(parameters, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))?.collect()
 }

@@ -1,9 +1,15 @@
-//! What the pages of `wring replay` and `wring stats` share. A page has no script and loads nothing, and its policy
+//! What the pages of `wring replay`, `stats` and `trial` share. A page has no script and loads nothing, and its policy
 //! forbids both.
 
 pub mod bars;
 
 use std::fmt::{self, Display, Write};
+use std::fs::File;
+use std::io::Write as _;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
 
 pub const KEY: &str = r#"<span class="key"><i class="paid"></i>still paid <i class="saved"></i>saved</span>"#;
 
@@ -48,4 +54,21 @@ pub fn list(page: &mut String, title: &str, sentences: impl IntoIterator<Item = 
     write!(page, "<section><h2>{title}</h2><ul>")?;
     sentences.into_iter().try_for_each(|sentence| write!(page, "<li>{}</li>", Text(&sentence)))?;
     writeln!(page, "</ul></section>")
+}
+
+/// Parses the value of `--html`. In `--html *.jsonl` the first input would be taken for the page, and overwritten.
+pub fn path(name: &str) -> Result<PathBuf, &'static str> {
+    match name.to_lowercase().trim_end_matches(".zst").rsplit_once('.') {
+        Some((_, "json" | "jsonl" | "ndjson" | "csv")) => {
+            Err("--html needs the name of the page to write, and this is a log's or a table's")
+        }
+        _ => Ok(name.into()),
+    }
+}
+
+/// A new file is for its owner alone.
+pub fn save(path: &Path, page: &str) -> anyhow::Result<()> {
+    let file = File::options().write(true).create(true).truncate(true).mode(0o600).open(path);
+    file.and_then(|mut file| file.write_all(page.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
 }

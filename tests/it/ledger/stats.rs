@@ -2,20 +2,15 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use rustix::process::Signal;
-use serde_json::{Value, json};
-use tokenwring::ccr::store::{date_of, today};
+use serde_json::json;
 use tokenwring::tokens::count;
 
+use super::{after, stats};
 use crate::harness::{
     Chat, Home, Provider, Sidecar, Upstream, eventually, failing_pytest, hash_in, rows, source_version,
 };
-
-fn stats(home: &Home) -> Value {
-    home.json(&["stats", "--json"])
-}
 
 #[test]
 fn a_result_counts_once_however_often_it_is_resent() {
@@ -99,23 +94,6 @@ fn a_running_sidecar_starts_afresh_when_the_ledger_is_removed() {
     }
 }
 
-#[test]
-fn the_ledger_of_0_1_0_gives_the_figures_that_it_gave_and_is_taken_in_once() {
-    let (home, kept) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/it/stores/ledger-0.1.0"));
-    let then: Value = serde_json::from_slice(&fs::read(kept.join("stats.json")).unwrap()).unwrap();
-    let day = [fs::read(kept.join("day.jsonl")).unwrap(), b"\n{\"requests\":1,\"torn".into()].concat();
-    let file = format!(".local/state/tokenwring/ledger/{}.jsonl", date_of(today() - 1));
-    // The second time stands for a crash just before the file was removed.
-    for _ in 0..2 {
-        let now = stats(home.write(&file, &day));
-        for figures in ["total", "resent", "engines", "tools", "filters", "providers"] {
-            assert_eq!(now[figures], then[figures]);
-        }
-        assert_eq!(now["days"][0]["name"], date_of(today() - 1).to_string());
-        assert!(!home.path(&file).exists());
-    }
-}
-
 /// Bills 2,000 uncached tokens of input, and 100 of output.
 fn provider() -> Upstream {
     Upstream::replying("200 OK", "", br#"{"usage":{"prompt_tokens":2000,"completion_tokens":100}}"#)
@@ -125,10 +103,6 @@ fn send(sidecar: &Sidecar, principal: &str, model: &str, chat: &Chat) {
     let (mut body, headers) = (chat.offering_retrieval(), [("X-Wring-Principal", principal)]);
     body["model"] = model.into();
     sidecar.connect().request("POST", "/v1/chat/completions", &headers, body.to_string().as_bytes()).unwrap();
-}
-
-fn after(home: &Home, requests: usize) -> Value {
-    eventually("the requests are counted", || Some(stats(home)).filter(|stats| stats["bill"]["requests"] == requests))
 }
 
 #[test]
