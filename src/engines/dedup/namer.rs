@@ -10,6 +10,8 @@ const MOST_COUNTED: usize = 3;
 /// No more calls of a family than this are looked through, which bounds the work.
 const MOST_CALLS: usize = 400;
 const PREVIOUS: &str = "previous";
+/// "2nd last" would leave in doubt whether the call at hand counts.
+const BEFORE_PREVIOUS: &str = "before the previous one";
 
 /// The calls so far that the model sees, and the parts of their results.
 #[derive(Default)]
@@ -88,18 +90,22 @@ impl Namer {
             Subject::Quoted(_) if origin.command.is_some() && !is_call => format!("output of {name}"),
             Subject::Quoted(_) => name.clone(),
         };
-        let what = what + &detail;
+        let what = if which == BEFORE_PREVIOUS {
+            format!("{what}{detail} {which}")
+        } else {
+            format!("{which} {what}{detail}")
+        };
         Some(match is_call {
-            true => format!("your {which} {what}"),
+            true => format!("your {what}"),
             false if origin.command.is_none() && (origin.is_editor() || origin.patched_files().next().is_some()) => {
-                format!("the result of your {which} {what}")
+                format!("the result of your {what}")
             }
-            false => format!("the {which} {what}"),
+            false => format!("the {what}"),
         })
     }
 
     /// "previous" if no later call could be meant, which needs no counting. Otherwise the call's number, if that is small
-    /// and every reader would count the same.
+    /// and every reader would count the same, or else that it is the one before the previous.
     fn which(
         &self,
         entries: &[Entry],
@@ -119,7 +125,8 @@ impl Namer {
         if from_end == Some(0) {
             return Some(PREVIOUS);
         }
-        ["1st", "2nd", "3rd"].get(count(before)?).copied()
+        let from_start = count(before).and_then(|count| ["1st", "2nd", "3rd"].get(count).copied());
+        from_start.or((from_end == Some(1)).then_some(BEFORE_PREVIOUS))
     }
 }
 

@@ -135,6 +135,7 @@ fn a_reference_needs_no_counting_past_three_and_stands_for_four_lines_or_more() 
         (0..9).chain([run]).fold(Chat::default(), |chat, run| chat.run("cat a.rs", &output(run))).last()
     };
     assert_eq!(last_like(2), "[20 lines same as all of the 3rd run of this command]\n");
+    assert_eq!(last_like(7), "[20 lines same as all of the run of this command before the previous one]\n");
     assert_eq!(last_like(3), code(300..=319));
     let long = prefixed(&"a long start ".repeat(20), &code(1..=3));
     assert_eq!(Chat::default().read("a.rs", &long).read("a.rs", &long).last(), long);

@@ -39,7 +39,7 @@ impl Reader {
                 r#"^(?:all of |(?:lines? (?<first>\d+)(?:-(?<last>\d+))? |(?<only>".*") )?in )(?<name>.*?)(?:, from (?:its start|(?<from>".*"|line \d+)) to (?:its end|(?<to>".*"|line \d+)))?$"#,
             ),
             name: regex(
-                r"^(?:(?<key>new_string) of )?(?:this call|(?<whose>the result of your|your|the) (?:previous|(?<number>\d+)\w\w) (?<what>.*))$",
+                r"^(?:(?<key>new_string) of )?(?:this call|(?<whose>the result of your|your|the) (?:previous |(?<number>[123])\w\w )?(?<what>.*?)(?<older> before the previous one)?)$",
             ),
             gutter: regex(r"^(\d+)[\t:]"),
         }
@@ -95,7 +95,7 @@ impl Reader {
             let mut fitting = (0..earlier.len()).filter(|&at| fits(&earlier[at], what, own, is_strict));
             match name.name("number") {
                 Some(number) => fitting.nth(number.as_str().parse::<usize>().unwrap() - 1),
-                None => fitting.next_back(),
+                None => fitting.nth_back(usize::from(name.name("older").is_some())),
             }
         };
         let call = match name.name("what").map(|what| (pick(true, what.as_str()), pick(false, what.as_str()))) {
