@@ -39,11 +39,12 @@ fn filter(spec: &Value) -> String {
     let mut rest = spec.clone();
     rest.as_object_mut().expect("a filter is a mapping").remove("examples");
     format!(
-        "Builtin {{ name: {:?}, commands: &{:?}, tools: &{:?}, detect: &{:?}, raw: {}, json: {:?} }}",
+        "Builtin {{ name: {:?}, commands: &{:?}, tools: &{:?}, detect: &{:?}, opens: &{:?}, raw: {}, json: {:?} }}",
         spec["name"].as_str().expect("a filter has a name"),
         strings(&spec["commands"]),
         strings(&spec["tools"]),
         strings(&spec["detect"]),
+        strings(&spec["opens"]),
         spec["raw"] == true,
         rest.to_string(),
     )

@@ -3,7 +3,7 @@ filters:
     description: Folds layer transfers and step bookkeeping, and lets other filters see each step's output
     commands: [docker build, docker buildx, docker compose, docker-compose, podman build]
     detect: ['^#{int} [internal] load {*}', '^#{int} DONE {num}s', '=> [internal] load {*}', '^Step {int}/{int} : {*}']
-    prefix: '^#{int} {int}.{int}{ |}{line=*}'
+    prefix: '^#{task=int} {int}.{int}{ |}{line=*}'
     rules:
       - drop:
           - '{#|=> =>}{[0123456789 ]}{sha256:|extracting sha256:|transferring |resolve |exporting |preparing layers}{*}'

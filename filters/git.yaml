@@ -97,6 +97,7 @@ filters:
 
   - name: git-diff
     description: Drops the ids of the blobs that a patch compares
+    commands: [git diff, git show, git log, git stash show, gh pr diff]
     detect: '^diff --git {*}'
     unless: [--full-index, --raw, --abbrev]
     rules:

@@ -3,6 +3,8 @@ filters:
     description: Folds passing tests and packages that have none
     commands: [go test, gotestsum]
     detect: ['=== RUN {word}', '--- PASS: {word} ({num}s)', '? {word} [no test files]', '^ok {word} (cached)', '^ok {word} {num}s']
+    opens: ['=== RUN {word}', '? {word} [no test files]', '^ok {word} (cached)', '^ok {word} {num}s']
+    closes: ['? {word} [no test files]', '^{ok|FAIL} {word} {(cached)|}{*}']
     rules:
       # A start line stays above what the test printed, which nothing else attributes.
       - drop: '=== {RUN|PAUSE|CONT|NAME} {word}'

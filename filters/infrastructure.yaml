@@ -1,7 +1,7 @@
 filters:
   - name: kubectl
     description: Folds unchanged resources, rollout progress and the empty fields of `describe`
-    commands: [kubectl, oc]
+    commands: [kubectl apply, kubectl rollout, kubectl describe, oc apply, oc rollout, oc describe]
     rules:
       - drop: '^{word}/{word} unchanged'
         as: unchanged resource(s)

@@ -4,7 +4,10 @@ filters:
     commands: webpack
     detect: ['^webpack {num} compiled {*}', "^Module not found: Error: Can't resolve {*}"]
     unless: [--stats, --stats-error-details, --verbose]
+    opens: ['^asset {word} {num} {bytes|KiB|MiB}{*}', '^assets by {*}']
+    closes: '^webpack {num} compiled {*}'
     rules:
+      - use: sass-warnings
       - drop: "^resolve '{*}' in '{*}'"
         while:
           - '^ {using description file:|Field|aliased|Parsed request|looking for modules in|single file module} {*}'
@@ -75,7 +78,10 @@ filters:
     description: Folds build steps, and at aggressive intensity the list of assets
     commands: vite build
     detect: '^vite v{num} building {*}'
+    opens: '^vite v{num} building {*}'
+    closes: '✓ built in {*}'
     rules:
+      - use: sass-warnings
       - drop: ['^{transforming|rendering chunks|computing gzip size}...', '^transforming ({int}) {*}']
         as: progress line(s)
       - drop: '^{word} {num} kB{*}'
@@ -138,11 +144,75 @@ filters:
         keep: [Failed to compile, './pages/index.tsx:2:9', '> 2 |']
         gone: Linting and checking
 
+  - name: task-prefixes
+    description: Lets other filters see past the name that a workspace or a task runner puts before each line
+    commands: [npm, pnpm, yarn, bun, turbo, nx, lerna, mise, concurrently, make, just, task]
+    detect: ['• Packages in scope: {*}', '{word} test: bun test v{*}']
+    prefix:
+      - '^{task=word}{:| }{test|build|lint|check|typecheck|check-types}:{word}:{ |}{line=*}'
+      - '^{task=word}{:| }{test|build|lint|check|typecheck|check-types}:{ |}{line=*}'
+      - '^[{task=test|build|lint|0|1|2|3|4|5|6|7|8|9}]{ |}{line=*}'
+      - '^[{test|build|lint|check|typecheck|check-types}:{task=word}]{ |}{line=*}'
+    examples:
+      - command: bun run test
+        captured: true
+        input: |
+          $ bun run --filter "*" test
+          @shop/cart test: bun test v1.5.0 (9749a871a)
+          @shop/tax test: bun test v1.5.0 (9749a871a)
+          @shop/cart test: 
+          @shop/cart test: cart.test.ts:
+          @shop/tax test: 
+          @shop/tax test: tax.test.ts:
+          @shop/tax test: (pass) tax rounds case 1 [0.08ms]
+          @shop/tax test: (pass) tax rounds case 2
+          @shop/tax test: (pass) tax rounds case 3
+          @shop/tax test: (pass) tax rounds case 4
+          @shop/tax test: (pass) tax rounds case 5
+          @shop/tax test: (pass) tax rounds case 6
+          @shop/tax test: (pass) tax rounds case 7
+          @shop/tax test: (pass) tax rounds case 8
+          @shop/tax test: (pass) tax rounds case 9
+          @shop/tax test: (pass) tax rounds case 10
+          @shop/tax test: (pass) tax rounds case 11
+          @shop/tax test: (pass) tax rounds case 12
+          @shop/tax test: error: expect(received).toBe(expected)
+          @shop/tax test: 
+          @shop/tax test: Expected: 120
+          @shop/tax test: Received: 110
+          @shop/tax test: 
+          @shop/tax test: (fail) tax is added [0.13ms]
+          @shop/tax test: 
+          @shop/tax test:  12 pass
+          @shop/tax test:  1 fail
+          @shop/tax test:  13 expect() calls
+          @shop/tax test: Ran 13 tests across 1 file. [8.00ms]
+          @shop/tax test: Exited with code 1
+          @shop/cart test: (pass) cart rounds case 1 [0.10ms]
+          @shop/cart test: (pass) cart rounds case 2 [0.01ms]
+          @shop/cart test: (pass) cart rounds case 3
+          @shop/cart test: (pass) cart rounds case 4
+          @shop/cart test: (pass) cart rounds case 5
+          @shop/cart test: (pass) cart rounds case 6
+          @shop/cart test: (pass) cart rounds case 7
+          @shop/cart test: (pass) cart rounds case 8
+          @shop/cart test: (pass) cart rounds case 9
+          @shop/cart test: (pass) cart rounds case 10
+          @shop/cart test: (pass) cart rounds case 11
+          @shop/cart test: (pass) cart rounds case 12
+          @shop/cart test: 
+          @shop/cart test:  12 pass
+          @shop/cart test:  0 fail
+          @shop/cart test:  12 expect() calls
+          @shop/cart test: Ran 12 tests across 1 file. [25.00ms]
+          @shop/cart test: Exited with code 0
+          error: script "test" exited with code 1
+        keep: ["@shop/tax test: (fail) tax is added", "Received: 110", "@shop/cart test:  12 pass"]
+
   - name: turbo
     description: Folds cache notices, and lets other filters see past each task's prefix
     commands: turbo
     detect: '• Packages in scope: {*}'
-    prefix: '^{word}:{build|test|lint|typecheck|check|check-types}:{ |}{line=*}'
     rules:
       - drop: ['cache {hit,|miss,|bypass,} {*} {hex}', '• Remote caching {enabled|disabled}']
         as: cache notice(s)
@@ -209,3 +279,158 @@ filters:
            NX   Ran target build for 2 projects (3s)
         keep: nx run web:build
         gone: cart:build
+
+  - name: sass
+    description: Says a deprecation once, with all of its places
+    commands: sass
+    rules:
+      - use: sass-warnings
+    examples:
+      - command: sass --verbose a.scss a.css
+        captured: true
+        input: |
+          DEPRECATION WARNING [global-builtin]: Global built-in functions are deprecated and will be removed in Dart Sass 3.0.0.
+          Use color.adjust instead.
+
+          More info and automated migrator: https://sass-lang.com/d/import
+
+            ╷
+          1 │ .c0 { color: darken(red, 10%); width: (10px/2); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 1:14  root stylesheet
+
+          DEPRECATION WARNING [color-functions]: darken() is deprecated. Suggestions:
+
+          color.scale($color, $lightness: -20%)
+          color.adjust($color, $lightness: -10%)
+
+          More info: https://sass-lang.com/d/color-functions
+
+            ╷
+          1 │ .c0 { color: darken(red, 10%); width: (10px/2); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 1:14  root stylesheet
+
+          DEPRECATION WARNING [slash-div]: Using / for division outside of calc() is deprecated and will be removed in Dart Sass 2.0.0.
+
+          Recommendation: math.div(10px, 2) or calc(10px / 2)
+
+          More info and automated migrator: https://sass-lang.com/d/slash-div
+
+            ╷
+          1 │ .c0 { color: darken(red, 10%); width: (10px/2); }
+            │                                        ^^^^^^
+            ╵
+              a.scss 1:40  root stylesheet
+
+          DEPRECATION WARNING [global-builtin]: Global built-in functions are deprecated and will be removed in Dart Sass 3.0.0.
+          Use color.adjust instead.
+
+          More info and automated migrator: https://sass-lang.com/d/import
+
+            ╷
+          2 │ .c1 { color: darken(red, 20%); width: (10px/3); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 2:14  root stylesheet
+
+          DEPRECATION WARNING [color-functions]: darken() is deprecated. Suggestions:
+
+          color.scale($color, $lightness: -40%)
+          color.adjust($color, $lightness: -20%)
+
+          More info: https://sass-lang.com/d/color-functions
+
+            ╷
+          2 │ .c1 { color: darken(red, 20%); width: (10px/3); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 2:14  root stylesheet
+
+          DEPRECATION WARNING [slash-div]: Using / for division outside of calc() is deprecated and will be removed in Dart Sass 2.0.0.
+
+          Recommendation: math.div(10px, 3) or calc(10px / 3)
+
+          More info and automated migrator: https://sass-lang.com/d/slash-div
+
+            ╷
+          2 │ .c1 { color: darken(red, 20%); width: (10px/3); }
+            │                                        ^^^^^^
+            ╵
+              a.scss 2:40  root stylesheet
+
+          DEPRECATION WARNING [global-builtin]: Global built-in functions are deprecated and will be removed in Dart Sass 3.0.0.
+          Use color.adjust instead.
+
+          More info and automated migrator: https://sass-lang.com/d/import
+
+            ╷
+          3 │ .c2 { color: darken(red, 30%); width: (10px/4); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 3:14  root stylesheet
+
+          DEPRECATION WARNING [color-functions]: darken() is deprecated. Suggestions:
+
+          color.scale($color, $lightness: -60%)
+          color.adjust($color, $lightness: -30%)
+
+          More info: https://sass-lang.com/d/color-functions
+
+            ╷
+          3 │ .c2 { color: darken(red, 30%); width: (10px/4); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 3:14  root stylesheet
+
+          DEPRECATION WARNING [slash-div]: Using / for division outside of calc() is deprecated and will be removed in Dart Sass 2.0.0.
+
+          Recommendation: math.div(10px, 4) or calc(10px / 4)
+
+          More info and automated migrator: https://sass-lang.com/d/slash-div
+
+            ╷
+          3 │ .c2 { color: darken(red, 30%); width: (10px/4); }
+            │                                        ^^^^^^
+            ╵
+              a.scss 3:40  root stylesheet
+
+          DEPRECATION WARNING [global-builtin]: Global built-in functions are deprecated and will be removed in Dart Sass 3.0.0.
+          Use color.adjust instead.
+
+          More info and automated migrator: https://sass-lang.com/d/import
+
+            ╷
+          4 │ .c3 { color: darken(red, 40%); width: (10px/5); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 4:14  root stylesheet
+
+          DEPRECATION WARNING [color-functions]: darken() is deprecated. Suggestions:
+
+          color.scale($color, $lightness: -80%)
+          color.adjust($color, $lightness: -40%)
+
+          More info: https://sass-lang.com/d/color-functions
+
+            ╷
+          4 │ .c3 { color: darken(red, 40%); width: (10px/5); }
+            │              ^^^^^^^^^^^^^^^^
+            ╵
+              a.scss 4:14  root stylesheet
+
+          DEPRECATION WARNING [slash-div]: Using / for division outside of calc() is deprecated and will be removed in Dart Sass 2.0.0.
+
+          Recommendation: math.div(10px, 5) or calc(10px / 5)
+
+          More info and automated migrator: https://sass-lang.com/d/slash-div
+
+            ╷
+          4 │ .c3 { color: darken(red, 40%); width: (10px/5); }
+            │                                        ^^^^^^
+            ╵
+              a.scss 4:40  root stylesheet
+        keep: ["a.scss 1:", "the same warning 3 more times"]
+        gone: ["3 │ .c2"]

@@ -7,10 +7,7 @@ filters:
     rules:
       - drop: ['^npm http fetch {GET|POST} {200|304} {*}', '^npm http cache {*}', '^npm timing {*}']
         as: fetch or timing line(s)
-      - group: '^npm {warn|WARN} deprecated {package=word}: {*}'
-        under: 'npm warn deprecated '
-        to: '{package}'
-        omits: why packages are deprecated
+      - use: sass-warnings
       - drop:
           - '^npm notice {New|Changelog:|To update run:|Run} {*}'
           - '{int} package{s are| is} looking for funding'
@@ -46,7 +43,7 @@ filters:
             run `npm fund` for details
 
           1 high severity vulnerability
-        keep: ['deprecated inflight@1.0.6, glob@7.2.3', added 12 packages, 1 high severity vulnerability]
+        keep: ['glob@7.2.3: Old versions', added 12 packages, 1 high severity vulnerability]
         gone: funding
 
   - name: npm-audit

@@ -3,6 +3,8 @@ filters:
     description: Folds passing tests and suites, and the source around a failing line
     commands: jest
     detect: ['^Test Suites: {*} total', '● {*} › {*}', 'PASS {word}.{test|spec}.{*}']
+    opens: ['PASS {word}.{js|jsx|ts|tsx|mjs|cjs}{*}', 'FAIL {word}.{js|jsx|ts|tsx|mjs|cjs}{*}']
+    closes: '^Test Suites: {*} total'
     rules:
       - drop: 'PASS {word}.{js|jsx|ts|tsx|mjs|cjs}{*}'
         before: ['{PASS|FAIL} {*}', '', '{✓|√} {*}']
@@ -13,6 +15,7 @@ filters:
         rules:
           - drop: '^ {int} |{*}'
             omits: surrounding source
+      - use: node-frames
     examples:
       - command: npm test
         captured: true
@@ -63,6 +66,8 @@ filters:
     description: Folds passing tests and files, and the source around a failing line
     commands: vitest
     detect: ['RUN v{num} {*}', 'Test Files {int} {*})']
+    opens: 'RUN v{num} {*}'
+    closes: 'Test Files {int} {*})'
     rules:
       - drop: '✓ {*} ({int} test{s|}){*}'
         as: passing file(s)
@@ -72,6 +77,7 @@ filters:
         while: ['{int}|{*}', '| {[^]}']
         rules:
           - use: underlined-excerpt
+      - use: node-frames
     examples:
       - command: vitest run --globals a.test b.test
         captured: true
@@ -121,8 +127,12 @@ filters:
     description: Folds passing tests
     commands: mocha
     detect: '{int} passing ({int}{ms|s|m})'
+    # Mocha has no banner, but a package manager echoes the script that it runs.
+    opens: ['> mocha{ |}{*}', '$ mocha{ |}{*}']
+    closes: '{int} passing ({int}{ms|s|m})'
     rules:
       - use: ticked-tests
+      - use: node-frames
     examples:
       - command: mocha m.js
         captured: true
@@ -154,6 +164,8 @@ filters:
     description: Folds passing tests
     commands: playwright test
     detect: '^Running {int} test{s|} using {int} worker{*}'
+    opens: '^Running {int} test{s|} using {int} worker{*}'
+    closes: ['{int} passed ({word})', '{int} failed']
     rules:
       - use: ticked-tests
       - drop: '^[{int}/{int}] {*} › {*}'
@@ -194,6 +206,9 @@ filters:
     description: Folds passing tests and the source above a failing line
     commands: bun test
     detect: '^bun test v{*}'
+    # A poll may have missed the banner, so a file's heading opens too.
+    opens: ['^bun test v{*}', '^{word}.test.{ts|tsx|js|jsx}:', '^{word}.spec.{ts|tsx|js|jsx}:']
+    closes: '^Ran {int} test{s|} across {int} file{*}'
     rules:
       - drop: '^{(pass)|✓} {*}'
         as: passing test(s)
@@ -235,3 +250,58 @@ filters:
           Ran 4 tests across 2 files. [37.00ms]
         keep: [drawer open, '5 |     expect(2).toBe(3);', (fail) cart > totals, 1 fail]
         gone: [cart > adds, 'test("adds"']
+      - command: bun run test
+        captured: true
+        input: |
+          $ bun run --filter "*" test
+          @shop/cart test: bun test v1.5.0 (9749a871a)
+          @shop/tax test: bun test v1.5.0 (9749a871a)
+          @shop/cart test: 
+          @shop/cart test: cart.test.ts:
+          @shop/tax test: 
+          @shop/tax test: tax.test.ts:
+          @shop/tax test: (pass) tax rounds case 1 [0.08ms]
+          @shop/tax test: (pass) tax rounds case 2
+          @shop/tax test: (pass) tax rounds case 3
+          @shop/tax test: (pass) tax rounds case 4
+          @shop/tax test: (pass) tax rounds case 5
+          @shop/tax test: (pass) tax rounds case 6
+          @shop/tax test: (pass) tax rounds case 7
+          @shop/tax test: (pass) tax rounds case 8
+          @shop/tax test: (pass) tax rounds case 9
+          @shop/tax test: (pass) tax rounds case 10
+          @shop/tax test: (pass) tax rounds case 11
+          @shop/tax test: (pass) tax rounds case 12
+          @shop/tax test: error: expect(received).toBe(expected)
+          @shop/tax test: 
+          @shop/tax test: Expected: 120
+          @shop/tax test: Received: 110
+          @shop/tax test: 
+          @shop/tax test: (fail) tax is added [0.13ms]
+          @shop/tax test: 
+          @shop/tax test:  12 pass
+          @shop/tax test:  1 fail
+          @shop/tax test:  13 expect() calls
+          @shop/tax test: Ran 13 tests across 1 file. [8.00ms]
+          @shop/tax test: Exited with code 1
+          @shop/cart test: (pass) cart rounds case 1 [0.10ms]
+          @shop/cart test: (pass) cart rounds case 2 [0.01ms]
+          @shop/cart test: (pass) cart rounds case 3
+          @shop/cart test: (pass) cart rounds case 4
+          @shop/cart test: (pass) cart rounds case 5
+          @shop/cart test: (pass) cart rounds case 6
+          @shop/cart test: (pass) cart rounds case 7
+          @shop/cart test: (pass) cart rounds case 8
+          @shop/cart test: (pass) cart rounds case 9
+          @shop/cart test: (pass) cart rounds case 10
+          @shop/cart test: (pass) cart rounds case 11
+          @shop/cart test: (pass) cart rounds case 12
+          @shop/cart test: 
+          @shop/cart test:  12 pass
+          @shop/cart test:  0 fail
+          @shop/cart test:  12 expect() calls
+          @shop/cart test: Ran 12 tests across 1 file. [25.00ms]
+          @shop/cart test: Exited with code 0
+          error: script "test" exited with code 1
+        keep: ["[… 12 passing tests]", "(fail) tax is added"]
+        gone: ["rounds case 7"]

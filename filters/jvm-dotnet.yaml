@@ -4,7 +4,20 @@ filters:
     commands: [mvn, mvnw]
     detect: ['[INFO] Scanning for projects...', '[INFO] BUILD {SUCCESS|FAILURE}', '[INFO] Tests run: {*}']
     unless: [-X, --debug]
+    opens: '[INFO] Scanning for projects...'
+    closes: ['[INFO] BUILD {SUCCESS|FAILURE}']
     rules:
+      - gather: '[WARNING] {file=word}.java:[{place=word}] {message=*}'
+        unless: '^ {*}'
+        under: '{message}'
+        to: '{file}.java:[{place}]'
+        as: warning
+        least: 4
+      - fold: '^ at {*}'
+        while: '^ at {java.base/|org.junit.|org.apache.maven.}{*}'
+        as: frame(s) in the JDK, JUnit or Maven
+        each: true
+        least: 3
       - drop:
           - '{[INFO] |}{Downloading|Downloaded} from {word} {*}'
           - 'Progress ({int}): {*}'
@@ -68,7 +81,10 @@ filters:
     commands: [gradle, gradlew]
     detect: ['^> Task :{*}', '^BUILD {SUCCESSFUL|FAILED} in {*}']
     unless: [-i, --info, -d, --debug, -m, --dry-run, --console=verbose]
+    opens: '^> Task :{*}'
+    closes: '^BUILD {SUCCESSFUL|FAILED} in {*}'
     rules:
+      - use: javac-warnings
       - drop: '^> Task {word} {UP-TO-DATE|NO-SOURCE|SKIPPED|FROM-CACHE}'
         as: task(s) with nothing to do
       - drop: '^> Task {word}'
@@ -147,6 +163,7 @@ filters:
     commands: javac
     detect: '{word}.java:{int}: error: cannot find symbol'
     rules:
+      - use: javac-warnings
       - rewrite: '^ symbol: {symbol=*}'
         then: '^ location: {location=*}'
         to: ' symbol: {symbol}; location: {location}'
@@ -165,6 +182,27 @@ filters:
           2 errors
         keep: ['A.java:1: error: cannot find symbol', 'symbol: method foo(); location: class A', 2 errors]
         gone: 'symbol:   method'
+      - command: javac Old.java
+        captured: true
+        input: |
+          Old.java:2: warning: [removal] Integer(int) in Integer has been deprecated and marked for removal
+            Object n0 = new Integer(0);
+                        ^
+          Old.java:3: warning: [removal] Integer(int) in Integer has been deprecated and marked for removal
+            Object n1 = new Integer(1);
+                        ^
+          Old.java:4: warning: [removal] Integer(int) in Integer has been deprecated and marked for removal
+            Object n2 = new Integer(2);
+                        ^
+          Old.java:5: warning: [removal] Integer(int) in Integer has been deprecated and marked for removal
+            Object n3 = new Integer(3);
+                        ^
+          Old.java:6: warning: [removal] Integer(int) in Integer has been deprecated and marked for removal
+            Object n4 = new Integer(4);
+                        ^
+          5 warnings
+        keep: ["new Integer(0)", "at Old.java:3, Old.java:4, Old.java:5, Old.java:6", "5 warnings"]
+        gone: ["new Integer(3)"]
 
   - name: sbt
     description: Folds project loading and downloads

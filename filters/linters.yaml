@@ -1,4 +1,3 @@
-# Linters that print one `path:line: message` a finding need no filter: RTK groups those whatever printed them.
 filters:
   - name: pre-commit
     description: Folds hooks that passed or had no files

@@ -5,6 +5,8 @@ filters:
     detect: ['^make[{int}]: {*}', '^make: {*}', '^gcc {*} -c {*}', '^cc {*} -c {*}', '^g++ {*} -c {*}']
     unless: [-n, --dry-run, --just-print, --recon, -t, -v, --verbose, -d, --debug, --trace, V=1, VERBOSE=1, MAKEFLAGS=1]
     rules:
+      - use: compiler-warnings
+      - use: system-candidates
       # Paths in a message are relative to the directory last entered.
       - drop: '{g|}make{*}: {Entering|Leaving} directory {*}'
         before: '{g|}make{*}: {Entering|Leaving|Nothing} {*}'
@@ -38,6 +40,7 @@ filters:
 
   - name: configure
     description: Folds the checks of an Autoconf script
+    commands: ./configure
     detect: '^checking {for|whether} {*}... {*}'
     rules:
       - drop: '^checking {*}... {(cached) |}yes'
@@ -71,6 +74,8 @@ filters:
     commands: [gcc, g++, cc, c++, clang, clang++]
     detect: '^In file included from {word}'
     rules:
+      - use: compiler-warnings
+      - use: system-candidates
       - drop: '{word}: note: each undeclared identifier is reported only once for each function it appears in'
         omits: hints
       - drop: '^ from {word}:{int}{,|:}'
@@ -94,6 +99,68 @@ filters:
                 | ^
         keep: ['e.c:3:10: error', unused variable]
         gone: reported only once
+      - command: gcc -Wall -c a.c
+        captured: true
+        input: |
+          a.c: In function 'f0':
+          a.c:3:7: warning: unused variable 'spare' [-Wunused-variable]
+              3 |   int spare;
+                |       ^~~~~
+          a.c: In function 'f1':
+          a.c:7:7: warning: unused variable 'spare' [-Wunused-variable]
+              7 |   int spare;
+                |       ^~~~~
+          a.c: In function 'f2':
+          a.c:11:7: warning: unused variable 'spare' [-Wunused-variable]
+             11 |   int spare;
+                |       ^~~~~
+          a.c: In function 'f3':
+          a.c:15:7: warning: unused variable 'spare' [-Wunused-variable]
+             15 |   int spare;
+                |       ^~~~~
+          a.c: In function 'f4':
+          a.c:19:7: warning: unused variable 'spare' [-Wunused-variable]
+             19 |   int spare;
+                |       ^~~~~
+          a.c: In function 'g':
+          a.c:22:22: error: 'y' undeclared (first use in this function)
+             22 | int g(void) { return y; }
+                |                      ^
+          a.c:22:22: note: each undeclared identifier is reported only once for each function it appears in
+          a.c:22:25: warning: control reaches end of non-void function [-Wreturn-type]
+             22 | int g(void) { return y; }
+                |                         ^
+        keep: ["a.c:3:7: warning: unused", "the same warning 4 more times in this output, at a.c:7:7, a.c:11:7, a.c:15:7, a.c:19:7", "In function 'g'", "'y' undeclared"]
+        gone: ["In function 'f2'", "   11 |"]
+      - command: g++ -c t.cpp
+        captured: true
+        input: |
+          In file included from /usr/include/c++/12/algorithm:61,
+                           from t.cpp:1:
+          /usr/include/c++/12/bits/stl_algo.h: In instantiation of 'void std::__sort(_RandomAccessIterator, _RandomAccessIterator, _Compare) [with _RandomAccessIterator = _List_iterator<int>; _Compare = __gnu_cxx::__ops::_Iter_less_iter]':
+          /usr/include/c++/12/bits/stl_algo.h:4820:18:   required from 'void std::sort(_RAIter, _RAIter) [with _RAIter = _List_iterator<int>]'
+          t.cpp:3:41:   required from here
+          /usr/include/c++/12/bits/stl_algo.h:1938:50: error: no match for 'operator-' (operand types are 'std::_List_iterator<int>' and 'std::_List_iterator<int>')
+           1938 |                                 std::__lg(__last - __first) * 2,
+                |                                           ~~~~~~~^~~~~~~~~
+          In file included from /usr/include/c++/12/bits/stl_algobase.h:67,
+                           from /usr/include/c++/12/algorithm:60:
+          /usr/include/c++/12/bits/stl_iterator.h:621:5: note: candidate: 'template<class _IteratorL, class _IteratorR> constexpr decltype ((__y.base() - __x.base())) std::operator-(const reverse_iterator<_Iterator>&, const reverse_iterator<_IteratorR>&)'
+            621 |     operator-(const reverse_iterator<_IteratorL>& __x,
+                |     ^~~~~~~~
+          /usr/include/c++/12/bits/stl_iterator.h:621:5: note:   template argument deduction/substitution failed:
+          /usr/include/c++/12/bits/stl_algo.h:1938:50: note:   'std::_List_iterator<int>' is not derived from 'const std::reverse_iterator<_Iterator>'
+           1938 |                                 std::__lg(__last - __first) * 2,
+                |                                           ~~~~~~~^~~~~~~~~
+          /usr/include/c++/12/bits/stl_iterator.h:1778:5: note: candidate: 'template<class _IteratorL, class _IteratorR> constexpr decltype ((__x.base() - __y.base())) std::operator-(const move_iterator<_IteratorL>&, const move_iterator<_IteratorR>&)'
+           1778 |     operator-(const move_iterator<_IteratorL>& __x,
+                |     ^~~~~~~~
+          /usr/include/c++/12/bits/stl_iterator.h:1778:5: note:   template argument deduction/substitution failed:
+          /usr/include/c++/12/bits/stl_algo.h:1938:50: note:   'std::_List_iterator<int>' is not derived from 'const std::move_iterator<_IteratorL>'
+           1938 |                                 std::__lg(__last - __first) * 2,
+                |                                           ~~~~~~~^~~~~~~~~
+        keep: ["t.cpp:3:41:   required from here", "error: no match for 'operator-'", "2 candidates in system headers"]
+        gone: ["is not derived from"]
 
   - name: cmake
     description: Folds compiler probes, successful checks and build steps, under Make or Ninja
@@ -104,6 +171,8 @@ filters:
       - '[{int}/{int}] {Building|Compiling} {*}'
     unless: [-v, --verbose, -n, --log-level, --debug-output, --trace, VERBOSE=1]
     rules:
+      - use: compiler-warnings
+      - use: system-candidates
       - drop:
           - '-- Detecting {word} {compiler ABI info|compile features}{ - done|}'
           - '-- Check for working {word} compiler: {word}{ - skipped| - works| -- works|}'

@@ -3,6 +3,8 @@ filters:
     description: Folds passing tests
     commands: ctest
     detect: ['^Test project {*}', 'Start {int}: {word}']
+    opens: '^Test project {*}'
+    closes: '^{int}% tests passed, {*}'
     rules:
       - drop: '{int}/{int} Test #{int}: {*} Passed {num} sec'
         as: passing test(s)
@@ -37,6 +39,8 @@ filters:
   - name: gtest
     description: Folds GoogleTest's passing tests
     detect: '[ RUN ] {word}'
+    opens: '[==========] Running {int} test{*}'
+    closes: '[==========] {int} test{*} ran.{*}'
     rules:
       - drop: '[ RUN ] {word}'
         then: '[ OK ] {word} ({int} ms)'
@@ -75,6 +79,8 @@ filters:
   - name: sanitizer
     description: Folds AddressSanitizer's legend and the shadow bytes away from the fault
     detect: '^Shadow bytes around the buggy address:'
+    opens: '^Shadow bytes around the buggy address:'
+    closes: '^=={int}==ABORTING'
     rules:
       - drop: '^  0x{hex}: {[0123456789abcdef ]}'
         omits: other shadow bytes

@@ -160,6 +160,12 @@ filters:
     description: Drops the source that `--show-source` echoes, at aggressive intensity
     commands: flake8
     rules:
+      - gather: '^{file=word}:{line=int}:{column=int}: {message=*}'
+        under: '{message}'
+        to: '{file}:{line}:{column}'
+        as: finding
+        least: 5
+        unless: '^ {*}'
       - use: echoed-source
         from: aggressive
     examples:

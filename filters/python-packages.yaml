@@ -4,6 +4,8 @@ filters:
     commands: [pip install, pip3 install, pip download, pip wheel]
     detect: ['Requirement already satisfied: {*}', 'Successfully installed {*}', 'Collecting {word} (from {*})']
     unless: [-v, --verbose, --dry-run]
+    opens: ['Collecting {word}', 'Collecting {word} (from {*})']
+    closes: ['Successfully installed {*}', 'ERROR: No matching distribution found for {*}']
     rules:
       - group: 'Requirement already satisfied: {name=word} in {word} (from -{r|c} {word} (line {int})) ({version=word})'
         under: 'Requirement already satisfied: '
@@ -151,6 +153,7 @@ filters:
 
   - name: setuptools
     description: Folds the copying and packing of a package build
+    commands: [build, python setup.py, python3 setup.py]
     detect: '^running {egg_info|bdist_wheel|build_py|build_ext|sdist}'
     unless: [-v, --verbose]
     rules:
@@ -304,23 +307,3 @@ filters:
           The HTML pages are in out.
         keep: ["index.rst:4: WARNING: undefined label: 'gone'", 'build succeeded, 1 warning']
         gone: [pickling, basic.css]
-
-  - name: python-importtime
-    description: Drops the prefix and the padding of each row of `python -X importtime`
-    detect: '^import time: self [us] | cumulative | imported package'
-    rules:
-      - rewrite: '^import time: {own=int} | {all=int} |{name=*}'
-        to: '{own}|{all}|{name}'
-        omits: 'the "import time:" of each row'
-    examples:
-      - command: python -X importtime -S -c pass
-        captured: true
-        input: |
-          import time: self [us] | cumulative | imported package
-          import time:       147 |        147 |   _io
-          import time:        21 |         21 |   marshal
-          import time:       230 |        230 |   posix
-          import time:       211 |        609 | _frozen_importlib_external
-          import time:        60 |         60 |   time
-          import time:        60 |        119 | zipimport
-        keep: ['cumulative | imported package', '147|147|   _io', '| zipimport']

@@ -8,6 +8,8 @@ filters:
       - '_ _ _ _ {[_ ]}'
       - '{word}::{*} PASSED [{_}{int}%]'
     unless: [--tb=long, --full-trace]
+    opens: '^={[=]} test session starts {[=]}'
+    closes: '^={[=]} {*} in {num}s{*} {[=]}'
     rules:
       - section: '^{[=]} test session starts {[=]}'
         until: ['', '^collect{ed|ing} {*}']
@@ -196,7 +198,10 @@ filters:
 
   - name: coverage
     description: Folds the fully covered files of a coverage.py or Istanbul table
+    commands: [coverage report, c8, nyc, jest --coverage, vitest --coverage]
     detect: ['Name Stmts Miss {*}', 'File | % Stmts | % Branch {*}']
+    opens: ['^Name Stmts Miss {*}']
+    closes: '^TOTAL {int} {*}'
     rules:
       - drop: ['^{word}.py {int} 0 100%', '^{word}.py {int} 0 {int} 0 100%', '{word}.{word} | 100 | 100 | 100 | 100 |']
         as: fully covered file(s)
@@ -226,6 +231,8 @@ filters:
     description: Folds passing tests, and Django's database set-up
     commands: unittest
     detect: ['^Ran {int} test{s|} in {num}s', '^test{word} ({word}) ... ok', '^Creating test database for alias {*}']
+    opens: ['^test{word} ({word}) ... {*}', '^Creating test database for alias {*}']
+    closes: '^Ran {int} test{s|} in {num}s'
     rules:
       - drop: '^{word} ({word}) ... ok'
         as: passing test(s)

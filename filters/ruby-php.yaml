@@ -37,6 +37,8 @@ filters:
   - name: minitest
     description: Folds passing tests
     detect: '^Run options: {*}--seed {int}'
+    opens: '^Run options: {*}--seed {int}'
+    closes: '^{int} runs, {int} assertions, {*}'
     rules:
       - drop: '^{word}#{*} = {num} s = .'
         as: passing test(s)
@@ -98,6 +100,8 @@ filters:
     description: Folds passing tests, for PHPUnit and Pest
     commands: [phpunit, pest, php artisan test]
     detect: '^PHPUnit {num} by {*}'
+    opens: '^PHPUnit {num} by {*}'
+    closes: ['^OK ({int} test{*})', '^Tests: {int}, Assertions: {*}']
     rules:
       - use: ticked-tests
       - drop: '^{[.]} {int} / {int} ({_}{int}%)'

@@ -9,7 +9,17 @@ filters:
       - '^error: could not compile {*}'
       - '--> {word}.rs:{int}:{int}'
     unless: [-v, --verbose]
+    opens: ['^ Compiling {word} v{num}{*}', '^ Checking {word} v{num}{*}', '^ Downloading crates ...']
+    closes: ['^ Finished {*} target(s) in {*}', '^error: could not compile {*}']
     rules:
+      - gather: '^warning: {message=*}'
+        then: '--> {place=word}'
+        while: ['|{*}', '{int} |{*}', '= {*}']
+        unless: ['^{help|note}: {*}', '...{*}', '::: {*}']
+        under: '{message}'
+        to: '{place}'
+        as: warning
+        least: 8
       - drop: '^ {Compiling|Checking|Documenting} {word} v{num}{*}'
         as: crate(s) being built
       - drop:
@@ -81,6 +91,8 @@ filters:
     description: Folds passing tests and targets that have none
     commands: cargo test
     detect: ['^test result: {word} {int} passed; {*}', '^running {int} test{s|}', '^test {*} ... ok']
+    opens: '^running {int} test{s|}'
+    closes: '^test result: {word} {int} passed; {*}'
     rules:
       - drop: '^test {*} ... ok'
         as: passing test(s)
@@ -132,6 +144,8 @@ filters:
     description: Folds passing tests
     commands: cargo nextest
     detect: ['Nextest run ID {*}', 'PASS [{_}{num}s] {*}']
+    opens: 'Nextest run ID {*}'
+    closes: 'Summary [{*}] {*} run: {*}'
     rules:
       - drop: 'PASS [{_}{num}s] {*}'
         as: passing test(s)

@@ -43,3 +43,56 @@ shapes:
         - drop: '^ {*}'
           then: '{[~^]}'
           omits: quoted source
+
+  # One warning of gcc's or clang's at many places. One that has notes under it stays.
+  compiler-warnings:
+    - gather: '^{file=word}:{line=int}:{column=int}: warning: {message=*}'
+      then: '{int} |{*}'
+      while: ['{int} |{*}', '|{*}', '+++ |{*}']
+      unless: '^{word} note: {*}'
+      heading: ['^{word} In {function|member function|constructor} {*}:', '^{word} At top level:']
+      under: '{message}'
+      to: '{file}:{line}:{column}'
+      as: warning
+      least: 4
+
+  # The overloads in system headers that a C++ compiler tried, each with the reason why it did not fit.
+  system-candidates:
+    - drop: '^/usr/{include|lib}/{word} note: candidate{*}'
+      while: ['{int} |{*}', '|{*}', '^{word} note:   {*}']
+      as: candidate(s) in system headers
+      least: 3
+    - drop: ['^In file included from {word}', '^ from {word}']
+      before: '^/usr/{include|lib}/{word} note: candidate{*}'
+      omits: includes that lead to candidates
+
+  javac-warnings:
+    - gather: '^{file=word}.java:{line=int}: warning: {message=*}'
+      then: ['{*}', '{[^]}']
+      unless: '^ {*}'
+      under: '{message}'
+      to: '{file}.java:{line}'
+      as: warning
+      least: 4
+
+  sass-warnings:
+    - gather: '^{DEPRECATION WARNING|Deprecation Warning}{message=*}'
+      while:
+        - ''
+        - '^{More info|Recommendation:|Suggestion|Use |color.}{*}'
+        - '^ {╷|╵|,|''}'
+        - '{[0123456789 ]}{[│|]}{*}'
+        - '{[│|]}{*}'
+        - '^    {file=word} {line=int}:{column=int} {*}'
+      under: '{message}'
+      to: '{file} {line}:{column}'
+      as: warning
+      least: 4
+
+  # In a test runner's trace, the frames of Node and of installed packages. The frame that raised always stays.
+  node-frames:
+    - fold: 'at {*}'
+      while: ['at {*}(node:{word})', 'at {async |}node:{word}', 'at {*}node_modules/{word}']
+      as: frame(s) in Node or node_modules
+      each: true
+      least: 2

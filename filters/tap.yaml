@@ -3,6 +3,8 @@ filters:
     description: Folds the passes of `node --test` and other TAP producers
     commands: [node --test, bats, tap, tape]
     detect: ['^TAP version {int}', '# Subtest: {*}', '^1..{int}']
+    opens: '^TAP version {int}'
+    closes: '^1..{int}'
     rules:
       - keep: 'ok {int} {*}# {SKIP|TODO|skip|todo}{*}'
       - drop: 'ok {int} {*}'
@@ -105,11 +107,15 @@ filters:
 
   - name: node-test
     description: Folds the passes of the `spec` reporter of `node --test`
+    commands: node --test
     detect: ['ℹ tests {int}', '✔ {*} ({num}ms)']
+    opens: ['> node --test{*}', '$ node --test{*}']
+    closes: 'ℹ duration_ms {num}'
     rules:
       - drop: '✔ {*} ({num}ms)'
         as: passing test(s) or suite(s)
         least: 10
+      - use: node-frames
     examples:
       - command: node --test --test-reporter=spec n.js
         captured: true

@@ -17,11 +17,6 @@ pub fn digits(text: &str) -> impl Iterator<Item = Range<usize>> {
     spans(text.as_bytes(), |bytes| within(bytes, b'0', b'9'))
 }
 
-/// The runs of ASCII that is neither a space nor a control character.
-pub fn graphic(text: &str) -> impl Iterator<Item = Range<usize>> {
-    spans(text.as_bytes(), |bytes| within(bytes, b'!', b'~'))
-}
-
 #[inline(always)]
 fn within(bytes: u8x16, low: u8, high: u8) -> u32 {
     let offsets = bytes - u8x16::splat(low);
@@ -68,7 +63,6 @@ mod tests {
             };
             prop_assert_eq!(Vec::from_iter(letters(&text)), expected(u8::is_ascii_alphabetic));
             prop_assert_eq!(Vec::from_iter(digits(&text)), expected(u8::is_ascii_digit));
-            prop_assert_eq!(Vec::from_iter(graphic(&text)), expected(u8::is_ascii_graphic));
         }
     }
 }

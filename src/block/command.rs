@@ -73,6 +73,8 @@ pub struct Command {
     pub invocations: Vec<Invocation>,
     /// These are only the steps that printed one part of the output.
     pub is_part: bool,
+    /// It has a loop or defines a function, so its steps need not print in order, or be the programs that they seem.
+    pub is_script: bool,
 }
 
 /// One program and its arguments, with shells, environment prefixes and runners (`uv run`, `npx`, `python -m`) seen
@@ -92,24 +94,19 @@ pub struct Invocation {
 
 impl Command {
     pub fn parse(line: &str) -> Self {
-        Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING), is_part: false }
+        let is_script = line.split([' ', '\n', ';', ')']).any(|word| word == "done") || defines_a_function(line);
+        Self { line: line.to_owned(), invocations: invocations(line, MAX_NESTING), is_part: false, is_script }
     }
+}
 
-    /// Whether the agent asked for particular lines, as in `pytest -v | grep PASSED`. None of those is noise.
-    pub fn picks_lines(&self) -> bool {
-        let picks = |step: &Invocation| step.is_search() && !step.has_flag("-v") && !step.has_flag("--invert-match");
-        self.invocations.iter().flat_map(Invocation::pipeline).any(picks)
-    }
-
-    pub fn asks_for_all_frames(&self) -> bool {
-        let flags = ["--full-trace", "--fulltrace", "--full-stacktrace", "--backtrace", "--trace"];
-        self.invocations.iter().any(|step| step.has_argument(&flags))
-    }
-
-    /// Whether all that it prints is the names in directories.
-    pub fn only_lists_names(&self) -> bool {
-        !self.invocations.is_empty() && self.invocations.iter().all(|step| step.program == "ls")
-    }
+/// `show() {`, but not `rg 'func main() {'`.
+fn defines_a_function(line: &str) -> bool {
+    line.split(['\n', ';', '&']).any(|step| {
+        let name = step.trim_start().trim_start_matches("function ").split_once("()");
+        name.is_some_and(|(name, body)| {
+            !name.trim_end().contains([' ', '.', '(']) && body.trim_start().starts_with('{')
+        })
+    })
 }
 
 impl Invocation {

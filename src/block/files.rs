@@ -1,10 +1,11 @@
-//! What a file holds, from its name.
+//! What a file holds, from its extension. The other letters of its path decide nothing.
 
 use super::purpose::Purpose;
 use crate::text::file_name;
 
+const LOG_EXTENSIONS: &[&str] = &["log", "jsonl", "ndjson"];
 const DATA_EXTENSIONS: &[&str] =
-    &["log", "out", "err", "jsonl", "ndjson", "json", "geojson", "har", "ipynb", "csv", "tsv", "lock", "sum", "trace"];
+    &["out", "err", "json", "geojson", "har", "ipynb", "csv", "tsv", "lock", "sum", "trace"];
 const COMPRESSED_EXTENSIONS: &[&str] = &["gz", "xz", "bz2", "zst", "lz4", "br"];
 const SOURCE_EXTENSIONS: &[&str] = &[
     "md", "mdx", "rst", "py", "rs", "go", "ts", "tsx", "c", "h", "cpp", "java", "rb", "sh", "sql", "toml", "yaml",
@@ -14,21 +15,6 @@ const SOURCE_EXTENSIONS: &[&str] = &[
 const RAW_HOSTS: &[&str] =
     &["raw.", "githubusercontent.", "s3.", "s3-", "storage.googleapis.", ".blob.core.", "unpkg.", "jsdelivr."];
 const RAW_ROUTES: &[&str] = &["/raw/", "/plain/", "?raw", "&raw", "format=TEXT", "alt=media"];
-/// Parts of the names of JSON files that people edit.
-const SETTINGS_NAMES: &[&str] = &[
-    "config",
-    "settings",
-    "package.json",
-    "composer.json",
-    "manifest",
-    "schema",
-    "rc.json",
-    "locale",
-    "i18n",
-    "theme",
-    "openapi",
-    "swagger",
-];
 
 /// The purpose of printing the whole file.
 pub fn purpose(path: &str) -> Purpose {
@@ -42,17 +28,10 @@ pub fn purpose(path: &str) -> Purpose {
         .last();
 
     match extension {
-        _ if name.contains("-lock.") => Purpose::Dump,
-        Some(extension) if DATA_EXTENSIONS.contains(&extension) && !is_settings(&path) => Purpose::Dump,
-        None | Some("txt" | "output" | "xml") => Purpose::DumpText,
-        Some(_) => Purpose::Read,
+        Some(extension) if LOG_EXTENSIONS.contains(&extension) => Purpose::LogFile,
+        Some(extension) if DATA_EXTENSIONS.contains(&extension) || name == "pnpm-lock.yaml" => Purpose::DataFile,
+        _ => Purpose::Read,
     }
-}
-
-pub fn is_settings(path: &str) -> bool {
-    path.ends_with(".json") && SETTINGS_NAMES.iter().any(|part| path.contains(part))
-        || path.ends_with(".yaml")
-        || path.ends_with(".yml")
 }
 
 /// The purpose of fetching `word`, if it is the address of a file as it is stored. A page that a server renders is not one.
@@ -64,7 +43,7 @@ pub fn purpose_of_url(word: &str) -> Option<Purpose> {
         || RAW_HOSTS.iter().any(|part| host.contains(part))
         || RAW_ROUTES.iter().any(|part| rest.contains(part))
         || path.ends_with("/raw");
-    let is_source =
-        !path.contains("blob/") && extension.is_some_and(|extension| SOURCE_EXTENSIONS.contains(&extension));
+    let is_stored = |extension| SOURCE_EXTENSIONS.contains(&extension);
+    let is_source = !path.contains("blob/") && extension.is_some_and(is_stored);
     (is_raw || is_source).then(|| purpose(path))
 }

@@ -42,63 +42,57 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(super) fn of(origin: &Origin, body: &str) -> Self {
-        if origin.role != Role::Tool {
-            return Self::Prose;
-        }
-        let purpose = Purpose::of(origin);
+    /// Where the call does not say, the text's looks do. They only choose which protections it gets:
+    /// [`Evidence`](super::Evidence) says what may be done to it.
+    pub(super) fn of(origin: &Origin, purpose: Purpose, body: &str) -> Self {
         match purpose {
+            _ if origin.role != Role::Tool => Self::Prose,
             Purpose::Verbatim => Self::Verbatim,
-            // `pytest --junitxml=r.xml >/dev/null; cat r.xml`, where the earlier steps printed nothing.
-            Purpose::Read if Purpose::runs_then_dumps(origin) && Sample::of(body).is_report() => Self::Log,
             Purpose::Read if origin.command.is_some() || tool::takes_a_file(&origin.arguments) => Self::Source,
             // `read_query`, `read_graph`: it is given no file, and answers with data.
             Purpose::Read => Some(Sample::of(body)).filter(Sample::is_data).map_or(Self::Source, |_| Self::Json),
+            Purpose::DataFile | Purpose::LogFile if body.len() < LARGE_DATA => Self::Source,
             _ => Self::by_text(purpose, &Sample::of(&without_overstrike(body))),
         }
     }
 
     fn by_text(purpose: Purpose, text: &Sample<'_>) -> Self {
         let is_patch =
-            text.has_git_patch() || (purpose.may_print_patch() || text.starts_as_patch()) && text.has_hunks();
+            text.has_git_patch() || (purpose >= Purpose::Patch || text.starts_as_patch()) && text.has_hunks();
         match purpose {
-            Purpose::Dump | Purpose::DumpText if text.len() < LARGE_DATA => Self::Source,
-            Purpose::DumpText | Purpose::Run if text.is_report() => Self::Log,
-            Purpose::DumpText if !text.is_log() => Self::Source,
-            Purpose::Dump if text.json() == Some(Self::Json) && text.len() < LARGE_JSON => Self::Source,
             // Hits beside a patch: only a kind that is never cut keeps both exact.
-            Purpose::Search | Purpose::Script if is_patch => Self::Source,
+            Purpose::Search if is_patch => Self::Source,
             Purpose::Search => text.json().filter(|_| text.len() >= LARGE_JSON).unwrap_or(Self::Search),
             _ if is_patch => Self::Diff,
-            // It may be a fixture, printed back.
-            Purpose::Script if text.len() < LARGE_DATA => Self::Source,
-            Purpose::Unknown | Purpose::Script | Purpose::Download if text.is_json_settings() => Self::Source,
-            _ => text.json().unwrap_or_else(|| Self::by_lines(purpose, text)),
+            _ if purpose != Purpose::Api && text.is_json_settings() => Self::Source,
+            _ => match text.json() {
+                Some(Self::Json) if purpose.prints_a_file() && text.len() < LARGE_JSON => Self::Source,
+                json => json.unwrap_or_else(|| Self::by_lines(purpose, text)),
+            },
         }
     }
 
     fn by_lines(purpose: Purpose, text: &Sample<'_>) -> Self {
+        let is_open = matches!(purpose, Purpose::Fetch | Purpose::Service | Purpose::NoCall);
         match purpose {
-            Purpose::Fetch | Purpose::Unknown | Purpose::Run if text.is_snapshot() => Self::Snapshot,
+            Purpose::Log | Purpose::LogFile | Purpose::Listing | Purpose::Tree | Purpose::Columns => Self::Log,
             Purpose::Fetch | Purpose::Download if text.is_html() => Self::Html,
-            // What is not a page, an API's answer or a large set of data is a file, as it was served.
-            Purpose::Download if text.is_mostly_json() || text.is_cut_json() => Self::Json,
-            Purpose::Download if text.len() < LARGE_DATA || !text.is_table(false) && !text.is_log() => Self::Source,
             Purpose::Help if text.is_help() || text.is_prose() => Self::Prose,
+            _ if text.is_mostly_json() || text.is_python_rows() => Self::Json,
+            // What is not a page, an API's answer or a large set of data is a file, as it was served.
+            Purpose::Download if text.len() < LARGE_DATA => Self::Source,
             _ if text.is_table(purpose == Purpose::Query) => Self::Table,
-            Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_mostly_json() => Self::Json,
-            Purpose::Run | Purpose::Query | Purpose::Fetch | Purpose::Unknown if text.is_cut_json() => Self::Json,
-            Purpose::Run | Purpose::Query | Purpose::Unknown | Purpose::Script if text.is_python_rows() => Self::Json,
-            Purpose::Dump if text.len() >= LARGE_JSON && text.is_cut_json() => Self::Json,
-            Purpose::Dump | Purpose::DumpText => Self::Log,
-            Purpose::Script => Self::Source,
+            Purpose::Download => Self::Source,
+            Purpose::DataFile => Self::Log,
+            _ if text.is_snapshot() => Self::Snapshot,
             // What is left of a patch after `grep` or `tail`.
             Purpose::Patch if text.has_signs() => Self::Source,
             _ if text.is_numbered() || text.is_code(50) => Self::Source,
-            Purpose::Unknown | Purpose::Fetch if text.is_hits() => Self::Search,
-            Purpose::Unknown if text.is_html() || text.is_markdown() => Self::Source,
-            Purpose::Unknown | Purpose::Fetch if text.is_code(25) || text.is_settings() => Self::Source,
-            Purpose::Unknown | Purpose::Fetch if text.is_prose() || text.is_markdown() => Self::Prose,
+            _ if !is_open => Self::Log,
+            _ if text.is_hits() => Self::Search,
+            _ if purpose != Purpose::Fetch && (text.is_html() || text.is_markdown()) => Self::Source,
+            _ if text.is_code(25) || text.is_settings() => Self::Source,
+            _ if text.is_prose() || text.is_markdown() => Self::Prose,
             _ => Self::Log,
         }
     }

@@ -1,6 +1,7 @@
 //! A block: one text of a request, with where it came from and what kind of text it is.
 
 mod command;
+mod evidence;
 mod files;
 mod kind;
 mod label;
@@ -25,21 +26,27 @@ use std::sync::Arc;
 use bytestring::ByteString;
 
 pub use command::{Command, Invocation};
+pub use evidence::Evidence;
 pub use kind::Kind;
 pub use label::{Label, short_path, split_cd};
 pub use origin::{Origin, Outcome, Role, SHELL};
+pub(crate) use purpose::Purpose;
 pub(crate) use tool::RETRIEVAL_NAMES;
 pub use wrapper::Wrapper;
 pub(crate) use written::WrittenCall;
 
+use self::shape::Sample;
 use crate::text::shared;
 
-/// One text, peeled and classified. Engines read it; what they write is a [`Rewrite`](crate::engines::Rewrite).
+/// One text, peeled and classified. Engines read it; what they change is its [`Document`](crate::document::Document).
 #[derive(Debug, Clone)]
 pub struct Block {
     pub origin: Arc<Origin>,
     pub outcome: Outcome,
     pub kind: Kind,
+    pub evidence: Evidence,
+    /// What its call was made for, which says more than its kind does of a program's output.
+    pub(crate) purpose: Purpose,
     pub wrapper: Wrapper,
     /// The text inside the client's wrapper, as it came.
     pub body: ByteString,
@@ -57,8 +64,46 @@ impl Block {
         let body = part_of(raw, body);
         let exit_code = outcome.exit_code.or(wrapper.outcome.exit_code);
         let outcome = Outcome { exit_code, failed: outcome.failed || wrapper.outcome.failed };
-        let kind = Kind::of(&origin, &body);
-        Self { origin, outcome, kind, wrapper, body }
+        Self::classified(origin, outcome, wrapper, body)
+    }
+
+    fn classified(origin: Arc<Origin>, outcome: Outcome, wrapper: Wrapper, body: ByteString) -> Self {
+        let call = origin.producer();
+        let purpose = if origin.role == Role::Tool { Purpose::of(call) } else { Purpose::NoCall };
+        let kind = Kind::of(call, purpose, &body);
+        let evidence = Evidence::of(call, purpose, kind);
+        Self { origin, outcome, kind, evidence, purpose, wrapper, body }
+    }
+
+    /// Whether its middle may be left out once it is very long. Looks may forbid that: what may be code or a document
+    /// stays whole at any length.
+    pub(crate) fn may_be_truncated(&self) -> bool {
+        match self.kind {
+            Kind::Source | Kind::Diff | Kind::Snapshot | Kind::Verbatim => false,
+            Kind::Prose | Kind::Html => self.evidence != Evidence::None,
+            Kind::Log => {
+                self.evidence == Evidence::Call
+                    || self.purpose == Purpose::DataFile
+                    || !Sample::of(&self.body).may_be_a_document()
+            }
+            Kind::Search | Kind::Json | Kind::Table => true,
+        }
+    }
+
+    /// Whether the call, or any step of its command, has this purpose.
+    pub(crate) fn has_step(&self, purpose: Purpose) -> bool {
+        self.purpose == purpose
+            || self.origin.producer().invocations().any(|step| Purpose::of_pipeline(step) == purpose)
+    }
+
+    /// Whether it is a log: by its call, or with no call by its form.
+    pub(crate) fn is_log(&self) -> bool {
+        self.kind == Kind::Log
+            && match self.evidence {
+                Evidence::Call => matches!(self.purpose, Purpose::Log | Purpose::LogFile),
+                Evidence::Form => Sample::of(&self.body).is_log(),
+                Evidence::None | Evidence::Records => false,
+            }
     }
 
     /// What is stored when something is cut from the body.

@@ -1,7 +1,7 @@
 //! Where a block came from: who spoke, or which call it answers.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,13 +56,16 @@ pub struct Origin {
     pub command: Option<Command>,
     /// The file that the call read or wrote.
     pub path: Option<String>,
-    pub(super) label: OnceLock<Label>,
+    /// For a poll of a running command, the call that started that.
+    polled: Option<Arc<Origin>>,
+    label: OnceLock<Label>,
 }
 
 impl Origin {
     /// A text that answers no known call.
     pub fn speaker(role: Role) -> Self {
-        Self { role, tool: String::new(), arguments: String::new(), command: None, path: None, label: OnceLock::new() }
+        let (tool, arguments, command, path, polled, label) = Default::default();
+        Self { role, tool, arguments, command, path, polled, label }
     }
 
     /// A result of calling `tool` with `arguments`.
@@ -86,6 +89,45 @@ impl Origin {
         };
         let command = line.filter(|line| !line.is_empty()).map(|line| Command::parse(&line));
         Self { tool: tool.to_owned(), arguments: arguments.to_owned(), command, path, ..Self::speaker(Role::Tool) }
+    }
+
+    /// The same call, for the output of only some of its steps.
+    pub(super) fn with_command(&self, command: Command) -> Self {
+        Self { command: Some(command), ..self.clone() }
+    }
+
+    /// If the call only waits for more output of a running command: the words with which a result names that command's
+    /// session.
+    pub(crate) fn polled_session(&self) -> Option<String> {
+        let (key, words) = match self.tool.as_str() {
+            "write_stdin" => ("session_id", "Process running with session ID "),
+            "BashOutput" => ("bash_id", "Command running in background with ID: "),
+            _ => return None,
+        };
+        let arguments = Document::parse(&self.arguments).ok()?;
+        // What is typed may start anything, and a `filter` picks lines.
+        let is_empty = |key: &str| arguments.root().get(key).and_then(Value::as_str).is_none_or(|text| text.is_empty());
+        let id = arguments.root().get(key).filter(|_| is_empty("chars") && is_empty("filter"))?;
+        Some([words, id.raw().trim_matches('"')].concat())
+    }
+
+    /// This poll, knowing `earlier`, whose result named its session.
+    pub(crate) fn polling(&self, earlier: &Arc<Self>) -> Self {
+        let start = earlier.polled.as_ref().unwrap_or(earlier);
+        // What was typed into a session is not known to have started the program that now prints.
+        let is_start = start.command.is_some() && start.tool != "write_stdin";
+        Self { polled: is_start.then(|| start.clone()), ..self.clone() }
+    }
+
+    /// The call whose program printed the result: this one, or the one that it polls.
+    pub(crate) fn producer(&self) -> &Self {
+        self.polled.as_deref().unwrap_or(self)
+    }
+
+    /// Whether the text came by itself, as in `wring compress`, or with a tool's name alone.
+    pub(super) fn has_no_call(&self) -> bool {
+        self.command.is_none()
+            && (self.arguments.is_empty() || self.tool == SHELL && self.arguments == r#"{"command":""}"#)
     }
 
     /// The command that it ran, or else the file that it worked on, or else its arguments.

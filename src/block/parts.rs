@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::purpose::Purpose;
-use super::{Block, Command, Invocation, Kind, Origin, Wrapper};
+use super::{Block, Command, Invocation, Kind, Wrapper};
 use crate::text::lines;
 
 /// A command of more steps than this is left whole, which bounds the work.
@@ -18,7 +18,6 @@ struct Boundary {
 }
 
 /// Some steps, and where their output is.
-#[derive(Clone)]
 struct Part {
     bytes: Range<usize>,
     steps: Range<usize>,
@@ -26,35 +25,31 @@ struct Part {
 
 impl Block {
     /// Whether [`parts`](Self::parts) may find any, from the command alone.
-    pub fn is_compound(&self) -> bool {
+    pub(crate) fn is_compound(&self) -> bool {
         // A loop prints out of the order that it is written in, and so may a script that makes several calls.
-        let is_in_order = |command: &Command| {
-            self.origin.tool != "exec" && !command.line.split([' ', '\n', ';', ')']).any(|word| word == "done")
-        };
-        let command =
-            self.origin.command.as_ref().filter(|command| (2..=MOST_STEPS).contains(&command.invocations.len()));
-        self.kind != Kind::Verbatim && !self.was_escaped() && command.is_some_and(is_in_order)
+        let has_steps = |command: &Command| (2..=MOST_STEPS).contains(&command.invocations.len()) && !command.is_script;
+        let is_shell = self.origin.tool != "exec" && self.origin.tool != "write_stdin";
+        self.kind != Kind::Verbatim
+            && !self.was_escaped()
+            && is_shell
+            && self.origin.command.as_ref().is_some_and(has_steps)
     }
 
-    /// Each part as a block of its own, with its place in `text`. That is the body, as earlier stages left it.
-    pub fn parts(&self, text: &str) -> Option<Vec<(Range<usize>, Self)>> {
+    /// Each part as a block of its own, with its place in the body.
+    pub(crate) fn parts(&self) -> Option<Vec<(Range<usize>, Self)>> {
         let command = self.origin.command.as_ref().filter(|_| self.is_compound())?;
-        let own = self.split(command, &self.body);
-        let shown = if text == &*self.body { own.clone() } else { self.split(command, text) };
-        if own.len() < 2 || !own.iter().map(|part| &part.steps).eq(shown.iter().map(|part| &part.steps)) {
-            return None;
-        }
+        let parts = Some(self.split(command, &self.body)).filter(|parts| parts.len() > 1)?;
         let block = |Part { bytes, steps }| {
             let invocations = command.invocations[steps].to_vec();
-            let command = Command { line: command.line.clone(), invocations, is_part: true };
-            let origin = Arc::new(Origin { command: Some(command), ..Origin::clone(&self.origin) });
-            let body = self.share(&self.body[bytes]);
+            let command = Command { line: command.line.clone(), invocations, is_part: true, is_script: false };
+            let origin = Arc::new(self.origin.with_command(command));
+            let block =
+                Self::classified(origin, self.outcome, Wrapper::default(), self.share(&self.body[bytes.clone()]));
             // What no step is known to have printed stays as it is.
-            let kind = if origin.invocations().next().is_none() { Kind::Source } else { Kind::of(&origin, &body) };
-            Self { origin, outcome: self.outcome, kind, wrapper: Wrapper::default(), body }
+            let kind = if block.origin.invocations().next().is_none() { Kind::Source } else { block.kind };
+            (bytes, Self { kind, ..block })
         };
-        let filled = own.into_iter().zip(shown).filter(|(_, shown)| !shown.bytes.is_empty());
-        Some(filled.map(|(own, shown)| (shown.bytes, block(own))).collect())
+        Some(parts.into_iter().filter(|part| !part.bytes.is_empty()).map(block).collect())
     }
 
     fn split(&self, command: &Command, text: &str) -> Vec<Part> {
@@ -138,7 +133,7 @@ fn banner(steps: &[Invocation], text: &str) -> Option<Boundary> {
     } else if runs_pytest(last) && text.trim_end().lines().next_back().is_some_and(closes_pytest) {
         only(&opens_pytest).map(|line| before_last(line.start))
     } else if last.program == "git" && last.operands().next() == Some("diff") {
-        let only_runs = steps[..steps.len() - 1].iter().all(|step| Purpose::of_pipeline(step) == Purpose::Run);
+        let only_runs = steps[..steps.len() - 1].iter().all(|step| Purpose::of_pipeline(step) <= Purpose::Program);
         let (_, line) = placed_lines(text).find(|(line, _)| only_runs && line.starts_with("diff --git "))?;
         Some(before_last(line.start))
     } else {

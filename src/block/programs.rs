@@ -1,7 +1,6 @@
 //! What is known of single programs: which print files, which search them, and which only carry a command.
 
-use super::purpose::Purpose;
-use super::{Invocation, files};
+use super::Invocation;
 
 pub const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "type", "Get-Content"];
 pub const EXCERPTERS: &[&str] =
@@ -21,50 +20,24 @@ const DECOMPRESSORS: &[&str] = &[
 /// Programs that give back a file when they are told to decode.
 const CODECS: &[&str] = &["gzip", "pigz", "xz", "lzma", "bzip2", "zstd", "lz4", "brotli"];
 const CIPHERS: &[&str] = &["base64", "base32", "gpg", "age", "openssl", "uudecode"];
-/// Programs whose arguments may hold a command to run somewhere else.
-const LAUNCHERS: &[&str] = &[
-    "docker",
-    "docker-compose",
-    "podman",
-    "nerdctl",
-    "kubectl",
-    "oc",
-    "lxc",
-    "incus",
-    "vagrant",
-    "multipass",
-    "wsl",
-    "adb",
-    "gcloud",
-    "fly",
-    "nsenter",
-    "chroot",
-    "su",
-    "eval",
-    "command",
+/// Programs that print a few words of their own, and no part of any file.
+pub const BRIEF: &[&str] =
+    &["pwd", "wc", "which", "date", "whoami", "uname", "hostname", "nproc", "basename", "dirname"];
+pub const LISTERS: &[&str] = &["ls", "find", "fd", "fdfind", "tree", "du"];
+pub const HTTP_CLIENTS: &[&str] =
+    &["curl", "wget", "http", "https", "xh", "Invoke-WebRequest", "Invoke-RestMethod", "iwr", "irm"];
+pub const SQL_CLIENTS: &[&str] = &["psql", "mysql", "mariadb", "sqlite3", "duckdb", "clickhouse", "sqlcmd", "bq"];
+const CONTAINERS: &[&str] = &["docker", "docker-compose", "podman", "nerdctl", "kubectl", "oc"];
+/// Programs that exist to start a project's own scripts.
+#[rustfmt::skip]
+const TASK_RUNNERS: &[&str] = &[
+    "make", "gmake", "just", "task", "mise", "turbo", "nx", "lerna", "tox", "nox", "rake", "concurrently", "pre-commit",
+    "prek", "strace", "valgrind", "gdb",
 ];
-/// What code that reads a file holds.
-pub const READS: &[&str] = &[
-    "open(",
-    "read_text",
-    "read_bytes",
-    "readFile",
-    "readTextFile",
-    "File.read",
-    "IO.read",
-    "file_get_contents",
-    "readfile(",
-    "Bun.file",
-    "getsource",
-    "linecache",
-    "fileinput",
-    "perl ",
-];
-/// What code that takes a file for data holds.
-pub const PARSES: &[&str] = &["json.", "JSON.", "json_", "csv.", "CSV.", "pandas", "yaml."];
-/// Words in the name of a project's script or target that prints files.
-const SHOWS: &[&str] = &["show", "print", "view", "cat", "read", "render"];
-pub const INTERPRETERS: &[&str] = &["python", "node", "ruby", "perl", "php", "deno", "bun"];
+/// What a JavaScript package manager does itself. Any other word names a script.
+#[rustfmt::skip]
+const PACKAGE_COMMANDS: &[&str] =
+    &["install", "i", "ci", "add", "remove", "uninstall", "update", "upgrade", "audit", "outdated", "pack", "publish"];
 
 /// A formatter that picks nothing out of its input.
 pub fn reprints(step: &Invocation) -> bool {
@@ -98,7 +71,7 @@ pub fn prints_a_remote_file(step: &Invocation) -> bool {
     let has = |words: &[&str]| step.has_argument(words);
     let is_file_route =
         |route: &str| ["/contents/", "/readme", "/raw", "gists/"].iter().any(|part| route.contains(part));
-    has(&["/dev/stdout"])
+    has(&["/dev/stdout", "cat"])
         || has(&["-"]) && has(&["cp", "get", "copy", "download", "get-object"])
         || has(&["-cat", "-text"]) && ["hdfs", "hadoop"].contains(&step.program.as_str())
         || has(&["blob", "file"]) && has(&["download"])
@@ -119,39 +92,70 @@ pub fn saves_to_a_file(step: &Invocation) -> bool {
     !to_stdout && (step.program == "wget" || step.arguments.iter().any(is_output))
 }
 
-/// The words of a launcher's arguments that may name a program. What follows a pipe only trims another's output.
-pub fn launched(step: &Invocation) -> impl Iterator<Item = &str> {
-    let operands = LAUNCHERS.contains(&step.program.as_str()).then(|| step.operands()).into_iter().flatten();
-    operands.flat_map(|operand| operand.split_whitespace().take_while(|word| *word != "|"))
+/// Whether it starts programs that the command does not name, so that its output may be anyone's.
+pub fn runs_other_programs(step: &Invocation) -> bool {
+    let first = step.operands().next().unwrap_or_default();
+    match step.program.as_str() {
+        "bun" if first == "test" && !step.has_flag("--filter") => false,
+        "npm" | "pnpm" | "yarn" | "bun" => !first.is_empty() && !PACKAGE_COMMANDS.contains(&first),
+        program if CONTAINERS.contains(&program) => {
+            step.has_argument(&["run", "up", "exec", "attach", "build", "buildx"])
+        }
+        program => {
+            TASK_RUNNERS.contains(&program)
+                || step.has_argument(&["run", "bootRun", "exec:java"]) && program != "vitest"
+        }
+    }
 }
 
-/// `./show-config.sh`, `python tools/print_env.py`, `make view-docs`.
-pub fn is_named_for_showing(step: &Invocation) -> bool {
-    let runs_scripts = ["make", "just", "task", "sh", "bash"].contains(&step.program.as_str())
-        || step.operands().next() == Some("run")
-        || INTERPRETERS.iter().any(|name| step.program.starts_with(name));
-    let script = step.operands().find(|operand| *operand != "run").filter(|_| runs_scripts);
-    let name = script.map_or(step.program.as_str(), crate::text::file_name);
-    name.split(['-', '_', '.', ':']).any(|word| SHOWS.contains(&word))
+pub fn prints_a_log(step: &Invocation) -> bool {
+    match step.program.as_str() {
+        "journalctl" | "dmesg" | "stern" => true,
+        "adb" => step.has_argument(&["logcat"]),
+        "aws" => step.has_argument(&["logs"]) && step.has_argument(&["tail"]),
+        "heroku" | "fly" | "flyctl" | "vercel" | "pm2" => step.has_argument(&["logs"]),
+        program => CONTAINERS.contains(&program) && step.has_argument(&["logs"]),
+    }
 }
 
-/// `awk` or `cut` making new rows of the fields of a whole data file.
-pub fn picks_fields(step: &Invocation) -> bool {
-    let uses_fields = |script: &str| {
-        let is_field = |after: &str| after.starts_with(|next: char| ('1'..='9').contains(&next));
-        script.split('$').skip(1).any(is_field) && !script.replace("NR>1{", "").contains("NR")
-    };
-    let picks = match step.program.as_str() {
-        "awk" | "gawk" => step.operands().any(uses_fields),
-        "cut" => step.arguments.iter().any(|flag| flag.starts_with("-f")),
+/// Whether it prints one table, which it pads so that its columns line up.
+pub fn pads_a_table(step: &Invocation) -> bool {
+    let has_own_format = ["--format", "--output", "-o"].iter().any(|flag| step.has_flag(flag));
+    !has_own_format
+        && match step.program.as_str() {
+            "pip" | "pip3" | "helm" => step.operands().next() == Some("list"),
+            "kubectl" | "oc" => step.has_argument(&["get", "top"]),
+            program => CONTAINERS.contains(&program) && step.has_argument(&["ps", "images", "ls"]),
+        }
+}
+
+/// Whether it draws a tree of files or of packages.
+pub fn draws_a_tree(step: &Invocation) -> bool {
+    match step.program.as_str() {
+        "tree" | "pipdeptree" => true,
+        "npm" | "pnpm" | "yarn" => matches!(step.operands().next(), Some("ls" | "list")),
+        "cargo" | "uv" => step.has_argument(&["tree"]),
         _ => false,
-    };
-    picks && step.operands().last().is_some_and(|path| files::purpose(path) == Purpose::Dump)
+    }
 }
 
-pub fn starts_a_read(argument: &str) -> bool {
-    let command = argument.trim_start_matches("$(");
-    ["cat", "sed", "Get-Content"].contains(&command) || command.starts_with("cat ") || command.starts_with("sed -n")
+/// Whether it is an API's client, or is asked for JSON.
+pub fn asks_for_json(step: &Invocation) -> bool {
+    let is_format =
+        |flag: &str| ["-o", "-f", "-F"].contains(&flag) || flag.ends_with("format") || flag.ends_with("-output");
+    let says_json = |word: &String| match word.split_once('=') {
+        Some((flag, value)) => flag == "--json" || is_format(flag) && value == "json",
+        None => ["--json", "-json", "-ojson"].contains(&word.as_str()),
+    };
+    step.arguments.iter().any(says_json)
+        || step.arguments.windows(2).any(|pair| is_format(&pair[0]) && pair[1] == "json")
+        || match step.program.as_str() {
+            "gh" | "glab" => step.operands().next() == Some("api"),
+            "aws" => !step.has_argument(&["s3"]),
+            "az" => true,
+            "cargo" => step.has_argument(&["metadata"]),
+            program => CONTAINERS.contains(&program) && step.has_argument(&["inspect"]),
+        }
 }
 
 /// A search that prints file names or counts, and no line of any file.

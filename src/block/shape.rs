@@ -97,10 +97,6 @@ impl<'a> Sample<'a> {
         crate::rows::embedded(self.text).is_some()
     }
 
-    pub fn is_cut_json(&self) -> bool {
-        !crate::rows::remnants(self.text).is_empty()
-    }
-
     pub fn is_python_rows(&self) -> bool {
         crate::rows::python_as_json(self.text).is_some()
     }
@@ -115,12 +111,6 @@ impl<'a> Sample<'a> {
         !self.is_json_settings() && Document::parse(self.text).is_ok_and(|it| has_rows(&it)) || self.is_python_rows()
     }
 
-    /// A test or coverage report in XML.
-    pub fn is_report(&self) -> bool {
-        let roots = ["<testsuite", "<coverage ", "<report name="];
-        self.text.starts_with('<') && roots.iter().any(|root| self.opening().contains(root))
-    }
-
     /// A page as Playwright's or Chrome DevTools' server shows it to an agent.
     pub fn is_snapshot(&self) -> bool {
         self.share(20, |line| {
@@ -132,6 +122,16 @@ impl<'a> Sample<'a> {
 
     pub fn is_json_settings(&self) -> bool {
         crate::rows::is_settings(self.text)
+    }
+
+    /// Whether it may be code, settings, markup or prose, which somebody may want to edit or read whole.
+    pub fn may_be_a_document(&self) -> bool {
+        !self.is_log()
+            && (self.is_code(20)
+                || self.is_settings()
+                || self.is_markdown()
+                || self.is_prose()
+                || self.text.starts_with('<'))
     }
 
     pub fn is_html(&self) -> bool {

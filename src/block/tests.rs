@@ -112,15 +112,6 @@ fn codex_loses_its_echo_of_a_command_that_the_model_wrote() {
 }
 
 #[test]
-fn json_that_codex_cut_in_the_middle_is_still_json() {
-    let rows = (0..60).map(|n| format!(r#"{{"id": {n}, "owner": "team {n}"}}"#)).collect::<Vec<_>>().join(", ");
-    let header =
-        "Script completed\nOutput:\nWarning: truncated output (original token count: 9000)\nTotal output lines: 1\n\n";
-    let raw = format!("{header}[{rows}, {{\"id\": 6…4000 tokens truncated…m 9\"}}, {rows}]");
-    assert_eq!(result("exec_command", r#"{"cmd": "gh api teams"}"#, &raw).kind, Kind::Json);
-}
-
-#[test]
 fn mini_swe_agents_json_is_unescaped() {
     let call = |command: &str, raw: &str| result("bash", &json!({ "command": command }).to_string(), raw);
     let short =
@@ -207,11 +198,6 @@ fn whatever_prints_a_file_gives_source() {
         "git show HEAD~2:notes.txt",
         "find . -name '*.md' | xargs cat",
         "for f in conf/*.ini; do echo \"== $f\"; cat $f; done; ls",
-        "python3 -c \"print(open('notes.md').read())\"",
-        "docker run --rm app cat /etc/app.conf",
-        "echo \"$(cat notes.md)\"",
-        "cat tsconfig.json",
-        "jq . package.json",
     ] {
         assert_eq!(kind(command, &log(500)), Kind::Source, "{command}");
     }
@@ -274,13 +260,13 @@ fn only_a_large_dump_is_data() {
     let csv: String =
         ["id,name\n".to_owned()].into_iter().chain((0..900).map(|id| format!("{id},\"a, b\"\n"))).collect();
     assert_eq!(kind("cat app.log.1", &log(500)), Kind::Log);
-    assert_eq!(kind("cat /var/log/syslog", &log(500)), Kind::Log);
+    assert_eq!(kind("cat catalog", &log(500)), Kind::Source);
     assert_eq!(kind("cat app.jsonl", &"{\"level\":\"info\",\"msg\":\"up\"}\n".repeat(500)), Kind::Log);
     assert_eq!(kind("cat rows.json", &json!(rows).to_string()), Kind::Json);
     assert_eq!(kind("cat rows.csv", &csv), Kind::Table);
     assert_eq!(kind("cat app.log", &log(5)), Kind::Source);
     assert_eq!(kind("cat rows.json", &json!(rows[..300]).to_string()), Kind::Source);
-    for command in ["jq . rows.json", "cat rows.json | python -m json.tool"] {
+    for command in ["cat rows.json | jq .", "cat rows.json | python -m json.tool"] {
         assert_eq!(kind(command, &json!(rows[..300]).to_string()), Kind::Source);
         assert_eq!(kind(command, &json!(rows).to_string()), Kind::Json);
     }
@@ -327,20 +313,17 @@ fn retrieved_originals_answers_and_reports_are_verbatim() {
 }
 
 #[test]
-fn a_file_is_source_from_a_container_a_script_or_powershell() {
+fn a_file_is_source_from_a_container_or_powershell() {
     for command in [
-        "docker run --rm app head -n 900 /etc/app.conf",
-        "kubectl -n shop exec web -- sh -c 'cd /etc && nl app.conf'",
-        "vagrant ssh -c 'tail -n 900 /etc/app.conf'",
+        "kubectl exec web -- sh -c 'cd /etc && nl app.conf'",
+        "docker run --rm app cat /etc/app.conf",
         "git show :notes.txt",
         "tail -n 900 app.jsonl | jq .",
         "git diff --name-only | xargs head -n 900",
-        "node -e \"process.stdout.write(fs.readFileSync('notes.md'))\"",
         "get-content app.log -head 900",
         "Get-Content app.log | select -First 900",
         "pwsh.exe -NoProfile -command Get-Content notes.md",
         "cmd /c type notes.md",
-        "[IO.File]::ReadAllText('notes.md')",
         "tr -d '\\r' < notes.md",
         "tar -xOf app.tar notes.md",
         "awk 'NR>=10 && NR<=900 {print $1, $2}' app.log",
@@ -348,26 +331,32 @@ fn a_file_is_source_from_a_container_a_script_or_powershell() {
         assert_eq!(kind(command, &log(500)), Kind::Source, "{command}");
     }
     assert_eq!(kind("docker run app sh -c 'make test | tail -n 500'", &log(500)), Kind::Log);
-    assert_eq!(kind("npm run show:config", "services:\n  web:\n    image: app\n"), Kind::Source);
     assert_eq!(result("fetch_file", "{}", &log(500)).kind, Kind::Source);
 }
 
 #[test]
 fn settings_in_json_are_source_however_they_were_printed() {
     let settings = format!("{:#}", json!({"name": "shop", "devDependencies": {"vite": "^5"}}));
-    let rows = format!("{:#}", json!(vec![json!({"id": 1, "name": "x"}); 900]));
     assert_eq!(result("", "", &format!("\u{feff}{settings}")).kind, Kind::Source);
-    assert_eq!(result("get", r#"{"relative_path": "a.json"}"#, "{\"port\": 80}").kind, Kind::Source);
-    assert_eq!(kind("python -c \"print(open('rows.json').read())\"", &rows), Kind::Source);
-    assert_eq!(kind("python -c \"print(json.dumps(json.load(open('rows.json'))))\"", &rows), Kind::Json);
+    assert_eq!(kind("jq . package.json", &settings), Kind::Source);
 }
 
 #[test]
-fn rows_made_from_a_data_file_are_data() {
-    let table: String = (0..900).map(|id| format!("k{id}\tv{id}\n")).collect();
-    assert_eq!(kind("awk -F, '{print $1 \"\\t\" $3}' sales.csv", &table), Kind::Table);
-    assert_eq!(kind("cut -f1,3 sales.tsv", &table), Kind::Table);
-    assert_eq!(kind("sed 1d sales.csv | jq -Rc '{row: .}'", &"{\"row\":\"a\"}\n".repeat(900)), Kind::Json);
+fn json_is_known_for_data_only_where_its_call_says_so() {
+    let rows = json!(vec![json!({"id": 1, "name": "x"}); 900]).to_string();
+    for command in
+        ["gh api repos", "curl -s localhost/rows | jq .", "./shop list --json", "cd a && kubectl get pods -o json"]
+    {
+        assert_eq!(Block::from_shell(command, &rows).evidence, Evidence::Call, "{command}");
+    }
+    for command in ["./rows", "python -c 'print(rows)'", "cat rows.json", "jq . rows.json", "./login && gh api repos"] {
+        assert_eq!(Block::from_shell(command, &rows).evidence, Evidence::None, "{command}");
+    }
+    assert_eq!(Block::from_shell("", &rows).evidence, Evidence::Form);
+    assert_eq!(result("mcp__db__query", r#"{"sql": "select count(*) from t"}"#, &rows).evidence, Evidence::Records);
+    for arguments in [r#"{"code": "show(rows)"}"#, r#"{"text": "print(rows)"}"#, r#"{"path": "rows.json"}"#] {
+        assert_eq!(result("mcp__box__call", arguments, &rows).evidence, Evidence::None, "{arguments}");
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::line;
 use super::purpose::Purpose;
 use crate::json::Document;
 
@@ -12,11 +13,15 @@ const EDITING_WORDS: &[&str] = &["edit", "editor", "multiedit", "write", "writef
 const TOOL_WORDS: &[(&[&str], Purpose)] = &[
     (&["agent", "subagent", "subagents", "ask", "question", "followup", "delegate", "skill"], Purpose::Verbatim),
     (&["web", "fetch", "webfetch", "websearch", "url", "browser", "scrape", "crawl"], Purpose::Fetch),
-    (&["bash", "shell", "terminal", "process", "stdin"], Purpose::Unknown),
+    (
+        &["bash", "shell", "terminal", "process", "stdin", "exec", "execute", "run", "eval", "evaluate"],
+        Purpose::Unknown,
+    ),
     (&["read", "view", "cat", "goto", "scroll", "snippet", "symbol"], Purpose::Read),
     (EDITING_WORDS, Purpose::Read),
     (&["grep", "ripgrep", "rg"], Purpose::Search),
-    (&["glob", "ls", "list", "tree"], Purpose::Run),
+    (&["glob", "ls"], Purpose::Listing),
+    (&["list", "tree"], Purpose::Service),
     (&["file", "files", "code", "source", "blob"], Purpose::Read),
 ];
 /// Whole names, which come before their words.
@@ -27,6 +32,9 @@ const TOOL_NAMES: &[(&[&str], Purpose)] = &[
     ),
     (&["open", "create", "exitplanmode"], Purpose::Read),
     (&["searchfilecontent", "searchfiles", "searchfile", "searchdir"], Purpose::Search),
+    (&["listdirectory", "listdir", "listfiles", "findfile"], Purpose::Listing),
+    (&["browserconsolemessages", "listconsolemessages"], Purpose::Log),
+    (&["browserevaluate", "browserruncode"], Purpose::Unknown),
 ];
 
 pub fn purpose(tool: &str) -> Option<Purpose> {
@@ -69,6 +77,22 @@ pub fn takes_a_file(arguments: &str) -> bool {
     let mut values = document.root().descendants();
     values.any(|value| {
         value.members().any(|(key, _)| is_file_key(key.raw())) || value.as_str().is_some_and(|text| is_path(&text))
+    })
+}
+
+/// Whether a call's arguments may hold a program, which could print any file.
+pub fn holds_code(arguments: &str) -> bool {
+    let Ok(document) = Document::parse(arguments) else { return true };
+    let keys = ["code", "script", "source", "command", "cmd", "expression", "function", "program", "cell"];
+    let is_code = |text: &str| text.contains("print(") || text.contains("=>") || text.lines().any(line::is_code);
+    document.root().descendants().any(|value| {
+        value.members().any(|(key, value)| match value.as_str() {
+            // A query gives rows, and a bare word is only a name.
+            Some(text) if !key.is("sql") && !key.is("query") => {
+                text.contains([' ', '(']) && (keys.iter().any(|name| key.is(name)) || is_code(&text))
+            }
+            _ => false,
+        })
     })
 }
 

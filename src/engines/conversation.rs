@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytestring::ByteString;
 
 use crate::block::{Block, Kind, Origin, Outcome};
+use crate::document::Document;
 
 /// A request's tool calls and results, in order.
 #[derive(Debug)]
@@ -24,6 +25,8 @@ pub struct Entry {
     pub call: Option<usize>,
     /// A new result, which this stage may rewrite.
     pub open: bool,
+    /// For a new result, its lines as earlier stages left them.
+    pub document: Option<Document>,
     /// For a new result, its text as the tool printed it.
     pub printed: Option<ByteString>,
     /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.

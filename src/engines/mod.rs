@@ -1,26 +1,26 @@
-//! The engines: functions over text, with no actors, and no I/O but for `exec`'s.
+//! The engines: functions with no actors, and no I/O but for `exec`'s. An engine's options type is the engine.
 //!
-//! An engine's options type is the engine. A [`BlockEngine`] sees one block, and a [`RequestEngine`] sees the whole
-//! request as the model will. Both propose a [`Rewrite`]; the graph keeps it only if it has fewer tokens, markers
-//! included, so an engine need not count.
+//! | An engine that sees | And edits a [`Document`] | And rewrites text |
+//! |---|---|---|
+//! | One block | [`PartEngine`] | [`BlockEngine`], [`ExternalEngine`] |
+//! | The whole request, as the model will | [`ConversationEngine`] | [`RequestEngine`] |
+//!
+//! The built-in engines edit documents, so the [rules](crate::document) hold for them. A text from another crate or
+//! program is taken as it is. Either way, the graph keeps a change only if it has fewer tokens, markers included, so an
+//! engine need not count.
 
 pub mod age;
-mod by_parts;
 pub mod caveman;
 mod conversation;
 pub mod dedup;
 pub mod exec;
-mod headings;
+mod fold;
 pub mod headroom;
-mod notable;
 mod notation;
 pub mod offload;
-mod outline;
 mod preview;
 mod registry;
 pub mod rtk;
-mod template;
-mod terminal;
 mod worth;
 
 use std::path::Path;
@@ -31,8 +31,34 @@ pub use registry::{Definition, Registry};
 
 use crate::block::{Block, Kind, Role};
 use crate::ccr::Original;
+use crate::document::{Document, Part, Violation};
 
-/// An engine that sees one block at a time.
+/// An engine that edits one block at a time. Where it is certain which step of a command printed which lines, it is
+/// given each such part as a block of its own.
+pub trait PartEngine: Send + Sync {
+    /// Whether the block is this engine's own, from its origin, kind, evidence and size alone. It must be cheap.
+    fn wants(&self, block: &Block) -> bool;
+
+    /// Builds now what the first text would otherwise wait for. Only a process that stays calls it.
+    fn prepare(&self) {}
+
+    /// [Applies](Part::apply) its edits to `part`, as earlier stages left it. The same input must always give the same
+    /// output.
+    fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation>;
+}
+
+/// An engine that edits the new results of a whole request, in order.
+pub trait ConversationEngine: Send + Sync {
+    /// Whether the engine may have work to do on the block. It must be cheap.
+    fn wants(&self, block: &Block) -> bool {
+        block.origin.role == Role::Tool
+    }
+
+    /// Edited clones of the [documents](Entry::document) of entries that are [`open`](Entry::open), by index.
+    fn edit(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Document)>>;
+}
+
+/// An engine that rewrites the text of one block at a time.
 pub trait BlockEngine: Send + Sync {
     /// Whether the block is this engine's own, from its origin, kind and size alone. It must be cheap.
     fn wants(&self, block: &Block) -> bool;
@@ -45,7 +71,7 @@ pub trait BlockEngine: Send + Sync {
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>>;
 }
 
-/// An engine that sees a whole request, in order.
+/// An engine that rewrites the texts of a whole request, in order.
 pub trait RequestEngine: Send + Sync {
     /// Whether the engine may have work to do on the block. It must be cheap.
     fn wants(&self, block: &Block) -> bool {
@@ -92,19 +118,46 @@ pub struct Ageing {
 /// An engine with its options set.
 #[derive(Clone)]
 pub enum Engine {
+    Part(Arc<dyn PartEngine>),
     Block(Arc<dyn BlockEngine>),
-    Request(Arc<dyn RequestEngine>),
+    Conversation(Arc<dyn ConversationEngine>),
     History(Arc<dyn HistoryEngine>),
     External(Arc<dyn ExternalEngine>),
 }
 
+/// A [`RequestEngine`], whose texts take the place of documents.
+struct OverTexts<E>(E);
+
+impl<E: RequestEngine> ConversationEngine for OverTexts<E> {
+    fn wants(&self, block: &Block) -> bool {
+        self.0.wants(block)
+    }
+
+    fn edit(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Document)>> {
+        let rewritten = |(index, rewrite): (usize, Rewrite)| {
+            let document = conversation.entries.get(index).and_then(|entry| entry.document.as_ref());
+            let document = document.ok_or_else(|| anyhow::anyhow!("it rewrote a text that was not open to it"))?;
+            Ok((index, rewrite.replace(document)))
+        };
+        self.0.rewrite(conversation)?.into_iter().map(rewritten).collect()
+    }
+}
+
 impl Engine {
+    pub fn part<E: PartEngine + 'static>(engine: E) -> Self {
+        Self::Part(Arc::new(engine))
+    }
+
+    pub fn conversation<E: ConversationEngine + 'static>(engine: E) -> Self {
+        Self::Conversation(Arc::new(engine))
+    }
+
     pub fn block<E: BlockEngine + 'static>(engine: E) -> Self {
         Self::Block(Arc::new(engine))
     }
 
     pub fn request<E: RequestEngine + 'static>(engine: E) -> Self {
-        Self::Request(Arc::new(engine))
+        Self::conversation(OverTexts(engine))
     }
 
     pub fn history<E: HistoryEngine + 'static>(engine: E) -> Self {
@@ -119,14 +172,15 @@ impl Engine {
         block.kind != Kind::Verbatim
             && match self {
                 Self::Block(engine) => engine.wants(block),
-                Self::Request(engine) => engine.wants(block),
+                Self::Part(engine) => engine.wants(block) || block.is_compound(),
+                Self::Conversation(engine) => engine.wants(block),
                 Self::External(engine) => engine.wants(block),
                 Self::History(_) => false,
             }
     }
 }
 
-/// What a [`BlockEngine`] knows besides the text.
+/// What an engine knows besides the text.
 #[derive(Debug, Clone, Copy)]
 pub struct Context<'a> {
     pub block: &'a Block,
@@ -148,7 +202,7 @@ impl Context<'_> {
 pub struct Rewrite {
     pub text: String,
     pub loss: Loss,
-    /// What was done, for `techniquesUsed`: short kebab-case names such as `log-templates` or `filter:pytest`.
+    /// What was done, for `techniquesUsed`: short kebab-case names such as `log-fold` or `filter:pytest`.
     pub techniques: Vec<String>,
     /// The entries of the [`Conversation`] that the text refers to.
     pub targets: Vec<usize>,
@@ -185,5 +239,14 @@ impl Loss {
 impl Rewrite {
     pub fn new(text: String, loss: Loss, technique: &str) -> Self {
         Self { text, loss, techniques: vec![technique.to_owned()], targets: Vec::new() }
+    }
+
+    /// `document`, with this as its text.
+    pub(crate) fn replace(self, document: &Document) -> Document {
+        let is_cut = self.loss == Loss::Cut;
+        let samples = if let Loss::Parts(originals) = self.loss { originals } else { Vec::new() };
+        let mut rewritten = document.rewritten(self.text, is_cut, samples, self.targets);
+        self.techniques.iter().for_each(|technique| rewritten.credit(technique));
+        rewritten
     }
 }

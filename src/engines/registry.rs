@@ -7,7 +7,6 @@ use schemars::{JsonSchema, Schema};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::by_parts::ByParts;
 use super::{Engine, age, caveman, dedup, exec, headroom, offload, rtk};
 
 type Build = dyn Fn(Value) -> Result<Engine, String> + Send + Sync;
@@ -76,7 +75,7 @@ impl Registry {
         let catalogue = Arc::new(catalogue);
         let definitions = [
             Definition::new("rtk", 10, "Removes the noise from tool output", move |options| {
-                Engine::block(ByParts(rtk::Rtk::new(options, catalogue.clone())))
+                Engine::part(rtk::Rtk::new(options, catalogue.clone()))
             }),
             Definition {
                 cut_options: &["sampleRows"],
@@ -84,10 +83,10 @@ impl Registry {
                     "headroom",
                     15,
                     "Tabulates and samples JSON and tables",
-                    |options: headroom::Headroom| Engine::block(ByParts(options)),
+                    Engine::block::<headroom::Headroom>,
                 )
             },
-            Definition::new("caveman", 20, "Drops filler from prose", Engine::block::<caveman::Caveman>),
+            Definition::new("caveman", 20, "Drops filler from prose", Engine::part::<caveman::Caveman>),
             Definition::new("dedup", 30, "Refers to lines that are visible earlier", Engine::request::<dedup::Dedup>),
             Definition {
                 stackable: false,
@@ -99,7 +98,7 @@ impl Registry {
                     "ccr",
                     4,
                     "Makes cuts recoverable, and offloads enormous blocks",
-                    Engine::request::<offload::Offload>,
+                    Engine::conversation::<offload::Offload>,
                 )
             },
             Definition {

@@ -9,7 +9,7 @@ mod run;
 mod spec;
 
 pub use pipelines::Pipelines;
-pub use run::{BULK_BYTES, Content, Draft, Graph, Job, JobEntry, Refusal, Review, Step, Stopped, Verdict};
+pub use run::{BULK_BYTES, Content, Draft, Graph, Job, JobEntry, Refusal, Rendering, Review, Step, Stopped, Verdict};
 pub(crate) use spec::suggest;
 pub use spec::{
     Config, Invalid, Plan, Selection, Settings, Source, Spec, Stage, StageSpec, Term, When, is_filter_file, schema,

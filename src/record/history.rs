@@ -20,6 +20,11 @@ use crate::request::{Item, Part, Request};
 use crate::text::fingerprint;
 use crate::tokens;
 
+/// A client names a running command's session within this many bytes of a result's start.
+const WRAPPER_BYTES: usize = 4_096;
+/// How many items back that result is looked for.
+const POLLED_ITEMS: usize = 500;
+
 pub struct History<'a> {
     pub request: &'a Request<'a>,
     /// One for each of the request's items.
@@ -104,6 +109,7 @@ impl<'a> History<'a> {
                 let call = to.call.and_then(|call| self.slots[call].recorded.as_deref());
                 let origin = call.and_then(|call| Some(call.shown.as_ref()?.origin.clone()));
                 let origin = origin.unwrap_or_else(|| Arc::new(Origin::call(&to.tool, "")));
+                let origin = self.with_polled_command(origin);
                 Text::new(text, origin, outcome, |text| prefix.result(to, call.map(|call| call.identity), text))
             }
             Part::Text { role, text } => {
@@ -111,6 +117,22 @@ impl<'a> History<'a> {
             }
         };
         Slot { text: Some(Box::new(text)), ..Slot::default() }
+    }
+
+    /// A poll's result belongs to the command that it polls, whose session an earlier result named.
+    fn with_polled_command(&self, origin: Arc<Origin>) -> Arc<Origin> {
+        let Some(words) = origin.polled_session() else { return origin };
+        let names_it = |raw: &str| {
+            let start = &raw[..raw.floor_char_boundary(WRAPPER_BYTES)];
+            start.split_once(&words).is_some_and(|(_, rest)| !rest.starts_with(char::is_alphanumeric))
+        };
+        let mut earlier = self.request.items.iter().zip(&self.slots).rev().take(POLLED_ITEMS);
+        let found = earlier.find(|(item, _)| matches!(item.part, Part::Result { text, .. } if names_it(text.raw())));
+        let named_by = found.and_then(|(_, slot)| match &slot.text {
+            Some(text) => Some(&text.block.origin),
+            None => Some(&slot.recorded.as_ref()?.shown.as_ref()?.origin),
+        });
+        named_by.map(|named_by| Arc::new(origin.polling(named_by))).unwrap_or(origin)
     }
 
     /// A call is never changed, so its record holds only its tokens.

@@ -197,7 +197,7 @@ impl Findings {
                 tokens: record.tokens,
                 saved: record.tokens_saved(),
                 before: trace.text,
-                after: trace.draft.text,
+                after: (*trace.draft.text).clone(),
             };
             self.examples.insert(sort, example);
         }

@@ -1,17 +1,12 @@
 //! Where a text's rows are. Headroom, which samples them, and queries, which fetch them, must number them alike.
 
-mod grid;
 mod nested;
-mod padding;
 mod python;
-mod remnants;
 mod table;
 mod unpadded;
 
 pub use nested::{echo, is_settings, unnested};
-pub use padding::close_tables;
 pub use python::as_json as python_as_json;
-pub use remnants::remnants;
 pub use table::{Table, unquote};
 pub use unpadded::unpadded;
 

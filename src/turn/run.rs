@@ -53,7 +53,7 @@ pub(super) async fn run(history: &mut History<'_>, turn: &Turn<'_>) -> Result<Wo
         if draft.steps.is_empty() || first.is_some_and(|first| is_shortened(&first.record)) {
             history.decide_unchanged(index, draft.first_tokens());
         } else {
-            let targets = draft.targets.iter().filter_map(|&entry| positions.target(history, index, items[entry]));
+            let targets = draft.targets().iter().filter_map(|&entry| positions.target(history, index, items[entry]));
             let record = Record { targets: targets.collect(), ..record(draft, &turn.graph.plan) };
             history.decide(index, &draft.text, record, draft.originals());
         }

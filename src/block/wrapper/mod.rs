@@ -124,6 +124,16 @@ impl Wrapper {
         self.tidied
     }
 
+    /// Whether the client says that the command has more to print.
+    pub(crate) fn is_running(&self) -> bool {
+        ["Process running with session", "<status>running"].iter().any(|words| self.head.contains(words))
+    }
+
+    /// What [`wrap`](Self::wrap) puts before a body, and after it.
+    pub(crate) fn ends(&self) -> [&str; 2] {
+        [&self.head, &self.tail]
+    }
+
     /// Moves all of `text` but `start..end` into the wrapper.
     fn keep_around<'a>(&mut self, text: &'a str, start: usize, end: usize) -> &'a str {
         self.head.push_str(&text[..start]);
@@ -241,9 +251,8 @@ fn may_lose_words(origin: &Origin, raw: &str) -> bool {
     origin.command.is_none()
         || CODEX_SHELLS.contains(&origin.tool.as_str())
         || raw.starts_with("Chunk ID:")
-        || raw.starts_with(MINI_JSON) && !origin.subject().contains(".json") && Purpose::of(origin) != Purpose::DumpText
-        || (starts_with_any(raw, STATUS) || starts_with_any(raw, CODEX_JSON))
-            && !matches!(Purpose::of(origin), Purpose::Read | Purpose::Dump | Purpose::DumpText)
+        || raw.starts_with(MINI_JSON) && !origin.subject().contains(".json")
+        || (starts_with_any(raw, STATUS) || starts_with_any(raw, CODEX_JSON)) && !Purpose::of(origin).prints_a_file()
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Edit;
+use super::Replacement;
 use crate::tokens;
 
 /// An alias is the first of these that the text does not hold, and a number, so it can be taken for nothing else.
@@ -20,7 +20,12 @@ const TITLE_TOKENS: usize = 16;
 const MOST_ALIASES: usize = 99;
 
 /// Adds the edits for the names in `spans` whose aliases pay for themselves, and returns the legend.
-pub(super) fn abbreviate(text: &str, spans: &[Range<usize>], in_paths: bool, edits: &mut Vec<Edit>) -> Option<String> {
+pub(super) fn abbreviate(
+    text: &str,
+    spans: &[Range<usize>],
+    in_paths: bool,
+    edits: &mut Vec<Replacement>,
+) -> Option<String> {
     let sigil = SIGILS.into_iter().find(|&sigil| !text.contains(sigil))?;
     let mut places: HashMap<&str, Vec<usize>> = HashMap::default();
     for span in spans {
@@ -44,7 +49,7 @@ pub(super) fn abbreviate(text: &str, spans: &[Range<usize>], in_paths: bool, edi
     for (number, (_, name, places)) in (1..).zip(names) {
         let alias = format!("{sigil}{number}");
         let _ = write!(legend, " {alias}={name}");
-        edits.extend(places.into_iter().map(|at| Edit {
+        edits.extend(places.into_iter().map(|at| Replacement {
             range: at..at + name.len(),
             text: alias.clone().into(),
             capitalise: false,
@@ -53,17 +58,13 @@ pub(super) fn abbreviate(text: &str, spans: &[Range<usize>], in_paths: bool, edi
     Some(legend + "]\n")
 }
 
-/// Calls `found` with each long name and its offset, apart from those in markers, notes and URLs.
+/// Calls `found` with each long name and its offset, apart from those in markers and URLs.
 fn each_name<'a>(text: &'a str, span: Range<usize>, in_paths: bool, mut found: impl FnMut(&'a str, usize)) {
-    let (mut start, mut in_note) = (span.start, false);
+    let mut start = span.start;
     for word in text[span].split_inclusive([' ', '\t', '\n']) {
         let mut at = start;
         start += word.len();
-        in_note |= word.starts_with("[…") || word.starts_with("[...");
-        let is_exempt =
-            in_note || word.len() < 10 || word.contains("hash=") || word.contains(if in_paths { "://" } else { "/" });
-        in_note &= !word.contains([']', '\n']);
-        if is_exempt {
+        if word.len() < 10 || word.contains("hash=") || word.contains(if in_paths { "://" } else { "/" }) {
             continue;
         }
         for run in word.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_-.+".contains(byte)) {

@@ -4,6 +4,7 @@
 //! short aliases. Each proposes edits to the text as it came, and they are made in one pass.
 
 mod legend;
+mod outline;
 mod rules;
 mod spans;
 #[cfg(test)]
@@ -18,10 +19,11 @@ use serde::Deserialize;
 use spans::Spans;
 
 use super::worth::has_tokens;
-use super::{BlockEngine, Context, Loss, Rewrite};
-use crate::block::{Block, Kind, Role};
+use super::{Context, PartEngine};
+use crate::block::{Block, Evidence, Kind, Role};
+use crate::document::{self, Edit, Line, NewLine, Note, Part, Violation};
 
-const NOTE: &str = "[… filler words dropped from this whole text]";
+const NOTE: &str = "filler words dropped from this whole text";
 
 /// Fewer words saved than this would not pay for the note, or for the note and a marker.
 const WORDS_FOR_NOTE: usize = 8;
@@ -60,10 +62,13 @@ impl Default for Caveman {
     }
 }
 
-impl BlockEngine for Caveman {
+impl PartEngine for Caveman {
     fn wants(&self, block: &Block) -> bool {
-        let is_own =
-            matches!(block.kind, Kind::Prose | Kind::Html) || block.kind == Kind::Log && self.level > Level::Lite;
+        // A higher level is the user's own choice, and needs no other evidence.
+        let is_own = match self.level {
+            Level::Lite => matches!(block.kind, Kind::Prose | Kind::Html) && block.evidence != Evidence::None,
+            _ => matches!(block.kind, Kind::Prose | Kind::Html | Kind::Log),
+        };
         is_own && self.roles.contains(&block.origin.role)
     }
 
@@ -71,63 +76,98 @@ impl BlockEngine for Caveman {
         Rules::of(self.level);
     }
 
-    fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
-        let block = context.block;
-        // A page that nothing has turned into text is still markup.
-        if !self.wants(block) || block.kind == Kind::Html && *text == *block.body {
-            return Ok(None);
-        }
+    fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
+        let (block, text) = (context.block, part.text());
         let is_cuttable =
-            || context.may_cut && (block.origin.role != Role::Tool || has_tokens(text, self.cut_from_tokens));
-        if self.level == Level::Lite && !is_cuttable() {
-            return Ok(None);
+            || context.may_cut && (block.origin.role != Role::Tool || has_tokens(&text, self.cut_from_tokens));
+        // A page that nothing has turned into text is still markup.
+        if block.kind == Kind::Html && !part.document().is_cut() || self.level == Level::Lite && !is_cuttable() {
+            return Ok(());
         }
-        let is_log = block.kind == Kind::Log;
-        let spans = if is_log { Spans::default() } else { Spans::of(text, self.code_blocks) };
-        let (mut edits, mut techniques) = (Vec::new(), Vec::new());
+        let (lines, is_log) = (part.lines(), block.kind == Kind::Log);
+        let spans = if is_log { Spans::default() } else { Spans::of(&text, self.code_blocks) };
+        let open = editable(&lines);
+        let within =
+            |spans: &[Range<usize>]| -> Vec<_> { spans.iter().flat_map(|span| overlaps(span, &open)).collect() };
 
-        let named =
-            if is_log { std::iter::once(0..text.len()).collect() } else { [&spans.prose[..], &spans.code].concat() };
-        let legend = if self.level > Level::Lite { legend::abbreviate(text, &named, is_log, &mut edits) } else { None };
-        techniques.extend(legend.is_some().then_some("legend"));
+        let named = if is_log { open.clone() } else { within(&[&spans.prose[..], &spans.code].concat()) };
+        let mut changes = Vec::new();
+        let legend =
+            (self.level > Level::Lite).then(|| legend::abbreviate(&text, &named, is_log, &mut changes)).flatten();
 
         let mut cuts = Vec::new();
-        let wordy = spans.prose.iter().chain(&spans.comments).filter(|_| context.may_cut);
-        let saved: usize = wordy.map(|span| Rules::of(self.level).apply(text, span.clone(), &mut cuts)).sum();
+        let wordy = within(&[&spans.prose[..], &spans.comments].concat()).into_iter().filter(|_| context.may_cut);
+        let saved: usize = wordy.map(|span| Rules::of(self.level).apply(&text, span, &mut cuts)).sum();
         // A cut that does not pay for its marker would be refused, and take the legend with it.
         let is_cut = saved >= if legend.is_some() { WORDS_FOR_MARKER } else { WORDS_FOR_NOTE };
         if is_cut {
-            edits.append(&mut cuts);
-            techniques.push("filler");
+            changes.append(&mut cuts);
         }
-        if edits.is_empty() {
-            return Ok(None);
-        }
-
-        let mut out = legend.unwrap_or_default();
-        apply(text, edits, &mut out);
+        let technique = if legend.is_some() { "legend" } else { "filler" };
+        let title =
+            legend.map(|legend| Edit::layout(0..0, vec![NewLine::new(legend, document::Role::Note(Note::Title))]));
+        let note = is_cut.then(|| Edit::omit(lines.len()..lines.len(), NOTE));
+        let edits: Vec<_> = title.into_iter().chain(line_edits(&text, changes, is_cut)).chain(note).collect();
+        part.apply(technique, edits)?;
         if is_cut {
-            out.extend([if out.ends_with('\n') { "" } else { "\n" }, NOTE]);
+            part.credit("filler");
         }
-        let (loss, techniques) =
-            (if is_cut { Loss::Cut } else { Loss::None }, techniques.into_iter().map(Into::into).collect());
-        Ok(Some(Rewrite { text: out, loss, techniques, targets: Vec::new() }))
+        Ok(())
     }
 }
 
+/// The bytes of the plain lines, in stretches. Notes, hunks and other engines' layouts keep their words.
+fn editable(lines: &[Line<'_>]) -> Vec<Range<usize>> {
+    let mut end = 0;
+    let stretches = lines.chunk_by(|a, b| a.is_plain() == b.is_plain()).filter_map(|same| {
+        let start = end;
+        end += same.iter().map(|line| line.text.len() + 1).sum::<usize>();
+        same[0].is_plain().then(|| start..end - 1)
+    });
+    stretches.collect()
+}
+
+/// The parts of `span` that are inside `stretches`, which are in order.
+fn overlaps(span: &Range<usize>, stretches: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    let later = stretches[stretches.partition_point(|stretch| stretch.end <= span.start)..].iter();
+    later
+        .take_while(|stretch| stretch.start < span.end)
+        .map(|stretch| stretch.start.max(span.start)..stretch.end.min(span.end))
+}
+
+/// One edit for each group of lines that `changes` touch.
+fn line_edits(text: &str, mut changes: Vec<Replacement>, is_cut: bool) -> Vec<Edit> {
+    changes.sort_by_key(|change| change.range.start);
+    let ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).collect();
+    let line_of = |byte: usize| ends.partition_point(|&end| end < byte);
+    let (mut edits, mut rest) = (Vec::new(), &changes[..]);
+    while let Some(first) = rest.first() {
+        let (start, mut last) = (line_of(first.range.start), line_of(first.range.end));
+        let is_on_these_lines = |change: &&Replacement| {
+            let is_on_them = change.range.start <= ends[last];
+            last = if is_on_them { last.max(line_of(change.range.end)) } else { last };
+            is_on_them
+        };
+        let (own, later) = rest.split_at(rest.iter().take_while(is_on_these_lines).count());
+        let bytes = start.checked_sub(1).map_or(0, |above| ends[above] + 1)..ends[last];
+        let new = vec![NewLine::new(replace(text, bytes, own) + "\n", document::Role::Plain)];
+        edits.push(if is_cut { Edit::cut(start..last + 1, new) } else { Edit::layout(start..last + 1, new) });
+        rest = later;
+    }
+    edits
+}
+
 /// What stands in the place of a part of the text.
-struct Edit {
+struct Replacement {
     range: Range<usize>,
     text: Cow<'static, str>,
     /// Whether the first letter written here, be it the edit's own or the next one, becomes a capital.
     capitalise: bool,
 }
 
-/// Appends `text` with the edits made. Of two that overlap, the first wins.
-fn apply(text: &str, mut edits: Vec<Edit>, out: &mut String) {
-    edits.sort_by_key(|edit| edit.range.start);
-    out.reserve(text.len());
-    let (mut copied, mut capitals) = (0, Vec::new());
+/// These `bytes` of `text`, with the replacements made. They are in order, and of two that overlap the first wins.
+fn replace(text: &str, bytes: Range<usize>, edits: &[Replacement]) -> String {
+    let (mut out, mut copied, mut capitals) = (String::with_capacity(bytes.len() + 1), bytes.start, Vec::new());
     for edit in edits {
         if edit.range.start < copied {
             continue;
@@ -139,10 +179,11 @@ fn apply(text: &str, mut edits: Vec<Edit>, out: &mut String) {
         out.push_str(&edit.text);
         copied = edit.range.end;
     }
-    out.push_str(&text[copied..]);
+    out.push_str(&text[copied..bytes.end]);
     for at in capitals {
         if let Some(letter) = out.get_mut(at..=at) {
             letter.make_ascii_uppercase();
         }
     }
+    out
 }

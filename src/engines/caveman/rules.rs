@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use serde::Deserialize;
 
-use super::{Edit, Level};
+use super::{Level, Replacement};
 
 /// Phrases that share a level and the places where they apply.
 #[derive(Debug, Default, Deserialize)]
@@ -86,7 +86,7 @@ impl Rules {
     }
 
     /// Adds the edits for a `span` of prose, and says how many words they save.
-    pub fn apply(&self, text: &str, span: Range<usize>, edits: &mut Vec<Edit>) -> usize {
+    pub fn apply(&self, text: &str, span: Range<usize>, edits: &mut Vec<Replacement>) -> usize {
         let (mut saved, mut resume) = (0, span.start);
         // Where the last phrase dropped from the start of a sentence ends: the sentence now starts there.
         let mut opening = None;
@@ -104,7 +104,7 @@ impl Rules {
                 continue;
             }
             let is_capital = was_opened || site.phrase.starts_with(|c: char| c.is_ascii_uppercase());
-            let mut edit = Edit { range: found.range(), text: replacement.into(), capitalise: is_capital };
+            let mut edit = Replacement { range: found.range(), text: replacement.into(), capitalise: is_capital };
             if replacement.is_empty() {
                 edit.range.end += 1;
                 // Only a word that is surely English gets a capital: `kubectl` must stay as it is.
@@ -163,7 +163,7 @@ impl Site<'_> {
         let is_plain = !self.phrase.bytes().skip(usize::from(is_start)).any(|byte| byte.is_ascii_uppercase());
         let (previous, next) = (self.previous(), self.next());
         let is_bound = is_binding(previous) || group.at != Place::Start && is_binding(next);
-        let is_named = is_among(previous, &NAMING) || crate::engines::outline::is_option(previous);
+        let is_named = is_among(previous, &NAMING) || super::outline::is_option(previous);
         is_plain && (is_start || group.at == Place::Anywhere) && !is_bound && !is_named && group.allows(previous, next)
     }
 

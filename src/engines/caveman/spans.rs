@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engines::outline::{self, Part};
+use super::outline::{self, Part};
 
 /// Where a text may be edited.
 #[derive(Default)]

@@ -5,8 +5,11 @@ use proptest::prelude::*;
 use super::rules::GROUPS;
 use super::*;
 use crate::block::{Origin, Outcome};
+use crate::engines::{Loss, Rewrite};
+use crate::testing::edit;
 use crate::tokens;
 
+const NOTE: &str = "[… filler words dropped from this whole text]";
 const LEVELS: [Level; 3] = [Level::Lite, Level::Full, Level::Ultra];
 const UUID: &str = "3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c";
 
@@ -22,14 +25,14 @@ fn block(role: Role, kind: Kind, text: &str) -> Block {
 }
 
 fn run(engine: &Caveman, kind: Kind, text: &str, may_cut: bool) -> Option<Rewrite> {
-    engine.rewrite(text, &Context { block: &block(Role::Tool, kind, text), may_cut, principal: "local" }).unwrap()
+    edit(engine, &block(Role::Tool, kind, text), may_cut)
 }
 
 /// What becomes of `text` as a part of a wordy document.
 fn shorten(engine: &Caveman, text: &str) -> String {
     let rewrite = run(engine, Kind::Prose, &format!("{WORDY}{text}"), true).unwrap();
     let (_, rest) = rewrite.text.split_once("\n\n").unwrap();
-    rest.strip_suffix(NOTE).unwrap().trim_end_matches('\n').to_owned()
+    rest.trim_end().strip_suffix(NOTE).unwrap().trim_end_matches('\n').to_owned()
 }
 
 #[test]
@@ -122,7 +125,7 @@ fn a_prompt_is_shortened_and_never_replaced() {
     let prompt = "could you please fix the login bug in order to unblock the release, and do not touch the 3 tests";
     let block = block(Role::User, Kind::Prose, prompt);
     let engine = Caveman { roles: vec![Role::User], ..at(Level::Full) };
-    let rewrite = engine.rewrite(prompt, &Context { block: &block, may_cut: true, principal: "local" }).unwrap();
+    let rewrite = edit(&engine, &block, true);
     assert_eq!(rewrite.unwrap().text, format!("fix login bug to unblock release, and do not touch 3 tests\n{NOTE}"));
 }
 
@@ -160,10 +163,8 @@ fn an_alias_is_never_something_that_the_text_already_says() {
 }
 
 #[test]
-fn markers_notes_urls_and_numbers_get_no_alias() {
-    let line = format!(
-        "[x hash=0123456789abcdef01234567 chars=9] [… 3 like {UUID}] https://example.com/{UUID} 1234567890123456\n"
-    );
+fn markers_urls_and_numbers_get_no_alias() {
+    let line = format!("[x hash=0123456789abcdef01234567 chars=9] https://example.com/{UUID} 1234567890123456\n");
     assert_eq!(run(&at(Level::Ultra), Kind::Log, &line.repeat(9), true), None);
 }
 

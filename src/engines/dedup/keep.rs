@@ -6,7 +6,7 @@ use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
 use crate::document::failure::reports_failure;
-use crate::engines::headings;
+use crate::document::headings;
 use crate::engines::notation::{heading_lines, lines_repeated};
 use crate::text::split_gutter;
 

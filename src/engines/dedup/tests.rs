@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::block::{Block, Origin, Outcome};
-use crate::engines::{Shown, notation};
+use crate::engines::Shown;
 
 #[derive(Default)]
 struct Chat {
@@ -25,6 +25,7 @@ impl Chat {
             let call = open.then_some(turn * 2);
             self.entries.push(Entry {
                 shown: Arc::new(shown),
+                document: None,
                 printed: None,
                 call,
                 open,
@@ -265,7 +266,7 @@ fn a_heading_stays_above_the_new_rows_under_it() {
 #[test]
 fn hits_beside_a_file_stay_under_their_own_file_and_its_directory() {
     let rows: String = (1..20).map(|n| format!("{n}0\tcall({n}, with, more, arguments)\n")).collect();
-    let before = format!("{}{}\nb.rs\n{rows}", code(1..=20), notation::shared_directory("/app/"));
+    let before = format!("{}{}\nb.rs\n{rows}", code(1..=20), "[each file name below starts with \"/app/\"]");
     let chat = Chat::default().run("cat a.rs; rg -n call /app", &before);
     let shown = chat.run("cat a.rs; rg -n cal /app", &format!("{before}900\tcalm()\n")).last();
     assert!(shown.contains("]\n[each file name below starts with \"/app/\"]\nb.rs\n[19 numbered lines"), "{shown}");

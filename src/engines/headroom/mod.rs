@@ -19,7 +19,7 @@ use serde::Deserialize;
 use self::sample::Sampler;
 use super::worth::{MARKER_TOKENS, saves};
 use super::{BlockEngine, Context, Loss, Rewrite};
-use crate::block::{Block, Kind};
+use crate::block::{Block, Evidence, Kind};
 use crate::ccr::Original;
 use crate::json::{Document, Type, Value};
 use crate::rows;
@@ -44,7 +44,7 @@ impl Default for Headroom {
 
 impl BlockEngine for Headroom {
     fn wants(&self, block: &Block) -> bool {
-        matches!(block.kind, Kind::Json | Kind::Table)
+        block.kind == Kind::Json || block.kind == Kind::Table && may_lay_out(block)
     }
 
     fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
@@ -68,7 +68,7 @@ impl BlockEngine for Headroom {
 
 /// Whether the call shows the text to be data, and not perhaps a file that the agent will edit.
 fn may_lay_out(block: &Block) -> bool {
-    block.kind == Kind::Json
+    block.evidence != Evidence::None
 }
 
 fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {

@@ -9,13 +9,12 @@ mod long_line;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::ops::Range;
 
 use self::kinds::Kinds;
 pub(crate) use self::long_line::shorten_line;
-use super::headings;
 use crate::document::failure::reports_failure;
+use crate::document::headings;
 use crate::document::unusual::{failures_by_kind, in_turn};
 use crate::text::runs;
 
@@ -157,28 +156,4 @@ impl Choice<'_> {
         gaps.sort_by_key(|(_, gap)| gap.start);
         gaps.into_iter().map(|(_, gap)| gap).collect()
     }
-}
-
-/// `text` with a note in place of each of its [`gaps`], and about `end` bytes from each end.
-pub(crate) fn of(text: &str, end: usize) -> String {
-    let lines: Vec<_> = text.lines().collect();
-    let mut kept = vec![true; lines.len()];
-    gaps(&lines, end / 2).into_iter().for_each(|gap| kept[gap].fill(false));
-    let mut wanted = 0;
-    for at in (0..lines.len()).rev().filter(|&at| !lines[at].is_empty()) {
-        let depth = headings::depth(lines[at], at == 0 || lines[at - 1].is_empty());
-        kept[at] |= depth < wanted;
-        wanted = if kept[at] { depth } else { wanted };
-    }
-    let (mut out, mut done) = (String::new(), 0);
-    for gap in runs(lines.len(), |at| !kept[at]).chain([lines.len()..lines.len()]) {
-        lines[done..gap.start].iter().for_each(|line| out.extend([&*shorten_line(line, end / 2), "\n"]));
-        if !gap.is_empty() {
-            let failures = lines[gap.clone()].iter().filter(|line| reports_failure(line)).count();
-            let failures = if failures > 0 { format!(", {failures} with a failure") } else { String::new() };
-            let _ = writeln!(out, "[… {} lines{failures}]", gap.len());
-        }
-        done = gap.end;
-    }
-    out
 }

@@ -1,243 +1,148 @@
 //! RTK: shrinks what programs print.
 //!
-//! A text loses what only a terminal needs. Then the catalogue's `filter`s remove the noise that they know, and `cuts`
-//! take library frames and, from long output only, routine log lines. What is left gets `layouts` that can be undone.
-//! Help and fetched pages are `prose`, and have methods of their own.
+//! Any output loses what only a `terminal` needs, and has its exact repeats counted. The rest needs
+//! [`Evidence`] of what the text is: the catalogue's `filter`s remove the noise of the tools that they know, `layouts`
+//! say the same in fewer tokens, and a fetched page becomes text (`html`). What is still very long is folded.
 
-mod cuts;
-mod exact;
 mod filter;
+mod html;
 mod layouts;
+mod lock_files;
 mod options;
-mod prose;
-mod sheet;
+pub(super) mod terminal;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use self::filter::{Catalogue, Summary, Trial};
-use self::options::Limits;
 pub use self::options::{Intensity, Options};
-use self::sheet::Sheet;
-use super::terminal::{Rendered, screen};
-use super::worth::{MARKER_TOKENS, has_tokens, saves};
-use super::{BlockEngine, Context, Loss, Rewrite, preview};
-use crate::block::{Block, Kind, Role};
-
-/// The methods hold about 100 bytes for each line, so a text of more lines than this is only truncated.
-const MOST_LINES: usize = 200_000;
+use self::terminal::Rendered;
+use super::worth::has_tokens;
+use super::{Context, PartEngine, fold};
+use crate::block::{Block, Evidence, Kind, Purpose, Role};
+use crate::document::{self, Edit, NewLine, Part, Violation};
 
 /// The engine for command output.
 pub struct Rtk {
-    intensity: Intensity,
-    limits: Limits,
+    options: Options,
     catalogue: Arc<Catalogue>,
 }
 
-/// A text after the steps so far. It is not copied until one of them changes it.
-#[derive(Clone)]
-struct Draft<'a> {
-    text: Cow<'a, str>,
-    is_cut: bool,
-    techniques: Vec<String>,
-}
-
-impl Draft<'_> {
-    fn take(&mut self, step: Option<Rewrite>) {
-        let Some(Rewrite { text, loss, techniques, .. }) = step else { return };
-        self.text = text.into();
-        self.techniques.extend(techniques);
-        self.is_cut |= loss != Loss::None;
-    }
-
-    /// Whether `text`, which has cuts, is shorter even with the marker that the first cut brings.
-    fn is_worth_cutting_to(&self, text: &str) -> bool {
-        self.is_cut || saves(&self.text, text, MARKER_TOKENS)
-    }
-}
-
-impl BlockEngine for Rtk {
+impl PartEngine for Rtk {
     fn wants(&self, block: &Block) -> bool {
         block.kind != Kind::Verbatim && block.origin.role == Role::Tool
     }
 
     fn prepare(&self) {
         self.catalogue.prepare();
-        cuts::prepare();
-        prose::prepare();
     }
 
-    fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
+    fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
         let block = context.block;
-        if self.catalogue.is_raw(text, block) {
-            return Ok(None);
+        if self.catalogue.is_raw(block) {
+            return Ok(());
         }
-        let mut draft = self.without_terminal(text, context);
-        // The methods read lines that end in a line feed. Where all end in CRLF, so do those that they write.
-        let is_crlf = matches!(block.kind, Kind::Log | Kind::Search | Kind::Prose) && has_only_crlf(&draft.text);
-        if is_crlf {
-            draft.text = draft.text.replace("\r\n", "\n").into();
+        self.remove_escapes(part, block)?;
+        layouts::trim_gutter(part, block)?;
+        let is_known = block.evidence != Evidence::None;
+        match block.kind {
+            Kind::Log => self.shrink_output(part, context)?,
+            Kind::Diff => self.shrink_patch(part, context)?,
+            Kind::Search if is_known => layouts::of_search(part, block)?,
+            Kind::Html if is_known && context.may_cut => self.shrink_page(part)?,
+            // Headroom samples the tables that are known to be data.
+            Kind::Table if !is_known => _ = self.fold(part, context)?,
+            _ => {}
         }
-        self.shrink(&mut draft, context);
-        if is_crlf {
-            draft.text = draft.text.replace('\n', "\r\n").into();
+        // Any change sends the wrapper without its bookkeeping, and that is worth it by itself.
+        if part.document().block().wrapper.has_bookkeeping() {
+            part.credit("wrapper");
         }
-        if block.wrapper.has_bookkeeping() {
-            draft.techniques.push("wrapper".to_owned());
-        }
-        let Draft { text: shorter, is_cut, techniques } = draft;
-        let is_changed = !techniques.is_empty() && (block.wrapper.has_bookkeeping() || shorter != text);
-        let loss = if is_cut { Loss::Cut } else { Loss::None };
-        Ok(is_changed.then(|| Rewrite { text: shorter.into_owned(), loss, techniques, ..Rewrite::default() }))
+        Ok(())
     }
 }
 
 impl Rtk {
     pub fn new(options: Options, catalogue: Arc<Catalogue>) -> Self {
-        Self { intensity: options.intensity, limits: Limits::new(&options), catalogue }
+        Self { options, catalogue }
     }
 
-    /// `text` without what only a terminal needs, as far as its kind allows: a file's own escapes stay.
-    fn without_terminal<'a>(&self, text: &'a str, context: &Context<'_>) -> Draft<'a> {
-        let block = context.block;
-        let mut draft = Draft { text: text.into(), is_cut: false, techniques: Vec::new() };
+    /// Removes what only a terminal needs, as far as the kind allows: a file's own escapes stay.
+    fn remove_escapes(&self, part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
+        let text = part.text();
         let rendered = match block.kind {
-            Kind::Log | Kind::Prose => Rendered::of_output(text),
-            Kind::Json | Kind::Table => Rendered::of_data(text),
+            Kind::Log | Kind::Prose => Rendered::of_output(&text),
+            Kind::Json | Kind::Table => Rendered::of_data(&text),
             // Unless a patch or a list of hits is itself in colour, an escape sequence in it is a file's own.
-            Kind::Diff | Kind::Search if text.starts_with('\x1b') || text.contains("\n\x1b") => Rendered::of_data(text),
+            Kind::Diff | Kind::Search if text.starts_with('\x1b') || text.contains("\n\x1b") => {
+                Rendered::of_data(&text)
+            }
             _ => None,
         };
-        let Some(rendered) = rendered else { return draft };
-        let plays = rendered.moves_cursor && block.kind == Kind::Log && context.may_cut;
+        let Some(rendered) = rendered else { return Ok(()) };
         // A tool that a filter knows is known to say in words what its colours do.
         let is_unknown =
             |text: &str| matches!(block.kind, Kind::Log | Kind::Table) && !self.catalogue.knows(text, block);
-        draft.take(Some(Rewrite::new(rendered.into_text(is_unknown), Loss::None, "terminal")));
-        if let Some(screen) =
-            plays.then(|| screen::play(text)).flatten().filter(|screen| draft.is_worth_cutting_to(screen))
-        {
-            (draft.text, draft.is_cut) = (screen.into(), true);
-        }
-        draft
+        let plain = rendered.into_text(is_unknown);
+        let edits = (plain != text).then(|| terminal::restyle(&part.lines(), &plain));
+        part.apply("terminal", Vec::from_iter(edits))
     }
 
-    fn shrink(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
-        let block = context.block;
-        if matches!(block.kind, Kind::Source | Kind::Diff | Kind::Search | Kind::Log) {
-            let trimmed = layouts::gutter::trim(&draft.text, &block.origin);
-            draft.take(trimmed.map(|trimmed| Rewrite::new(trimmed, Loss::None, "gutter")));
+    fn shrink_patch(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
+        self.catalogue.apply(part, context, self.options.intensity)?;
+        if context.block.evidence == Evidence::None {
+            return Ok(());
         }
-        let is_cuttable = block.kind == Kind::Log && context.may_cut;
-        if draft.text.len() > MOST_LINES && memchr::memchr_iter(b'\n', draft.text.as_bytes()).count() > MOST_LINES {
-            draft.take(is_cuttable.then(|| self.truncated(&draft.text)).flatten());
-            if memchr::memchr_iter(b'\n', draft.text.as_bytes()).count() > MOST_LINES {
-                return;
-            }
+        if context.may_cut {
+            let mut edits = lock_files::fold(&part.lines());
+            edits.retain(|edit| part.saves(std::slice::from_ref(edit), self.options.long().max(1)));
+            part.apply("diff-generated", edits)?;
         }
-        match block.kind {
-            Kind::Log => self.shrink_output(draft, context),
-            Kind::Diff => self.shrink_patch(draft, context),
-            Kind::Search => {
-                let mut sheet = Sheet::new(&draft.text);
-                layouts::of_search(&mut sheet, &block.origin);
-                draft.take(rewrite_of(&sheet, Loss::None));
-            }
-            Kind::Snapshot => {
-                let mut sheet = Sheet::new(&draft.text);
-                layouts::of_snapshot(&mut sheet);
-                draft.take(rewrite_of(&sheet, Loss::None));
-            }
-            Kind::Prose | Kind::Html if context.may_cut => {
-                let shorter = prose::shrink(&draft.text, block, self.intensity, self.limits.long);
-                draft.take(shorter.filter(|shorter| draft.is_worth_cutting_to(&shorter.text)));
-            }
-            _ => {}
-        }
+        layouts::of_patch(part)
     }
 
-    /// Runs the filters. Their cuts are taken only if together they pay for the marker.
-    fn filter(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
-        let apply = |may_cut| self.catalogue.apply(&draft.text, &Context { may_cut, ..*context }, self.intensity);
-        let filtered = match apply(context.may_cut) {
-            Some(cut) if cut.loss == Loss::Cut && !draft.is_worth_cutting_to(&cut.text) => apply(false),
-            filtered => filtered,
+    fn shrink_page(&self, part: &mut Part<'_>) -> Result<(), Violation> {
+        let text = part.text();
+        let page =
+            has_tokens(&text, self.options.long()).then(|| html::to_text(&text, self.options.intensity)).flatten();
+        let edit = page.map(|page| Edit::cut(0..part.len(), vec![NewLine::new(page, document::Role::Plain)]));
+        part.apply("html-text", Vec::from_iter(edit))
+    }
+
+    fn shrink_output(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
+        self.catalogue.apply(part, context, self.options.intensity)?;
+        // A count cannot be inside a gap, so many small ones would break a fold into as many pieces.
+        let repeats = layouts::repeats(part);
+        let is_flood = repeats.iter().map(|edit| edit.lines().len()).sum::<usize>() * 2 > part.len();
+        part.apply("repeats", if is_flood { repeats.clone() } else { Vec::new() })?;
+        let is_folded = self.fold(part, context)?;
+        if !is_flood {
+            let repeats = if is_folded { layouts::repeats(part) } else { repeats };
+            part.apply("repeats", repeats)?;
+        }
+        layouts::of_output(part, context.block)
+    }
+
+    /// Leaves out the routine middle of a long log, and of any other output that is very long. Says whether it did.
+    fn fold(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<bool, Violation> {
+        let (block, long) = (context.block, self.options.long());
+        // A token is at least one byte.
+        if !context.may_cut || block.body.len() < long || block.has_step(Purpose::Picked) {
+            return Ok(false);
+        }
+        let (technique, times) = match block.purpose {
+            _ if block.is_log() => ("log-fold", 1),
+            // Its layout will take about two thirds off a listing.
+            Purpose::Listing if block.evidence == Evidence::Call => ("truncation", 12),
+            _ => ("truncation", 4),
         };
-        draft.take(filtered);
-    }
-
-    fn shrink_patch(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
-        self.filter(draft, context);
-        let mut sheet = Sheet::new(&draft.text);
-        if context.may_cut {
-            cuts::of_patch(&mut sheet, &self.limits);
+        if !has_tokens(&part.text(), long.saturating_mul(times)) || !block.may_be_truncated() {
+            return Ok(false);
         }
-        let loss = if sheet.techniques.is_empty() { Loss::None } else { Loss::Cut };
-        layouts::of_patch(&mut sheet);
-        draft.take(rewrite_of(&sheet, loss));
+        let edits = fold::edits(&part.lines(), long);
+        // A retrieval costs too much to risk for less.
+        let pays = part.saves(&edits, long / 2);
+        part.apply(technique, if pays { edits } else { Vec::new() }).map(|()| pays)
     }
-
-    fn shrink_output(&self, draft: &mut Draft<'_>, context: &Context<'_>) {
-        let origin = &context.block.origin;
-        let report = context.may_cut.then(|| cuts::reports::fold(&draft.text)).flatten();
-        draft.take(report.filter(|report| draft.is_worth_cutting_to(&report.text)));
-        self.filter(draft, context);
-        let mut sheet = marked(&draft.text);
-        if context.may_cut {
-            if !origin.command.as_ref().is_some_and(|command| command.picks_lines() || command.asks_for_all_frames()) {
-                cuts::known_noise(&mut sheet, &self.limits);
-            }
-            let rest = if sheet.techniques.is_empty() { Cow::Borrowed(&*draft.text) } else { sheet.text().into() };
-            if has_tokens(&rest, self.limits.long) {
-                cuts::of_long_output(&mut sheet, &self.limits);
-            }
-            if !sheet.techniques.is_empty() && !draft.is_worth_cutting_to(&sheet.text()) {
-                sheet = marked(&draft.text);
-            }
-        }
-        let cut = rewrite_of(&sheet, Loss::Cut);
-        layouts::of_output(&mut sheet, origin);
-        let shorter = rewrite_of(&sheet, if cut.is_some() { Loss::Cut } else { Loss::None });
-        let is_too_long = |text: &str| context.may_cut && has_tokens(text, self.limits.too_long());
-        if !is_too_long(shorter.as_ref().map_or(&draft.text, |shorter| &shorter.text)) {
-            return draft.take(shorter);
-        }
-        // Truncation reads the tool's own layout, so that no line that stays loses a heading that a layout gave it.
-        let mut short = draft.clone();
-        short.take(cut);
-        short.take(self.truncated(&short.text));
-        let mut sheet = marked(&short.text);
-        layouts::of_output(&mut sheet, origin);
-        short.take(rewrite_of(&sheet, Loss::None));
-        if saves(shorter.as_ref().map_or(&draft.text, |shorter| &shorter.text), &short.text, self.limits.long) {
-            *draft = short;
-        } else {
-            draft.take(shorter);
-        }
-    }
-
-    fn truncated(&self, text: &str) -> Option<Rewrite> {
-        let preview = preview::of(text, self.limits.end_bytes());
-        (preview.len() < text.len()).then(|| Rewrite::new(preview, Loss::Cut, "truncation"))
-    }
-}
-
-/// The lines of a program's output, each with its role.
-fn marked(text: &str) -> Sheet<'_> {
-    let mut sheet = Sheet::new(text);
-    exact::mark(&mut sheet.lines);
-    cuts::mark_frames(&mut sheet.lines);
-    sheet
-}
-
-fn rewrite_of(sheet: &Sheet<'_>, loss: Loss) -> Option<Rewrite> {
-    let techniques: Vec<_> = sheet.techniques.iter().map(|&name| name.to_owned()).collect();
-    (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, ..Rewrite::default() })
-}
-
-fn has_only_crlf(text: &str) -> bool {
-    let mut ends = memchr::memchr_iter(b'\n', text.as_bytes()).peekable();
-    ends.peek().is_some() && ends.all(|end| text[..end].ends_with('\r'))
 }

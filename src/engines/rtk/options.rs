@@ -1,4 +1,4 @@
-//! RTK's options, and the limits that follow from them.
+//! RTK's options.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,8 +24,8 @@ pub enum Intensity {
 pub struct Options {
     /// How much detail is given up: `minimal`, `standard` or `aggressive`.
     pub intensity: Intensity,
-    /// Output that no filter knows is cut only from this many tokens on. `minimal` takes four times as many, and
-    /// `aggressive` a third.
+    /// A log or a fetched page is cut from this many tokens on, and unknown output from four times as many. `minimal`
+    /// multiplies both by four, and `aggressive` divides them by three.
     pub cut_from_tokens: usize,
 }
 
@@ -35,34 +35,13 @@ impl Default for Options {
     }
 }
 
-/// Where the cuts draw their lines.
-#[derive(Debug, Clone, Copy)]
-pub struct Limits {
-    /// From this many tokens on, output is long: its routine log lines, blobs and markup may go.
-    pub long: usize,
-    /// The fewest library frames in a row that are folded.
-    pub frames: usize,
-    /// Log lines kept on each side of a failure or a rare line.
-    pub context: usize,
-}
-
-impl Limits {
-    pub fn new(options: &Options) -> Self {
-        let tokens = options.cut_from_tokens;
-        match options.intensity {
-            Intensity::Minimal => Self { long: tokens.saturating_mul(4), frames: 5, context: 3 },
-            Intensity::Standard => Self { long: tokens, frames: 2, context: 1 },
-            Intensity::Aggressive => Self { long: tokens / 3, frames: 2, context: 0 },
+impl Options {
+    /// From this many tokens on, output is long: a log may be folded, and a page may lose its markup.
+    pub(super) fn long(&self) -> usize {
+        match self.intensity {
+            Intensity::Minimal => self.cut_from_tokens.saturating_mul(4),
+            Intensity::Standard => self.cut_from_tokens,
+            Intensity::Aggressive => self.cut_from_tokens / 3,
         }
-    }
-
-    /// What still has this many tokens after everything else is truncated.
-    pub fn too_long(&self) -> usize {
-        self.long.saturating_mul(4)
-    }
-
-    /// The bytes that truncation keeps from each end.
-    pub fn end_bytes(&self) -> usize {
-        self.long.saturating_mul(2).clamp(200, 1 << 30)
     }
 }

@@ -4,26 +4,25 @@ use std::sync::{Arc, OnceLock};
 
 use bytestring::ByteString;
 
+use super::rendering::Rendering;
 use crate::block::Block;
 use crate::ccr::Original;
-use crate::engines::{Context, Loss, Rewrite};
-use crate::text::shared;
+use crate::document::Document;
+use crate::engines::Context;
 use crate::tokens;
 
 #[derive(Debug, Clone)]
 pub struct Draft {
-    /// What engines work on: no wrapper, and no closing marker.
-    pub body: ByteString,
+    block: Arc<Block>,
+    /// What engines work on. The first stage that wants the block makes it.
+    document: Option<Document>,
     /// What would be sent.
-    pub text: ByteString,
+    pub text: Rendering,
     /// The block as it came, and its tokens. Counting takes about as long as an engine, so the request's own thread does
     /// it while the stages work, and only a stage that is done first waits for it.
     first: Arc<(ByteString, OnceLock<usize>)>,
     /// The block's whole body, once it has a cut in it.
     whole: Option<Original>,
-    parts: Vec<Original>,
-    /// The places in the request that it refers to.
-    pub targets: Vec<usize>,
     /// The stages that changed it, in order.
     pub steps: Vec<Step>,
     /// The stages whose proposals were not taken.
@@ -47,15 +46,19 @@ pub struct Step {
     pub saved: usize,
     pub techniques: Vec<String>,
     /// The text after it.
-    pub text: ByteString,
+    pub text: Rendering,
 }
 
 impl Draft {
     /// A block as it came.
-    pub fn new(block: &Block, text: ByteString) -> Self {
-        let (body, first) = (block.body.clone(), Arc::new((text.clone(), OnceLock::new())));
-        let (parts, targets, steps, refusals) = Default::default();
-        Self { body, text, first, whole: None, parts, targets, steps, refusals }
+    pub fn new(block: &Arc<Block>, text: ByteString) -> Self {
+        let first = Arc::new((text.clone(), OnceLock::new()));
+        let (document, whole, steps, refusals) = Default::default();
+        Self { block: block.clone(), document, text: text.into(), first, whole, steps, refusals }
+    }
+
+    pub(super) fn document(&mut self) -> &Document {
+        self.document.get_or_insert_with(|| Document::new(self.block.clone()))
     }
 
     /// The tokens of the block as it came.
@@ -75,51 +78,48 @@ impl Draft {
 
     /// What must be stored before this text is sent.
     pub fn originals(&self) -> impl Iterator<Item = &Original> {
-        self.whole.iter().chain(&self.parts)
+        self.whole.iter().chain(self.document.iter().flat_map(Document::samples))
     }
 
-    /// Whether parts of it have given way to a sample, with a marker of their own.
-    pub(super) fn is_sampled(&self) -> bool {
-        !self.parts.is_empty()
+    /// The places in the request that it refers to.
+    pub fn targets(&self) -> &[usize] {
+        self.document.as_ref().map_or(&[], Document::targets)
     }
 
-    /// Takes a rewrite if it saves tokens, markers included. An engine that cuts where it may not has failed.
-    pub(super) fn revise(&mut self, stage: usize, rewrite: Rewrite, context: &Context<'_>) -> anyhow::Result<()> {
-        anyhow::ensure!(context.may_cut || rewrite.loss == Loss::None, "it cut text that could not be retrieved");
-        let mut whole = self.whole.clone();
-        if rewrite.loss == Loss::Cut && whole.is_none() {
-            whole = Some(context.original());
-        }
-        let marker = whole.as_ref().map(Original::marker);
-        let text = context.block.wrapper.wrap(&closed(&rewrite.text, marker));
+    /// Takes an edited document if it saves tokens, markers included. An engine that cuts where it may not has failed.
+    pub(super) fn revise(&mut self, stage: usize, mut document: Document, context: &Context<'_>) -> anyhow::Result<()> {
+        let (is_cut, samples) = self.document.as_ref().map_or((false, 0), |old| (old.is_cut(), old.samples().len()));
+        let cuts = document.is_cut() && !is_cut || document.samples().len() > samples;
+        anyhow::ensure!(context.may_cut || !cuts, "it cut text that could not be retrieved");
+        let techniques = document.take_techniques();
+        let whole = document.is_cut().then(|| self.whole.clone().unwrap_or_else(|| context.original()));
+        let text = Rendering::of(document.clone(), whole.as_ref().map(Original::marker));
         // Providers refuse a blank text.
-        if text.trim().is_empty() {
+        if document.lines().all(|line| line.text.trim().is_empty()) && text.trim().is_empty() {
             self.refusals.push((stage, Refusal::Blank));
             return Ok(());
         }
-        // Recounting needs the old count, which another thread may still be making.
-        let tokens = if text.len() < self.text.len() / 2 {
-            tokens::count(&text)
-        } else {
-            tokens::recount(&self.text, self.tokens(), &text)
-        };
+        let tokens = self.count(&document, &text);
         if tokens >= self.tokens() {
             self.refusals.push((stage, Refusal::NotSmaller(tokens)));
             return Ok(());
         }
-        self.text = shared(text.into());
-        self.steps.push(Step {
-            stage,
-            saved: self.tokens() - tokens,
-            techniques: rewrite.techniques,
-            text: self.text.clone(),
-        });
-        (self.body, self.whole) = (rewrite.text.into(), whole);
-        self.targets.extend(rewrite.targets);
-        if let Loss::Parts(parts) = rewrite.loss {
-            self.parts.extend(parts);
-        }
+        self.steps.push(Step { stage, saved: self.tokens() - tokens, techniques, text: text.clone() });
+        (self.document, self.text, self.whole) = (Some(document), text, whole);
         Ok(())
+    }
+
+    /// The tokens of `text`, which renders `document`. Only what differs from this draft is counted, unless that is most.
+    fn count(&self, document: &Document, text: &Rendering) -> usize {
+        let Some(old) = &self.document else { return tokens::count(text) };
+        // The block as it came has the wrapper's bookkeeping too, which no document holds.
+        if self.steps.is_empty() && document.block().wrapper.has_bookkeeping() {
+            return tokens::recount(&self.text, self.tokens(), text);
+        }
+        let Some(difference) = document.difference(old) else { return tokens::count(text) };
+        let added = tokens::count(&text.around(document, &difference.added));
+        let removed = tokens::count(&self.text.around(old, &difference.removed));
+        self.tokens() + added - removed
     }
 
     /// Where branches meet. A tie goes to the earlier stages, so that the order of arrival never shows.
@@ -133,14 +133,5 @@ impl Draft {
             }
         }
         chosen
-    }
-}
-
-/// A body with its closing marker on a line of its own.
-fn closed(body: &str, marker: Option<String>) -> std::borrow::Cow<'_, str> {
-    match marker {
-        None => body.into(),
-        Some(marker) if body.ends_with('\n') => format!("{body}{marker}\n").into(),
-        Some(marker) => format!("{body}\n{marker}").into(),
     }
 }

@@ -9,6 +9,7 @@ mod job;
 mod join;
 mod lane;
 mod message;
+mod rendering;
 mod stage;
 mod verdict;
 
@@ -19,6 +20,7 @@ pub use self::draft::{Draft, Refusal, Step};
 pub use self::job::{Content, Job, JobEntry};
 use self::lane::Lane;
 pub use self::message::{Review, Stopped};
+pub use self::rendering::Rendering;
 pub use self::verdict::Verdict;
 use super::spec::{Config, Invalid, Plan, Settings};
 use crate::block::Block;
@@ -56,8 +58,10 @@ impl Graph {
     pub fn prepare(&self) {
         self.lane(0).start();
         for stage in 0..self.plan.stages.len() {
-            if let Some(Engine::Block(engine)) = &self.settings.of(stage).engine {
-                engine.prepare();
+            match &self.settings.of(stage).engine {
+                Some(Engine::Part(engine)) => engine.prepare(),
+                Some(Engine::Block(engine)) => engine.prepare(),
+                _ => {}
             }
         }
     }

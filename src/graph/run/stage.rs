@@ -10,7 +10,7 @@ use super::channel::Outlets;
 use super::job::{Content, JobEntry, Run};
 use super::join::Pending;
 use super::message::{BlockMessage, HistoryMessage, Message, Review};
-use crate::engines::{Ageing, Conversation, Engine, Entry, RequestEngine, Runner, Shown};
+use crate::engines::{Ageing, Conversation, ConversationEngine, Engine, Entry, Runner, Shown};
 use crate::graph::spec::Plan;
 use crate::telemetry::StageMetrics;
 
@@ -68,7 +68,7 @@ impl StageActor {
         let before = saved(&blocks);
         // A draft changes only once its rewrite is accepted, so a failure leaves it as it was.
         let ((), time) = self.guarded(|actor| match (&setting.engine, &mut blocks[..]) {
-            (Some(Engine::Request(engine)), blocks) => actor.rewrite_request(&**engine, &run, blocks),
+            (Some(Engine::Conversation(engine)), blocks) => actor.rewrite_request(&**engine, &run, blocks),
             (Some(engine), [block]) if run.picks(&actor.plan, actor.stage, block.slot) => {
                 actor.rewrite_block(engine, block)
             }
@@ -85,54 +85,72 @@ impl StageActor {
         BlockMessage { run, slot, draft, .. }: &mut BlockMessage,
     ) -> anyhow::Result<()> {
         let context = run.context(self.stage, *slot);
-        let rewrite = match engine {
-            Engine::Block(engine) => engine.rewrite(&draft.body, &context)?,
-            Engine::External(engine) => {
-                self.runner.get_or_insert_with(|| engine.runner(&self.plan.directory)).rewrite(&draft.body, &context)?
+        let document = draft.document();
+        let edited = match engine {
+            Engine::Part(engine) => {
+                let mut edited = document.clone();
+                edited.each_part(context.may_cut, |part, block| match engine.wants(block) {
+                    true => engine.edit(part, &crate::engines::Context { block, ..context }),
+                    false => Ok(()),
+                })?;
+                edited.has_new_techniques().then_some(edited)
             }
-            Engine::Request(_) | Engine::History(_) => None,
+            Engine::Block(engine) => engine.rewrite(document.text(), &context)?.map(|it| it.replace(document)),
+            Engine::External(engine) => {
+                let runner = self.runner.get_or_insert_with(|| engine.runner(&self.plan.directory));
+                runner.rewrite(document.text(), &context)?.map(|it| it.replace(document))
+            }
+            Engine::Conversation(_) | Engine::History(_) => None,
         };
-        rewrite.map_or(Ok(()), |rewrite| draft.revise(self.stage, rewrite, &context))
+        edited.map_or(Ok(()), |edited| draft.revise(self.stage, edited, &context))
     }
 
     fn rewrite_request(
         &self,
-        engine: &dyn RequestEngine,
+        engine: &dyn ConversationEngine,
         run: &Run,
         blocks: &mut [BlockMessage],
     ) -> anyhow::Result<()> {
         let entries = self.entries(run, blocks);
         let conversation = Conversation { entries: &entries, may_cut: run.may_cut(self.stage) };
-        for (index, rewrite) in engine.rewrite(&conversation)? {
+        for (index, document) in engine.edit(&conversation)? {
             let (Content::New(slot), true) = (&run.job.entries[index].content, entries[index].open) else {
                 anyhow::bail!("it rewrote a text that was not open to it");
             };
-            let is_sound =
-                rewrite.targets.iter().all(|&target| target <= index && (entries[target].stable || target == index));
+            let is_sound = document.targets().iter().all(|&target| {
+                target <= index && (entries[target].stable || entries[target].is_target || target == index)
+            });
             anyhow::ensure!(is_sound, "it referred to a text that the model may not see");
-            blocks[*slot].draft.revise(self.stage, rewrite, &run.context(self.stage, *slot))?;
+            blocks[*slot].draft.revise(self.stage, document, &run.context(self.stage, *slot))?;
         }
         Ok(())
     }
 
     /// The request as the model would see it, with the new blocks as they have reached this stage.
-    fn entries(&self, run: &Run, blocks: &[BlockMessage]) -> Vec<Entry> {
+    fn entries(&self, run: &Run, blocks: &mut [BlockMessage]) -> Vec<Entry> {
         let is_final = run.job.settings.of(self.stage).is_final;
-        let entry = |entry: &JobEntry| {
-            let (shown, printed, open, stable) = match entry.content {
-                Content::Sent(ref shown) => (shown.clone(), None, false, entry.stable),
-                Content::New(slot) => {
-                    let (block, draft) = (&run.job.blocks[slot], &blocks[slot].draft);
-                    let mut shown = Shown::result(block, draft.body.clone(), draft.tokens());
-                    shown.is_sampled = draft.is_sampled();
-                    let open = run.picks(&self.plan, self.stage, slot);
-                    (Arc::new(shown), Some(block.original()), open, entry.stable && is_final)
-                }
-            };
-            Entry { shown, printed, call: entry.call, open, stable, is_target: false }
+        let entry = |&JobEntry { ref content, call, stable }: &JobEntry| match *content {
+            Content::Sent(ref shown) => Entry {
+                shown: shown.clone(),
+                document: None,
+                printed: None,
+                call,
+                open: false,
+                stable,
+                is_target: false,
+            },
+            Content::New(slot) => {
+                let (block, draft) = (&run.job.blocks[slot], &mut blocks[slot].draft);
+                let document = draft.document().clone();
+                let mut shown = Shown::result(block, document.text().clone(), draft.tokens());
+                shown.is_sampled = !document.samples().is_empty();
+                let (open, stable) = (run.picks(&self.plan, self.stage, slot), stable && is_final);
+                let (document, printed) = (Some(document), Some(block.original()));
+                Entry { shown: Arc::new(shown), document, printed, call, open, stable, is_target: false }
+            }
         };
         let mut entries: Vec<Entry> = run.job.entries.iter().map(entry).collect();
-        for &target in blocks.iter().flat_map(|block| &block.draft.targets) {
+        for &target in blocks.iter().flat_map(|block| block.draft.targets()) {
             entries[target].is_target = true;
         }
         entries

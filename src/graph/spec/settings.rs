@@ -23,7 +23,7 @@ pub(in crate::graph) struct Setting {
 
 impl Setting {
     pub fn needs_whole_request(&self) -> bool {
-        matches!(self.engine, Some(Engine::Request(_)))
+        matches!(self.engine, Some(Engine::Conversation(_)))
     }
 }
 

@@ -7,7 +7,7 @@ use bytestring::ByteString;
 use super::plan::Plan;
 use super::settings::Settings;
 use super::when::{When, included, name};
-use crate::block::{Block, Kind, Origin, Outcome, Role, SHELL};
+use crate::block::{Block, Evidence, Kind, Origin, Outcome, Role, SHELL};
 use crate::engines::{Engine, Registry};
 
 const ROLES: [Role; 4] = [Role::Tool, Role::User, Role::Assistant, Role::System];
@@ -97,8 +97,12 @@ impl Plan {
 fn samples(when: &When, bytes: usize) -> Vec<Block> {
     let bytes = bytes.clamp(when.min_bytes.unwrap_or(0), when.max_bytes.unwrap_or(usize::MAX)).min(SAMPLE_BYTES);
     let body = ByteString::from("x".repeat(bytes));
-    let block =
-        |origin, kind| Block { kind, body: body.clone(), ..Block::new(Arc::new(origin), Outcome::default(), "") };
+    let block = |origin, kind| Block {
+        kind,
+        evidence: Evidence::Call,
+        body: body.clone(),
+        ..Block::new(Arc::new(origin), Outcome::default(), "")
+    };
     let tools = included(&when.tool).map(String::as_str).chain([SHELL, "any other"]);
     let results = tools.flat_map(|tool| KINDS.map(|kind| block(Origin::call(tool, ""), kind)));
     results.chain(ROLES[1..].iter().map(|&role| block(Origin::speaker(role), Kind::Prose))).collect()

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn run(engine: &Headroom, kind: Kind, text: &str, may_cut: bool) -> Option<Rewrite> {
-    let block = Block { kind, ..Block::from_shell("./report", text) };
+    let block = Block { kind, ..Block::from_shell("gh api report", text) };
     engine.rewrite(text, &Context { block: &block, may_cut, principal: "local" }).unwrap()
 }
 

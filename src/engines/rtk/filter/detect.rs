@@ -1,25 +1,25 @@
-//! Finds the filters that a command names, and those whose `detect` lines are in a text, trying only a few of each.
+//! Finds the filters that have a `detect` or an `opens` line in a text, trying only a few patterns on each line.
 
-use super::entry::Entry;
-use super::pattern::{Line, Pattern};
-use crate::block::Origin;
-use crate::text::fingerprint;
+use super::entry::{Entry, LazyPattern};
+use super::pattern::{Pattern, Trimmed};
 
-/// The catalogue's signs, filed by the byte that a matching line must start or end with.
+/// Gives the patterns of a filter that a [`Detector`] looks for.
+pub type Patterns = fn(&Entry) -> &[LazyPattern];
+
+/// Some of the catalogue's patterns, filed by the byte that a matching line must start or end with.
 #[derive(Debug)]
 pub struct Detector {
-    /// A hash of each program that an entry names, and that entry.
-    programs: Vec<(u64, usize)>,
+    patterns: Patterns,
     by_first_byte: Vec<Vec<Candidate>>,
     by_last_byte: Vec<Vec<Candidate>>,
-    /// Signs with a hole at both ends, which every line must try.
+    /// Patterns with a hole at both ends, which every line must try.
     others: Vec<Candidate>,
 }
 
 #[derive(Debug)]
 struct Candidate {
     entry: usize,
-    sign: usize,
+    pattern: usize,
     start: Affix,
     end: Affix,
 }
@@ -46,14 +46,11 @@ impl Affix {
 }
 
 impl Detector {
-    pub fn new(entries: &[Entry]) -> Self {
+    pub fn new(entries: &[Entry], patterns: Patterns) -> Self {
         let table = || (0..=u8::MAX).map(|_| Vec::new()).collect();
-        let programs =
-            entries.iter().enumerate().flat_map(|(at, entry)| entry.programs().map(move |it| (fingerprint([it]), at)));
-        let mut detector =
-            Self { programs: programs.collect(), by_first_byte: table(), by_last_byte: table(), others: Vec::new() };
-        for (entry, signs) in entries.iter().map(|entry| &entry.signs).enumerate() {
-            for (sign, (start, end)) in signs.iter().map(|sign| Pattern::ends(&sign.source)).enumerate() {
+        let mut detector = Self { patterns, by_first_byte: table(), by_last_byte: table(), others: Vec::new() };
+        for (entry, own) in entries.iter().map(patterns).enumerate() {
+            for (pattern, (start, end)) in own.iter().map(|lazy| Pattern::ends(&lazy.source)).enumerate() {
                 let list = match (start.bytes().next(), end.bytes().next_back()) {
                     (Some(first), _) => &mut detector.by_first_byte[usize::from(first)],
                     (_, Some(last)) => &mut detector.by_last_byte[usize::from(last)],
@@ -61,7 +58,7 @@ impl Detector {
                 };
                 list.push(Candidate {
                     entry,
-                    sign,
+                    pattern,
                     start: Affix::new(start.bytes()),
                     end: Affix::new(end.bytes().rev()),
                 });
@@ -70,30 +67,22 @@ impl Detector {
         detector
     }
 
-    /// For each of `entries`, whether the call names it by its tool or its command.
-    pub fn named_by(&self, entries: &[Entry], origin: &Origin) -> Vec<bool> {
-        let mut named: Vec<_> = entries.iter().map(|entry| entry.is_for_tool(&origin.tool)).collect();
-        let run: foldhash::HashSet<_> = origin.invocations().map(|it| fingerprint([&it.program])).collect();
-        for &(_, at) in self.programs.iter().filter(|(program, _)| run.contains(program)) {
-            named[at] = named[at] || entries[at].is_named_by(origin);
-        }
-        named
-    }
-
-    /// Sets `chosen` for each of `entries` that has a sign among `lines`.
-    pub fn choose<'a>(&self, entries: &[Entry], lines: impl Iterator<Item = Line<'a>>, chosen: &mut [bool]) {
+    /// For each of `entries`, whether one of its patterns matches one of `lines`.
+    pub fn find<'a>(&self, entries: &[Entry], lines: impl Iterator<Item = Trimmed<'a>>) -> Vec<bool> {
+        let mut found = vec![false; entries.len()];
         for line in lines {
-            let bytes = line.trimmed.as_bytes();
+            let bytes = line.bare.as_bytes();
             let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { continue };
+            let lists = [&self.by_first_byte[usize::from(first)], &self.by_last_byte[usize::from(last)], &self.others];
+            if lists.iter().all(|list| list.is_empty()) {
+                continue;
+            }
             let (start, end) = (Affix::new(bytes.iter().copied()), Affix::new(bytes.iter().rev().copied()));
-            for list in [&self.by_first_byte[usize::from(first)], &self.by_last_byte[usize::from(last)], &self.others] {
-                for candidate in
-                    list.iter().filter(|candidate| candidate.start.is_in(start) && candidate.end.is_in(end))
-                {
-                    let is_chosen = &mut chosen[candidate.entry];
-                    *is_chosen = *is_chosen || entries[candidate.entry].signs[candidate.sign].matches(line);
-                }
+            for candidate in lists.into_iter().flatten().filter(|it| it.start.is_in(start) && it.end.is_in(end)) {
+                let is_found = &mut found[candidate.entry];
+                *is_found = *is_found || (self.patterns)(&entries[candidate.entry])[candidate.pattern].matches(line);
             }
         }
+        found
     }
 }

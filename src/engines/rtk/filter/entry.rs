@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use super::pattern::{Line, Pattern};
+use super::pattern::{Pattern, Trimmed};
 use super::rule::Filter;
 use super::spec::{FilterSpec, RuleSpec, Shapes};
 use crate::block::{Command, Invocation, Origin};
@@ -15,6 +15,7 @@ struct Builtin {
     commands: &'static [&'static str],
     tools: &'static [&'static str],
     detect: &'static [&'static str],
+    opens: &'static [&'static str],
     raw: bool,
     /// The whole [`FilterSpec`] but for its examples.
     json: &'static str,
@@ -32,38 +33,40 @@ pub struct Entry {
     pub file: Option<String>,
     pub commands: Vec<Cow<'static, str>>,
     pub tools: Vec<Cow<'static, str>>,
-    pub signs: Vec<Sign>,
+    pub detect: Vec<LazyPattern>,
+    pub opens: Vec<LazyPattern>,
     pub raw: bool,
     json: &'static str,
     filter: OnceLock<Filter>,
 }
 
-/// A `detect` pattern, parsed when a line first comes close to it.
+/// A `detect` or `opens` pattern, parsed when a line first comes close to it.
 #[derive(Debug)]
-pub struct Sign {
+pub struct LazyPattern {
     pub source: Cow<'static, str>,
     pattern: OnceLock<Pattern>,
 }
 
-impl Sign {
+impl LazyPattern {
     fn pattern(&self) -> &Pattern {
         self.pattern.get_or_init(|| Pattern::parse(&self.source).expect(CHECKED))
     }
 
-    pub fn matches(&self, line: Line<'_>) -> bool {
+    pub fn matches(&self, line: Trimmed<'_>) -> bool {
         self.pattern().matches(line)
     }
 }
 
 impl Entry {
     pub fn builtins() -> Vec<Self> {
-        let sign = |source: &&'static str| Sign { source: Cow::Borrowed(source), pattern: OnceLock::new() };
+        let pattern = |source: &&'static str| LazyPattern { source: Cow::Borrowed(source), pattern: OnceLock::new() };
         let entry = |builtin: &Builtin| Self {
             name: builtin.name.into(),
             file: None,
             commands: builtin.commands.iter().copied().map(Cow::Borrowed).collect(),
             tools: builtin.tools.iter().copied().map(Cow::Borrowed).collect(),
-            signs: builtin.detect.iter().map(sign).collect(),
+            detect: builtin.detect.iter().map(pattern).collect(),
+            opens: builtin.opens.iter().map(pattern).collect(),
             raw: builtin.raw,
             json: builtin.json,
             filter: OnceLock::new(),
@@ -73,15 +76,17 @@ impl Entry {
 
     /// A user's filter, checked in full. Its file's own `shapes` come before the built-in ones.
     pub fn new(file: &str, spec: &FilterSpec, shapes: &Shapes) -> anyhow::Result<Self> {
-        let sign =
-            |source: &String| Ok(Sign { source: source.clone().into(), pattern: Pattern::parse(source)?.into() });
+        let pattern = |source: &String| {
+            Ok(LazyPattern { source: source.clone().into(), pattern: Pattern::parse(source)?.into() })
+        };
         let filter = Filter::new(spec, &|name| shapes.get(name).map(Vec::as_slice).or_else(|| builtin_shape(name)))?;
         Ok(Self {
             name: spec.name.clone().into(),
             file: Some(file.into()),
             commands: spec.commands.iter().cloned().map(Cow::Owned).collect(),
             tools: spec.tools.iter().cloned().map(Cow::Owned).collect(),
-            signs: spec.detect.iter().map(sign).collect::<anyhow::Result<_>>()?,
+            detect: spec.detect.iter().map(pattern).collect::<anyhow::Result<_>>()?,
+            opens: spec.opens.iter().map(pattern).collect::<anyhow::Result<_>>()?,
             raw: spec.raw,
             json: "",
             filter: filter.into(),
@@ -96,7 +101,7 @@ impl Entry {
 
     pub fn prepare(&self) {
         self.filter();
-        self.signs.iter().for_each(|sign| _ = sign.pattern());
+        self.detect.iter().chain(&self.opens).for_each(|lazy| _ = lazy.pattern());
     }
 
     /// The programs of its commands, without their directories.
@@ -105,8 +110,15 @@ impl Entry {
     }
 
     pub fn is_named_by(&self, origin: &Origin) -> bool {
-        self.is_for_tool(&origin.tool)
-            || self.commands.iter().any(|words| origin.invocations().any(|invocation| runs(invocation, words)))
+        self.is_for_tool(&origin.tool) || origin.invocations().any(|step| self.is_for_step(step))
+    }
+
+    pub fn is_for_step(&self, step: &Invocation) -> bool {
+        self.commands.iter().any(|words| runs(step, words))
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.file.is_some()
     }
 
     /// Clients put the name of a tool's server before its own, each in its own way.

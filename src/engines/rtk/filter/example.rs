@@ -3,10 +3,11 @@
 use anyhow::Context as _;
 
 use super::Catalogue;
-use super::sheet::Worth;
 use super::spec::{self, Example};
+use super::verdicts::Worth;
 use crate::block::{Block, Kind, Origin, Outcome};
-use crate::engines::terminal::Rendered;
+use crate::document::Document;
+use crate::engines::rtk::terminal::Rendered;
 
 /// How one example went.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,15 +41,19 @@ impl Catalogue {
         let origin =
             example.tool.as_ref().map_or_else(|| Origin::shell(&example.command), |tool| Origin::call(tool, "{}"));
         let block = Block::new(origin.into(), Outcome::default(), &example.input);
-        let is_raw = self.is_raw(&block.body, &block);
+        let is_raw = self.is_raw(&block);
         let rendered = Rendered::of_output(&block.body).filter(|_| !is_raw);
         let input = rendered.map_or_else(|| block.body.to_string(), |rendered| rendered.into_text(|_| false));
-        let rewrite = self.run(&input, &block, example.intensity, true, Worth::Always).filter(|_| !is_raw);
-        let technique = format!("filter:{filter}");
-        let acted = rewrite.as_ref().is_some_and(|rewrite| rewrite.techniques.contains(&technique));
-        let output = rewrite.map_or_else(|| input.clone(), |rewrite| rewrite.text);
+        let block = std::sync::Arc::new(Block { body: input.as_str().into(), ..block });
+        let (mut document, mut faults) = (Document::new(block.clone()), Vec::new());
+        let outcome = document.each_part(true, |part, block| match is_raw {
+            true => Ok(()),
+            false => self.propose(part, block, example.intensity, true, Worth::Always).apply(part),
+        });
+        faults.extend(outcome.err().map(|violation| violation.to_string()));
+        let acted = document.take_techniques().contains(&format!("filter:{filter}"));
+        let output = document.text().to_string();
 
-        let mut faults = Vec::new();
         if example.keep.is_empty() && example.gone.is_empty() {
             faults.push("it checks nothing: give `keep` or `gone`".to_owned());
         }

@@ -1,33 +1,37 @@
 //! Declarative filters: what it takes knowledge of a tool to remove.
 //!
-//! A [`Catalogue`] holds the built-in filters of `filters/` and the user's own. It chooses those that the command names
-//! or the text betrays (`entry`, `detect`), runs their rules (`rule`, `run`) over the text's lines, and writes what is
-//! left with a note for each omission (`sheet`). A line that no rule knows stays.
+//! A [`Catalogue`] holds the built-in filters of `filters/` and the user's own. It chooses those whose tools printed a
+//! text (`choice`), runs their rules over those tools' lines (`rule`, `run`), and turns what they decide into edits with
+//! a note for each omission (`verdicts`). A line that no rule knows stays.
 
+mod choice;
 mod detect;
 mod entry;
 mod example;
+mod gather;
 mod hole;
 mod pattern;
 mod rule;
 mod run;
-mod sheet;
 mod spec;
 mod template;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 
 use anyhow::Context as _;
 
-use self::detect::Detector;
+use self::choice::{Chooser, Reach};
 use self::entry::Entry;
 pub use self::example::Trial;
-use self::pattern::Line;
+use self::pattern::Trimmed;
 use self::run::Run;
-use self::sheet::{Sheet, Worth};
+use self::verdicts::{Verdicts, Worth};
 use super::Intensity;
-use crate::block::{Block, Command, Invocation, Kind, Origin};
-use crate::engines::{Context, Loss, Rewrite};
+use crate::block::{Block, Invocation, Kind, Origin, Purpose};
+use crate::document::{Edit, Part, Violation};
+use crate::engines::Context;
+use crate::engines::worth::MARKER_TOKENS;
 use crate::text::lines;
 
 /// At [`Intensity::Minimal`], fewer lines of a kind than this all stay.
@@ -41,7 +45,7 @@ const PICKED_TESTS: usize = 30;
 pub struct Catalogue {
     /// In the order that they run: the user's first.
     entries: Vec<Entry>,
-    detector: Detector,
+    chooser: Chooser,
 }
 
 /// What [`Catalogue::list`] says of a filter.
@@ -68,7 +72,7 @@ impl Catalogue {
     }
 
     fn of(entries: Vec<Entry>) -> Self {
-        Self { detector: Detector::new(&entries), entries }
+        Self { chooser: Chooser::new(&entries), entries }
     }
 
     /// The embedded filters' files: each one's name and YAML.
@@ -87,7 +91,7 @@ impl Catalogue {
         let added = parsed.filters.iter().map(entry).collect::<anyhow::Result<Vec<_>>>()?;
         self.entries.retain(|old| added.iter().all(|new| new.name != old.name));
         self.entries.splice(..0, added);
-        self.detector = Detector::new(&self.entries);
+        self.chooser = Chooser::new(&self.entries);
         Ok(())
     }
 
@@ -110,70 +114,91 @@ impl Catalogue {
         summaries
     }
 
-    /// Whether a `raw` filter claims the text, so that RTK must leave all of it exact.
-    pub fn is_raw(&self, text: &str, block: &Block) -> bool {
-        let command = block.origin.command.as_ref();
+    /// Whether a `raw` filter claims the block, so that RTK must leave all of it exact.
+    pub(super) fn is_raw(&self, block: &Block) -> bool {
+        let origin = block.origin.producer();
         self.entries.iter().filter(|entry| entry.raw).any(|entry| {
-            let is_detected = || entry.signs.iter().any(|sign| lines(text).any(|line| sign.matches(Line::new(line))));
-            (entry.is_named_by(&block.origin) || is_detected())
-                && !command.is_some_and(|command| entry.is_declined_by(command))
+            let is_detected =
+                || entry.detect.iter().any(|it| lines(&block.body).any(|line| it.matches(Trimmed::new(line))));
+            (entry.is_named_by(origin) || is_detected())
+                && !origin.command.as_ref().is_some_and(|command| entry.is_declined_by(command))
         })
     }
 
-    /// Whether any filter knows the tool that printed `text`.
+    /// Whether any filter knows a tool that printed some of `text`.
     pub(super) fn knows(&self, text: &str, block: &Block) -> bool {
-        self.chosen(text, block).contains(&true)
+        !self.chooser.choose(&self.entries, block, lines(text).map(Trimmed::new)).is_empty()
     }
 
-    /// `text` after every filter that knows it, or nothing if none makes it shorter. The caller weighs a cut against
-    /// the closing marker, which later methods may share.
-    pub fn apply(&self, text: &str, context: &Context<'_>, intensity: Intensity) -> Option<Rewrite> {
-        let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
-        let worth = Worth::IfItPays { least, least_named: fewest_passes(&context.block.origin) };
-        let rewrite = self.run(text, context.block, intensity, context.may_cut, worth);
-        rewrite.filter(|rewrite| rewrite.text.len() < text.len())
-    }
-
-    fn run(&self, text: &str, block: &Block, intensity: Intensity, may_cut: bool, worth: Worth) -> Option<Rewrite> {
-        let command = block.origin.command.as_ref();
-        if !matches!(block.kind, Kind::Log | Kind::Diff) || command.is_some_and(Command::picks_lines) {
-            return None;
+    /// Runs the filters that know the tools which printed `part`. Their cuts are made only if together they pay for
+    /// the marker.
+    pub(super) fn apply(
+        &self,
+        part: &mut Part<'_>,
+        context: &Context<'_>,
+        intensity: Intensity,
+    ) -> Result<(), Violation> {
+        let worth = worth(context.block, intensity);
+        let propose = |may_cut| self.propose(part, context.block, intensity, may_cut, worth);
+        let mut proposal = propose(context.may_cut);
+        let least_saving = if part.document().is_cut() { 1 } else { MARKER_TOKENS };
+        if proposal.edits.iter().any(Edit::is_cut) && !part.saves(&proposal.edits, least_saving) {
+            proposal = propose(false);
         }
-        let mut chosen = self.chosen(text, block);
-        let mut entries = self.admitted(&chosen, command);
-        if entries.is_empty() {
-            return None;
-        }
-
-        let mut sheet = Sheet::new(text, block.kind == Kind::Diff);
-        let prefixes: Vec<_> = entries.iter().map(|entry| &entry.filter().prefix).filter(|p| !p.is_empty()).collect();
-        if !prefixes.is_empty() {
-            prefixes.into_iter().for_each(|prefix| sheet.look_past(prefix));
-            self.detector.choose(&self.entries, (0..sheet.len()).map(|at| sheet.line(at)), &mut chosen);
-            entries = self.admitted(&chosen, command);
-        }
-        for (index, entry) in entries.iter().enumerate() {
-            sheet.filter = index;
-            Run::over(&mut sheet, &entry.filter().rules, intensity, may_cut);
-        }
-        let techniques: Vec<_> =
-            sheet.settle(worth).iter().map(|&index| format!("filter:{}", entries[index].name)).collect();
-        let loss = if sheet.is_cut() { Loss::Cut } else { Loss::None };
-        (!techniques.is_empty()).then(|| Rewrite { text: sheet.text(), loss, techniques, targets: Vec::new() })
+        proposal.apply(part)
     }
 
-    /// For each entry, whether the call names it or the text has one of its signs.
-    fn chosen(&self, text: &str, block: &Block) -> Vec<bool> {
-        let mut chosen = self.detector.named_by(&self.entries, &block.origin);
-        self.detector.choose(&self.entries, lines(text).map(Line::new), &mut chosen);
-        chosen
+    fn propose(&self, part: &Part<'_>, block: &Block, intensity: Intensity, may_cut: bool, worth: Worth) -> Proposal {
+        if !matches!(block.kind, Kind::Log | Kind::Diff) || block.has_step(Purpose::Picked) {
+            return Proposal::default();
+        }
+        let lines = part.lines();
+        let mut chosen = self.chooser.choose(&self.entries, block, lines.iter().map(|line| Trimmed::new(line.text)));
+        if chosen.is_empty() {
+            return Proposal::default();
+        }
+        let mut verdicts = Verdicts::new(&lines);
+        let relays: Vec<_> = chosen.iter().copied().filter(|(entry, _)| !entry.filter().prefix.is_empty()).collect();
+        relays.iter().for_each(|(entry, _)| verdicts.look_past(&entry.filter().prefix));
+        if (0..verdicts.len()).any(|at| verdicts.has_prefix(at)) {
+            let relayed = self.chooser.choose(&self.entries, block, (0..verdicts.len()).map(|at| verdicts.line(at)));
+            chosen.retain(|(entry, _)| relayed.iter().all(|(other, _)| other.name != entry.name));
+            chosen.extend(relayed);
+        }
+        chosen.retain(|(entry, reach)| *reach != Reach::Unknown && !entry.filter().rules.is_empty());
+        for (index, (entry, reach)) in chosen.iter().enumerate() {
+            verdicts.own = match reach {
+                Reach::Enclosed => choice::enclosed(entry, &verdicts, block.wrapper.is_running()),
+                _ => Vec::new(),
+            };
+            verdicts.filter = index;
+            Run::over(&mut verdicts, &entry.filter().rules, intensity, may_cut);
+        }
+        let techniques =
+            verdicts.settle(worth).iter().map(|&index| format!("filter:{}", chosen[index].0.name)).collect();
+        Proposal { edits: verdicts.edits(), techniques }
     }
+}
 
-    /// The `chosen` entries that `command` does not turn off.
-    fn admitted(&self, chosen: &[bool], command: Option<&Command>) -> Vec<&Entry> {
-        let chosen = self.entries.iter().zip(chosen).filter_map(|(entry, chosen)| chosen.then_some(entry));
-        chosen.filter(|entry| !command.is_some_and(|command| entry.is_declined_by(command))).collect()
+/// What the filters would do to a part, and which of them.
+#[derive(Default)]
+struct Proposal {
+    edits: Vec<Edit>,
+    techniques: Vec<String>,
+}
+
+impl Proposal {
+    fn apply(self, part: &mut Part<'_>) -> Result<(), Violation> {
+        let Some(first) = self.techniques.first() else { return Ok(()) };
+        part.apply(first, self.edits)?;
+        self.techniques.iter().for_each(|technique| part.credit(technique));
+        Ok(())
     }
+}
+
+fn worth(block: &Block, intensity: Intensity) -> Worth {
+    let least = if intensity == Intensity::Minimal { LEAST_MINIMAL_COUNT } else { 1 };
+    Worth::IfItPays { least, least_named: fewest_passes(block.origin.producer()) }
 }
 
 /// The fewest passes that may lose their names: 0, unless the command picks tests by name.

@@ -41,7 +41,7 @@ impl Pattern {
         (source.split(is_special).next().unwrap_or(""), source.rsplit(is_special).next().unwrap_or(""))
     }
 
-    pub fn matches(&self, line: Line<'_>) -> bool {
+    pub fn matches(&self, line: Trimmed<'_>) -> bool {
         match self {
             Self::Regex(regex) => regex.is_match(line.whole),
             Self::Holes { .. } => self.match_holes(line, None),
@@ -49,7 +49,7 @@ impl Pattern {
     }
 
     /// Like [`matches`](Self::matches), and adds the named holes to `captures`.
-    pub fn capture<'a>(&'a self, line: Line<'a>, captures: &mut Captures<'a>) -> bool {
+    pub fn capture<'a>(&'a self, line: Trimmed<'a>, captures: &mut Captures<'a>) -> bool {
         let Self::Regex(regex) = self else { return self.match_holes(line, Some(captures)) };
         let Some(found) = regex.captures(line.whole) else { return false };
         captures
@@ -57,9 +57,9 @@ impl Pattern {
         true
     }
 
-    fn match_holes<'a>(&'a self, line: Line<'a>, captures: Option<&mut Captures<'a>>) -> bool {
+    fn match_holes<'a>(&'a self, line: Trimmed<'a>, captures: Option<&mut Captures<'a>>) -> bool {
         let Self::Holes { parts, sees_indent } = self else { return false };
-        hole::matches(parts, if *sees_indent { line.whole } else { line.trimmed }, captures)
+        hole::matches(parts, if *sees_indent { line.whole } else { line.bare }, captures)
     }
 
     pub fn names(&self) -> Vec<&str> {
@@ -83,16 +83,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// A line as patterns see it: without trailing blanks.
 #[derive(Debug, Clone, Copy)]
-pub struct Line<'a> {
+pub struct Trimmed<'a> {
     pub whole: &'a str,
     /// Also without indentation.
-    pub trimmed: &'a str,
+    pub bare: &'a str,
 }
 
-impl<'a> Line<'a> {
+impl<'a> Trimmed<'a> {
     pub fn new(text: &'a str) -> Self {
         let whole = text.trim_ascii_end();
-        Self { whole, trimmed: whole.trim_ascii_start() }
+        Self { whole, bare: whole.trim_ascii_start() }
     }
 }
 
@@ -101,7 +101,7 @@ mod tests {
     use super::*;
 
     fn matches(pattern: &str, line: &str) -> bool {
-        Pattern::parse(pattern).unwrap().matches(Line::new(line))
+        Pattern::parse(pattern).unwrap().matches(Trimmed::new(line))
     }
 
     #[test]
@@ -123,7 +123,7 @@ mod tests {
     fn named_holes_and_groups_are_captured() {
         for source in ["{file=word}:{line=int}: {*}", r"re:^(?<file>\S+):(?<line>\d+): "] {
             let (pattern, mut captures) = (Pattern::parse(source).unwrap(), Captures::new());
-            assert!(pattern.capture(Line::new("C:a.c:12: oops"), &mut captures));
+            assert!(pattern.capture(Trimmed::new("C:a.c:12: oops"), &mut captures));
             captures.sort_unstable();
             assert_eq!(captures, [("file", "C:a.c"), ("line", "12")]);
         }

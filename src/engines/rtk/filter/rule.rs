@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context as _, anyhow, bail, ensure};
 
-use super::pattern::{Captures, Line, Pattern};
+use super::pattern::{Captures, Pattern, Trimmed};
 use super::spec::{FilterSpec, RuleSpec, Strings};
 use super::template::Template;
 use crate::document::failure::reports_failure;
@@ -23,6 +23,7 @@ pub struct Filter {
     pub description: String,
     pub unless: Vec<String>,
     pub prefix: Patterns,
+    pub closes: Patterns,
     pub rules: Vec<Rule>,
 }
 
@@ -47,7 +48,25 @@ pub enum Action {
     Fold { note: Note },
     Rewrite { to: Template, omits: Note },
     Group { under: Template, to: Template, separator: String, omits: Option<Note> },
+    Gather(Gathering),
     Section { until: Patterns, rules: Vec<Rule> },
+}
+
+/// Says one message once, with all the places where it came.
+#[derive(Debug)]
+pub struct Gathering {
+    /// Records are the same message if this is the same for them.
+    pub message: Template,
+    pub place: Template,
+    /// What a record is called, such as "warning".
+    pub noun: String,
+    /// The fewest records that are gathered.
+    pub least: usize,
+    /// A record that such a line follows stays.
+    pub unless: Patterns,
+    /// Such a line goes with the records under it.
+    pub heading: Patterns,
+    pub note: Note,
 }
 
 /// What a rule says of the text that it removes.
@@ -86,11 +105,11 @@ impl Patterns {
         self.0.is_empty()
     }
 
-    pub fn matches(&self, line: Line<'_>) -> bool {
+    pub fn matches(&self, line: Trimmed<'_>) -> bool {
         self.0.iter().any(|pattern| pattern.matches(line))
     }
 
-    pub fn capture<'a>(&'a self, line: Line<'a>, captures: &mut Captures<'a>) -> bool {
+    pub fn capture<'a>(&'a self, line: Trimmed<'a>, captures: &mut Captures<'a>) -> bool {
         self.0.iter().any(|pattern| pattern.capture(line, captures))
     }
 
@@ -107,7 +126,13 @@ impl Filter {
         let prefix = Patterns::parse(Some(&spec.prefix))?;
         ensure!(prefix.is_empty() || prefix.shared_names().contains(&"line"), "`prefix` must end in `{{line=*}}`");
         let rules = rules(&spec.rules, shapes, 0)?;
-        Ok(Self { description: spec.description.clone(), unless: spec.unless.to_vec(), prefix, rules })
+        Ok(Self {
+            description: spec.description.clone(),
+            unless: spec.unless.to_vec(),
+            prefix,
+            closes: Patterns::parse(Some(&spec.closes))?,
+            rules,
+        })
     }
 }
 
@@ -129,6 +154,7 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
         ("fold", spec.fold.as_ref(), &["as", "omits", "while", "each", "least"]),
         ("rewrite", spec.rewrite.as_ref(), &["to", "then", "omits"]),
         ("group", spec.group.as_ref(), &["under", "to", "separator", "omits"]),
+        ("gather", spec.gather.as_ref(), &["as", "under", "to", "then", "while", "least", "unless", "heading"]),
         ("section", spec.section.as_ref(), &["while", "until", "rules"]),
     ];
     let mut given = verbs.into_iter().filter_map(|(verb, first, options)| Some((verb, first?, options)));
@@ -141,8 +167,8 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
                 spec.least.is_some_and(|least| least > 1) || sources.any(|source| reports_failure(source));
             let first = Patterns::parse(Some(first))?;
             let then = Patterns::parse(spec.then.as_ref())?;
-            let action = action(verb, spec, (&first, &then), shapes, depth)?;
             let trailing = Patterns::parse(spec.r#while.as_ref())?;
+            let action = action(verb, spec, [&first, &then, &trailing], shapes, depth)?;
             Ok(vec![Rule { first, then, trailing, from, knows_failures, action }])
         }
         (None, _, Some(name)) => {
@@ -151,7 +177,7 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
             let used = rules(shape, shapes, depth + 1).with_context(|| format!("shape `{name}`"))?;
             Ok(used.into_iter().map(|rule| Rule { from: rule.from.max(from), ..rule }).collect())
         }
-        _ => bail!("a rule has exactly one of keep, drop, fold, rewrite, group, section and use"),
+        _ => bail!("a rule has exactly one of keep, drop, fold, rewrite, group, gather, section and use"),
     }
 }
 
@@ -162,6 +188,8 @@ fn refuse_other_options(spec: &RuleSpec, verb: &str, allowed: &[&str]) -> anyhow
         ("while", spec.r#while.is_some()),
         ("until", spec.until.is_some()),
         ("before", spec.before.is_some()),
+        ("unless", spec.unless.is_some()),
+        ("heading", spec.heading.is_some()),
         ("spare", spec.spare.is_some()),
         ("each", spec.each.is_some()),
         ("least", spec.least.is_some()),
@@ -180,7 +208,7 @@ fn refuse_other_options(spec: &RuleSpec, verb: &str, allowed: &[&str]) -> anyhow
 fn action(
     verb: &str,
     spec: &RuleSpec,
-    (first, then): (&Patterns, &Patterns),
+    [first, then, trailing]: [&Patterns; 3],
     shapes: FindShape<'_>,
     depth: usize,
 ) -> anyhow::Result<Action> {
@@ -195,6 +223,7 @@ fn action(
     let template = |key: &str, source: &Option<String>| {
         let mut names = first.shared_names();
         names.extend(then.0.iter().flat_map(Pattern::names));
+        names.extend(trailing.0.iter().filter(|_| verb == "gather").flat_map(Pattern::names));
         Template::parse(source.as_ref().with_context(|| format!("`{verb}` needs `{key}`"))?, &names)
     };
     let is_honest = |templates: &[&Template]| {
@@ -225,6 +254,19 @@ fn action(
             let separator = spec.separator.clone().unwrap_or_else(|| ", ".into());
             ensure!(is_honest(&[&under, &to]), LOSES_WORDS);
             Action::Group { under, to, separator, omits: note }
+        }
+        "gather" => {
+            let noun =
+                spec.r#as.clone().context("`gather` needs `as`, which says what a record is, such as `warning`")?;
+            Action::Gather(Gathering {
+                message: template("under", &spec.under)?,
+                place: template("to", &spec.to)?,
+                least: spec.least.unwrap_or(2).max(2),
+                unless: Patterns::parse(spec.unless.as_ref())?,
+                heading: Patterns::parse(spec.heading.as_ref())?,
+                note: Note { label: format!("repeated {noun}(s)"), place: Place::End, least: 1 },
+                noun,
+            })
         }
         _ => {
             ensure!(spec.until.is_some() != spec.r#while.is_some(), "`section` needs either `until` or `while`");

@@ -1,17 +1,18 @@
-//! Runs one filter's rules over a sheet. For each line, the first rule that fits decides.
+//! Runs one filter's rules over a text's lines. For each line, the first rule that fits decides.
 
 use std::ops::Range;
 
+use super::gather::gather;
 use super::pattern::Captures;
 use super::rule::{Action, LAYOUT, Patterns, Rule};
-use super::sheet::Sheet;
 use super::template::Template;
+use super::verdicts::Verdicts;
 use crate::document::failure::reports_failure;
 use crate::engines::rtk::Intensity;
 use crate::text::split_number;
 
 pub struct Run<'a, 's> {
-    sheet: &'s mut Sheet<'a>,
+    verdicts: &'s mut Verdicts<'a>,
     intensity: Intensity,
     may_cut: bool,
     captures: Captures<'a>,
@@ -26,15 +27,23 @@ struct Lookahead {
 }
 
 impl<'a, 's> Run<'a, 's> {
-    pub fn over(sheet: &'s mut Sheet<'a>, rules: &'a [Rule], intensity: Intensity, may_cut: bool) {
-        let lines = 0..sheet.len();
-        let mut run = Self { sheet, intensity, may_cut, captures: Vec::new(), text: String::new() };
+    pub fn over(verdicts: &'s mut Verdicts<'a>, rules: &'a [Rule], intensity: Intensity, may_cut: bool) {
+        let lines = 0..verdicts.len();
+        let mut run = Self { verdicts, intensity, may_cut, captures: Vec::new(), text: String::new() };
         run.rules(rules, lines);
     }
 
     fn rules(&mut self, rules: &'a [Rule], lines: Range<usize>) {
         let mut active: Vec<_> =
             rules.iter().filter(|rule| self.allows(rule)).map(|rule| (rule, Lookahead::default())).collect();
+        // These look at all of the lines at once, before any other rule.
+        active.retain(|(rule, _)| match &rule.action {
+            Action::Gather(gathering) => {
+                gather(self.verdicts, rule, gathering, lines.clone());
+                false
+            }
+            _ => true,
+        });
         let mut at = lines.start;
         while at < lines.end {
             let next = active.iter_mut().find_map(|(rule, ahead)| self.rule(rule, at..lines.end, ahead));
@@ -45,7 +54,7 @@ impl<'a, 's> Run<'a, 's> {
     fn allows(&self, rule: &Rule) -> bool {
         let cuts = match &rule.action {
             Action::Keep | Action::Section { .. } => false,
-            Action::Drop { .. } | Action::Fold { .. } | Action::Rewrite { .. } => true,
+            Action::Drop { .. } | Action::Fold { .. } | Action::Rewrite { .. } | Action::Gather(_) => true,
             Action::Group { omits, .. } => omits.is_some(),
         };
         rule.from <= self.intensity && (self.may_cut || !cuts)
@@ -55,19 +64,24 @@ impl<'a, 's> Run<'a, 's> {
     fn rule(&mut self, rule: &'a Rule, lines: Range<usize>, ahead: &mut Lookahead) -> Option<usize> {
         let Range { start, end } = lines;
         // A section may open at a line that another filter has taken.
-        let is_free = self.sheet.is_open(start) || matches!(rule.action, Action::Section { .. });
+        let is_free = self.verdicts.is_open(start)
+            || matches!(rule.action, Action::Section { .. }) && self.verdicts.is_own(start);
         self.captures.clear();
-        if !is_free || !rule.first.capture(self.sheet.line(start), &mut self.captures) {
+        if !is_free || !rule.first.capture(self.verdicts.line(start), &mut self.captures) {
             return None;
         }
         let mut next = start + 1;
         for pattern in &rule.then.0 {
-            if next == end || !self.sheet.is_open(next) || !pattern.capture(self.sheet.line(next), &mut self.captures) {
+            if next == end
+                || !self.verdicts.is_open(next)
+                || !pattern.capture(self.verdicts.line(next), &mut self.captures)
+            {
                 return None;
             }
             next += 1;
         }
         match &rule.action {
+            Action::Gather(_) => return None,
             Action::Keep => next = self.end_of_run(rule, next..end),
             Action::Drop { .. } if (start..next).any(|at| self.is_protected(rule, at)) => return None,
             Action::Drop { note, before, spare } => {
@@ -77,29 +91,29 @@ impl<'a, 's> Run<'a, 's> {
                     return None;
                 }
                 next = self.end_of_run(rule, next..end);
-                self.sheet.replace(start..next, None, Some(note));
+                self.verdicts.replace(start..next, None, Some(note));
             }
             Action::Fold { note } => {
                 next = self.end_of_run(rule, next..end);
-                (start + 1..next).for_each(|at| self.sheet.replace(at..at + 1, None, Some(note)));
+                (start + 1..next).for_each(|at| self.verdicts.replace(at..at + 1, None, Some(note)));
             }
-            Action::Rewrite { .. } | Action::Group { .. } if self.sheet.has_prefix(start) => return None,
+            Action::Rewrite { .. } | Action::Group { .. } if self.verdicts.has_prefix(start) => return None,
             Action::Rewrite { to, omits } => {
                 self.text.clear();
                 to.write(&self.captures, &mut self.text);
-                self.sheet.replace(start..next, Some(&self.text), Some(omits));
+                self.verdicts.replace(start..next, Some(&self.text), Some(omits));
             }
             Action::Group { under, to, separator, omits } => {
                 let is_reversible;
                 (next, is_reversible) = self.group(&rule.first, (under, to, separator), start..end);
                 let note = omits.as_ref().or((!is_reversible).then_some(&*LAYOUT));
                 if omits.is_some() || next > start + 1 && (is_reversible || self.may_cut) {
-                    self.sheet.replace(start..next, Some(&self.text), note);
+                    self.verdicts.replace(start..next, Some(&self.text), note);
                 }
             }
             Action::Section { until, rules } => {
                 let ends = |line| if until.is_empty() { !rule.trailing.matches(line) } else { until.matches(line) };
-                next = (next..end).find(|&at| ends(self.sheet.line(at))).unwrap_or(end);
+                next = (next..end).find(|&at| ends(self.verdicts.line(at))).unwrap_or(end);
                 self.rules(rules, start..next);
             }
         }
@@ -108,7 +122,7 @@ impl<'a, 's> Run<'a, 's> {
 
     /// Whether the line reports a failure that `rule` would remove without knowing it.
     fn is_protected(&self, rule: &Rule, at: usize) -> bool {
-        let line = self.sheet.line(at).trimmed;
+        let line = self.verdicts.line(at).bare;
         // `414 | raise KeyError` is source that a compiler quotes.
         let is_quoted = || split_number(line).is_some_and(|(_, rest)| rest.starts_with(" |"));
         !rule.knows_failures && !matches!(rule.action, Action::Keep) && reports_failure(line) && !is_quoted()
@@ -117,7 +131,7 @@ impl<'a, 's> Run<'a, 's> {
     /// The first of `lines` that is taken, or that does not trail after the rule's first line.
     fn end_of_run(&self, rule: &Rule, lines: Range<usize>) -> usize {
         let trails = |at: usize| {
-            self.sheet.is_open(at) && rule.trailing.matches(self.sheet.line(at)) && !self.is_protected(rule, at)
+            self.verdicts.is_open(at) && rule.trailing.matches(self.verdicts.line(at)) && !self.is_protected(rule, at)
         };
         lines.clone().find(|&at| !trails(at)).unwrap_or(lines.end)
     }
@@ -131,9 +145,9 @@ impl<'a, 's> Run<'a, 's> {
         ahead: &mut Lookahead,
     ) -> Option<usize> {
         if ahead.end < lines.start {
-            let stops = |&at: &usize| goal.matches(self.sheet.line(at)) || !between.matches(self.sheet.line(at));
+            let stops = |&at: &usize| goal.matches(self.verdicts.line(at)) || !between.matches(self.verdicts.line(at));
             let stop = lines.clone().find(stops);
-            let found = goal.is_empty() || stop.is_some_and(|at| goal.matches(self.sheet.line(at)));
+            let found = goal.is_empty() || stop.is_some_and(|at| goal.matches(self.verdicts.line(at)));
             *ahead = Lookahead { end: stop.unwrap_or(lines.end), found };
         }
         ahead.found.then(|| ahead.end - lines.start)
@@ -153,7 +167,7 @@ impl<'a, 's> Run<'a, 's> {
         for at in lines.clone() {
             self.captures.clear();
             own.clear();
-            let (line, is_free) = (self.sheet.line(at), self.sheet.is_open(at) && !self.sheet.has_prefix(at));
+            let (line, is_free) = (self.verdicts.line(at), self.verdicts.is_open(at) && !self.verdicts.has_prefix(at));
             if !is_free || !member.capture(line, &mut self.captures) {
                 return (at, is_reversible);
             }
@@ -163,8 +177,9 @@ impl<'a, 's> Run<'a, 's> {
             }
             to.write(&self.captures, &mut own);
             let item = &own[heading.len()..];
-            is_reversible &=
-                !item.contains(separator) && own.split_ascii_whitespace().eq(line.trimmed.split_ascii_whitespace());
+            is_reversible &= !self.verdicts.has_carriage_return(at)
+                && !item.contains(separator)
+                && own.split_ascii_whitespace().eq(line.bare.split_ascii_whitespace());
             self.text.extend([if at > lines.start { separator } else { "" }, item]);
         }
         (lines.end, is_reversible)

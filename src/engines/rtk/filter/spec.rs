@@ -33,6 +33,12 @@ pub struct FilterSpec {
     /// Lines that only this tool prints.
     #[serde(default)]
     pub detect: Strings,
+    /// The lines with which this tool's output starts, and those with which it ends. Between them the filter runs, whatever
+    /// the command was.
+    #[serde(default)]
+    pub opens: Strings,
+    #[serde(default)]
+    pub closes: Strings,
     /// Arguments that ask for the very lines that the rules would remove.
     #[serde(default)]
     pub unless: Strings,
@@ -48,7 +54,7 @@ pub struct FilterSpec {
     pub examples: Vec<Example>,
 }
 
-/// One rule. It has exactly one of the first seven keys, which decides what others it may have.
+/// One rule. It has exactly one of the first eight keys, which decides what others it may have.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RuleSpec {
@@ -57,6 +63,7 @@ pub struct RuleSpec {
     pub fold: Option<Strings>,
     pub rewrite: Option<Strings>,
     pub group: Option<Strings>,
+    pub gather: Option<Strings>,
     pub section: Option<Strings>,
     pub r#use: Option<String>,
 
@@ -65,6 +72,8 @@ pub struct RuleSpec {
     pub r#while: Option<Strings>,
     pub until: Option<Strings>,
     pub before: Option<Strings>,
+    pub unless: Option<Strings>,
+    pub heading: Option<Strings>,
     pub spare: Option<usize>,
     pub each: Option<bool>,
     pub least: Option<usize>,
@@ -157,10 +166,11 @@ impl FilterSpec {
             !spec.name.is_empty() && spec.name.chars().all(is_plain),
             "a name is letters, digits, `-`, `_` and `.`"
         );
-        let is_reachable = !spec.commands.is_empty() || !spec.tools.is_empty() || !spec.detect.is_empty();
+        let is_reachable = [&spec.commands, &spec.tools, &spec.detect, &spec.opens].iter().any(|it| !it.is_empty());
+        ensure!(spec.opens.is_empty() == spec.closes.is_empty(), "`opens` and `closes` go together: give both");
         ensure!(
             is_reachable || spec.rules.is_empty() && !spec.raw,
-            "nothing selects it: give `commands`, `tools` or `detect`"
+            "nothing selects it: give `commands`, `tools`, `detect` or `opens`"
         );
         ensure!(!spec.raw || spec.rules.is_empty(), "`raw` output is not changed: remove `rules` or `raw`");
         Ok(spec)

@@ -1,12 +1,24 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::engines::BlockEngine;
+use crate::document::Document;
 use crate::engines::rtk::{Options, Rtk};
+use crate::engines::{Loss, Rewrite};
+use crate::testing::{edit, rewrite_of};
+
+/// What the filters make of a block, however little that saves beside a marker.
+fn filtered(catalogue: &Catalogue, block: Block, may_cut: bool, intensity: Intensity, worth: Worth) -> Option<Rewrite> {
+    let mut document = Document::new(block.into());
+    document
+        .each_part(may_cut, |part, block| catalogue.propose(part, block, intensity, may_cut, worth).apply(part))
+        .unwrap();
+    rewrite_of(document)
+}
 
 fn apply_at(catalogue: &Catalogue, command: &str, text: &str, may_cut: bool, intensity: Intensity) -> Option<Rewrite> {
     let block = Block::from_shell(command, text);
-    catalogue.apply(text, &Context { block: &block, may_cut, principal: "local" }, intensity)
+    let worth = worth(&block, intensity);
+    filtered(catalogue, block, may_cut, intensity, worth)
 }
 
 fn apply(catalogue: &Catalogue, command: &str, text: &str) -> Option<Rewrite> {
@@ -73,20 +85,25 @@ fn an_unknown_line_stays_wherever_it_falls() {
     const CRASH: &str = "worker 3 died: out of memory";
     let catalogue = Catalogue::builtin();
     for example in builtin_specs().flat_map(|spec| spec.examples) {
-        let block = Block::from_shell(&example.command, &example.input);
         let lines: Vec<_> = example.input.lines().collect();
         for at in 0..=lines.len() {
             let text = [&lines[..at], &[CRASH], &lines[at..]].concat().join("\n");
-            let rewrite = catalogue.run(&text, &block, Intensity::Aggressive, true, Worth::Always);
+            let rewrite = filtered(
+                &catalogue,
+                Block::from_shell(&example.command, &text),
+                true,
+                Intensity::Aggressive,
+                Worth::Always,
+            );
             assert!(rewrite.is_none_or(|rewrite| rewrite.text.contains(CRASH)), "{text}");
         }
     }
 }
 
 #[test]
-fn the_text_chooses_the_filter_when_the_command_is_a_script() {
+fn each_gap_has_its_own_note() {
     let text = format!("running 31 tests\n{}test io::writes ... FAILED\n{}", passing(20), passing(10));
-    let rewrite = apply(&Catalogue::builtin(), "make check", &text).unwrap();
+    let rewrite = apply(&Catalogue::builtin(), "cargo test", &text).unwrap();
     assert_eq!(
         rewrite.text,
         "running 31 tests\n[… 20 passing tests]\ntest io::writes ... FAILED\n[… 10 passing tests]\n"
@@ -134,9 +151,7 @@ fn a_filter_can_be_for_a_tool_whatever_its_server_is_called() {
     let text = "copied some/long/path/to/a/file\n".repeat(9);
     let is_filtered = |tool| {
         let block = Block { kind: Kind::Log, ..Block::new(Origin::call(tool, "{}").into(), Default::default(), &text) };
-        catalogue
-            .apply(&text, &Context { block: &block, may_cut: true, principal: "local" }, Intensity::Standard)
-            .is_some()
+        filtered(&catalogue, block, true, Intensity::Standard, Worth::Always).is_some()
     };
     assert_eq!(["sync_files", "mcp__drive__sync_files", "rsync_files"].map(is_filtered), [true, true, false]);
 }
@@ -146,8 +161,7 @@ fn a_cut_smaller_than_its_marker_is_not_made() {
     let rtk = Rtk::new(Options::default(), Catalogue::builtin().into());
     let is_cut = |count| {
         let block = Block::from_shell("cargo build", &"   Compiling itoa v1.0.19\n".repeat(count));
-        let context = Context { block: &block, may_cut: true, principal: "local" };
-        rtk.rewrite(&block.body, &context).unwrap().is_some_and(|rewrite| rewrite.loss == Loss::Cut)
+        edit(&rtk, &block, true).is_some_and(|rewrite| rewrite.loss == Loss::Cut)
     };
     assert_eq!((is_cut(3), is_cut(40)), (false, true));
 }
@@ -167,7 +181,6 @@ fn minimal_intensity_folds_only_long_stretches() {
 #[test]
 fn lines_that_the_agent_searched_for_stay() {
     assert_eq!(apply(&Catalogue::builtin(), "cargo test 2>&1 | grep parser", &passing(30)), None);
-    assert!(apply(&Catalogue::builtin(), "cargo test 2>&1 | grep -v warning", &passing(30)).is_some());
 }
 
 #[test]
@@ -183,10 +196,32 @@ fn a_users_filter_replaces_the_builtin_of_its_name() {
 }
 
 #[test]
+fn a_users_filter_is_its_own_evidence() {
+    let catalogue =
+        with("filters: [{name: sync, commands: sync, detect: syncing, rules: [{drop: 'copied {*}', as: file(s)}]}]");
+    let text = "copied some/long/path/to/a/file\n".repeat(9);
+    assert_eq!(apply(&catalogue, "sync && ./deploy", &text).unwrap().text, "[… 9 files]\n");
+    assert_eq!(apply(&catalogue, "./deploy", &format!("syncing\n{text}")).unwrap().text, "syncing\n[… 9 files]\n");
+}
+
+#[test]
+fn a_warning_with_a_note_under_it_is_not_gathered() {
+    let warning = |line: usize| {
+        format!("a.c:{line}:7: warning: unused variable 'n' [-Wunused-variable]\n {line} | int n;\n   |     ^\n")
+    };
+    let noted = warning(90) + "a.c:80:1: note: in expansion of macro 'COUNT'\n";
+    let shown =
+        apply(&Catalogue::builtin(), "make", &((10..16).map(warning).collect::<String>() + &noted)).unwrap().text;
+    let places =
+        "[… the same warning 5 more times in this output, at a.c:11:7, a.c:12:7, a.c:13:7, a.c:14:7, a.c:15:7]\n";
+    assert_eq!(shown, [&warning(10), places, &noted, "[… left out in places above: 5 repeated warnings]\n"].concat());
+}
+
+#[test]
 fn a_raw_filter_claims_its_commands_output() {
     let catalogue = with("filters: [{name: keys, commands: ./scripts/keys print, raw: true}]");
-    assert!(catalogue.is_raw("a", &Block::from_shell("./scripts/keys print --all", "a")));
-    assert!(!catalogue.is_raw("a", &Block::from_shell("./scripts/keys rotate", "a")));
+    assert!(catalogue.is_raw(&Block::from_shell("./scripts/keys print --all", "a")));
+    assert!(!catalogue.is_raw(&Block::from_shell("./scripts/keys rotate", "a")));
 }
 
 #[test]
@@ -255,8 +290,7 @@ proptest! {
         may_cut: bool,
     ) {
         let text: String = lines.iter().flat_map(|(line, tail)| [line, tail, "\n"]).collect();
-        if let Some(rewrite) = apply_at(&Catalogue::builtin(), "./run", &text, may_cut, Intensity::Aggressive) {
-            prop_assert!(rewrite.text.len() < text.len());
+        if let Some(rewrite) = apply_at(&Catalogue::builtin(), "", &text, may_cut, Intensity::Aggressive) {
             let is_noted_cut = may_cut && rewrite.loss == Loss::Cut && rewrite.text.contains("[… ");
             prop_assert!(is_noted_cut || lost_words(&text, &rewrite.text).is_empty());
         }

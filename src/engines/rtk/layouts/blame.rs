@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engines::rtk::sheet::{Edit, Line, Role};
+use crate::document::{Edit, Line, NewLine, Role};
 use crate::text::runs;
 
 struct Blamed<'a> {
@@ -13,13 +13,13 @@ struct Blamed<'a> {
 }
 
 /// Reads `1a2b3c4d (dev 2024-01-06 18:08:08 +0100  12) source`.
-fn parse<'a>(line: &'a Line<'_>) -> Option<Blamed<'a>> {
-    let text = &*line.text;
+fn parse<'a>(line: &Line<'a>) -> Option<Blamed<'a>> {
+    let text = line.text;
     let length = text.bytes().take_while(|byte| byte.is_ascii_hexdigit() || *byte == b'^').count();
     let (note, source) = (length >= 7 && text[length..].starts_with(' ')).then(|| text.split_once(") "))??;
     let (credit, number) = note.rsplit_once(' ')?;
     let is_credit = credit.contains('(') && credit.contains('-') && number.parse::<u32>().is_ok();
-    (is_credit && line.is_plain()).then(|| Blamed { credit: credit.trim_ascii_end(), number, source })
+    is_credit.then(|| Blamed { credit: credit.trim_ascii_end(), number, source })
 }
 
 pub fn by_commit(lines: &[Line<'_>]) -> Vec<Edit> {
@@ -27,10 +27,13 @@ pub fn by_commit(lines: &[Line<'_>]) -> Vec<Edit> {
         let blamed: Vec<_> = lines[range.clone()].iter().filter_map(parse).collect();
         let mut lines = Vec::new();
         for same in blamed.chunk_by(|a, b| a.credit == b.credit) {
-            lines.push(Line::new(format!("{}):", same[0].credit), Role::Final));
-            lines.extend(same.iter().map(|line| Line::new(format!("{}\t{}", line.number, line.source), Role::Exact)));
+            lines.push(NewLine::new(format!("{}):", same[0].credit), Role::Heading).at_level(1));
+            lines.extend(
+                same.iter()
+                    .map(|line| NewLine::new(format!("{}\t{}", line.number, line.source), Role::Hit).at_level(2)),
+            );
         }
-        Edit { range, lines }
+        Edit::layout(range, lines)
     };
     let is_closed = |run: &Range<usize>| {
         !lines.get(run.end).is_some_and(|next| next.text.starts_with(|first: char| first.is_ascii_digit()))

@@ -1,16 +1,10 @@
-//! Names a file once, above its search hits or its compiler's messages.
+//! Names a file once, above its search hits.
 
 use std::ops::Range;
 
-use crate::engines::notation;
-use crate::engines::rtk::sheet::{Edit, Line, Role};
-use crate::text::{common_prefix, group, runs, split_at_first, split_number};
-use crate::tokens::count;
+use crate::document::{Edit, Line, NewLine, Role};
+use crate::text::{group, runs, split_at_first, split_number};
 
-/// The tokens that naming a directory once must save.
-const LEAST_SAVING: usize = 30;
-/// A path that is whole is easier to copy, so a directory of fewer bytes stays in it.
-const SHORTEST_DIRECTORY: usize = 20;
 /// Equal hits of fewer bytes keep a row each.
 const SHORTEST_MERGED: usize = 12;
 /// The end of a path is looked for at this many dashes and colons.
@@ -23,8 +17,6 @@ pub enum Hits {
     Numbered,
     /// Another search. In `notes.txt:10:30 lunch`, the number is the file's own text.
     MaybeNumbered,
-    /// They stand among other output, where one alone is more likely a message.
-    AmongOutput,
 }
 
 /// Whether `text` can only be a file's path.
@@ -50,13 +42,9 @@ fn split_path(text: &str) -> Option<(&str, &str)> {
     Some((&text[..drive(text) + path.len()], rest))
 }
 
-/// The path of a line such as `path:12:text` or `path(12,5): text`.
+/// The path of a line such as `path:12:text`.
 fn numbered_path(text: &str) -> Option<&str> {
-    let (path, rest) = split_path(text)?;
-    let path = match path.strip_suffix(')') {
-        Some(located) => located.rsplit_once('(')?.0,
-        None => split_number(rest).map(|_| path)?,
-    };
+    let (path, _) = split_path(text)?;
     // In `path-12-at 10:30:00` the first colon is the text's own.
     let is_context = || path.split('-').skip(1).any(|part| part.parse::<u32>().is_ok()) && !has_extension(path);
     (after(text, path).is_some_and(|row| !is_context_row(row)) && is_path(path) && !is_context()).then_some(path)
@@ -66,16 +54,11 @@ fn has_extension(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, end)| end.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }
 
-/// What follows `path` in a line of that file: `12:text` for a hit, `12-text` for context, or `(12,5): text`.
+/// What follows `path` in a line of that file: `12:text` for a hit, or `12-text` for context.
 fn after<'a>(text: &'a str, path: &str) -> Option<&'a str> {
-    let own = text.strip_prefix(path)?;
-    let (mark, rest) = own.split_at_checked(1)?;
+    let (mark, rest) = text.strip_prefix(path)?.split_at_checked(1)?;
     let (_, tail) = split_number(rest).filter(|(number, _)| !number.starts_with([' ', '0']))?;
-    match mark {
-        ":" | "-" => tail.starts_with(mark).then_some(rest),
-        "(" => tail.starts_with([',', ')']).then_some(own),
-        _ => None,
-    }
+    (matches!(mark, ":" | "-") && tail.starts_with(mark)).then_some(rest)
 }
 
 fn is_context_row(row: &str) -> bool {
@@ -83,51 +66,52 @@ fn is_context_row(row: &str) -> bool {
 }
 
 /// Whether a line would be read as one more of the rows above it.
-fn looks_like_a_row(line: &Line<'_>) -> bool {
-    let numbered = split_number(line.text.strip_prefix('(').unwrap_or(&line.text));
-    line.text.starts_with(':')
-        || numbered
-            .is_some_and(|(number, rest)| !number.starts_with(' ') && rest.starts_with([':', '-', '\t', ',', ')']))
+pub fn looks_like_a_row(line: &str) -> bool {
+    line.starts_with(':') || split_number(line).is_some_and(|(_, rest)| rest.starts_with([':', '-', '\t', ',', '→']))
 }
 
-/// Whether rows may end before line `end`: what follows must not look like more of them, even after a `--`.
-fn may_end_at(lines: &[Line<'_>], end: usize) -> bool {
-    !lines[end..].iter().find(|line| line.text != "--").is_some_and(looks_like_a_row)
+/// Whether the first of `lines` with any words looks like a row, as the hits of a second search in one file do. A blank
+/// line or a row of dashes would not tell a reader that it is under no heading. `None` if there is no such line.
+pub fn is_row_next<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Option<bool> {
+    lines
+        .find(|line| line.text.starts_with(':') || line.text.contains(char::is_alphanumeric))
+        .map(|line| looks_like_a_row(line.text))
+}
+
+/// Whether rows may end before line `end`. `after_part` is [`is_row_next`] of what follows all of `lines`.
+fn may_end_at(lines: &[Line<'_>], end: usize, after_part: Option<bool>) -> bool {
+    is_row_next(lines[end..].iter().copied()).or(after_part) != Some(true)
+}
+
+fn heading(path: &str) -> NewLine {
+    NewLine::new(path, Role::Heading).at_level(1)
 }
 
 /// Writes the `path:12:text` lines of one file as the path, and then each `12:text`.
-pub fn by_file(lines: &[Line<'_>], kind: Hits) -> Vec<Edit> {
+pub fn by_file(lines: &[Line<'_>], kind: Hits, after_part: Option<bool>) -> Vec<Edit> {
     let mut edits = Vec::new();
     let (mut at, mut done) = (0, 0);
     while at < lines.len() {
-        let Some(path) = numbered_path(&lines[at].text) else {
+        let Some(path) = numbered_path(lines[at].text) else {
             at += 1;
             continue;
         };
-        let is_free = |line: &&Line<'_>| line.is_plain() || line.role == Role::Exact && kind != Hits::AmongOutput;
-        let own = |index: usize| lines.get(index).filter(is_free).and_then(|line| after(&line.text, path));
+        let own = |index: usize| after(lines.get(index)?.text, path);
         let is_divider = |index: usize| index > at && lines.get(index).is_some_and(|line| line.text == "--");
         let start = at - (done..at).rev().take_while(|&index| own(index).is_some()).count();
         let end = at
             + (at..).take_while(|&index| own(index).is_some() || is_divider(index) && own(index + 1).is_some()).count();
-        let rows: Vec<_> = (start..end).map(|index| own(index).unwrap_or("--")).collect();
-        // `db.example.com:5432: refused` starts like a hit, but its number stays the same.
-        let moves = || rows.iter().any(|row| row.split(':').next() != rows[0].split(':').next());
-        if end > at && may_end_at(lines, end) && (kind != Hits::AmongOutput || rows.len() >= 3 && moves()) {
-            let heading = Line::new(path.to_owned(), Role::Final);
-            edits.push(Edit {
-                range: start..end,
-                lines: [heading].into_iter().chain(write_rows(&rows, kind)).collect(),
-            });
+        if may_end_at(lines, end, after_part) {
+            let rows: Vec<_> = (start..end).map(|index| own(index).unwrap_or("--")).collect();
+            edits.push(Edit::layout(start..end, vec![heading(path), write_rows(&rows, kind).at_level(2)]));
         }
-        at = end.max(at + 1);
-        done = at;
+        (at, done) = (end, end);
     }
     edits
 }
 
 /// A number and a tab is how a read tool shows a line, and is cheapest. Among context, a hit keeps its colon.
-fn write_rows<'a>(rows: &'a [&str], kind: Hits) -> impl Iterator<Item = Line<'static>> + 'a {
+fn write_rows(rows: &[&str], kind: Hits) -> NewLine {
     let has_context = rows.iter().any(|row| is_context_row(row));
     let has_column = |row: &&str| {
         split_number(row)
@@ -135,19 +119,21 @@ fn write_rows<'a>(rows: &'a [&str], kind: Hits) -> impl Iterator<Item = Line<'st
             .is_some_and(|(number, rest)| !number.starts_with(' ') && rest.starts_with(':'))
     };
     let is_tabbed = kind == Hits::Numbered && (has_context || !rows.iter().any(has_column));
-    let role = if kind == Hits::AmongOutput { Role::Plain } else { Role::Exact };
-    let write = |row: &&str| match split_number(row) {
-        Some((number, rest)) if is_tabbed && is_context_row(row) == has_context => format!("{number}\t{}", &rest[1..]),
-        _ => (*row).to_owned(),
-    };
     let merged = (is_tabbed && !has_context).then(|| merge_equal(rows)).flatten();
-    merged.unwrap_or_else(|| rows.iter().map(write).collect()).into_iter().map(move |text| Line::new(text, role))
+    let text = merged.unwrap_or_else(|| {
+        let parts = rows.iter().flat_map(|row| match split_number(row) {
+            Some((number, rest)) if is_tabbed && is_context_row(row) == has_context => [number, "\t", &rest[1..], "\n"],
+            _ => [row, "", "", "\n"],
+        });
+        parts.collect()
+    });
+    NewLine::new(text, Role::Hit)
 }
 
 /// Gives hits with the same text one row, as `12,40\ttext`. Their numbers must rise, so that they tell the order.
-fn merge_equal(rows: &[&str]) -> Option<Vec<String>> {
+fn merge_equal(rows: &[&str]) -> Option<String> {
     let hits: Vec<_> = rows.iter().map(|row| row.split_once(':')).collect::<Option<_>>()?;
-    if !hits.iter().map(|(number, _)| (number.len(), number)).is_sorted_by(|a, b| a < b) {
+    if hits.len() < 2 || !hits.iter().map(|(number, _)| (number.len(), number)).is_sorted_by(|a, b| a < b) {
         return None;
     }
     // A short line, or one between its neighbours in the file, is read where it stands.
@@ -157,7 +143,7 @@ fn merge_equal(rows: &[&str]) -> Option<Vec<String>> {
         |at: usize| hits[at].1.trim_ascii().len() < SHORTEST_MERGED || at > 0 && precedes(at - 1) && precedes(at);
     let keyed = hits.iter().enumerate().map(|(at, hit)| ((stays(at).then_some(at), hit.1), hit));
     let write = |same: Vec<&(&str, &str)>| {
-        format!("{}\t{}", same.iter().map(|(number, _)| *number).collect::<Vec<_>>().join(","), same[0].1)
+        format!("{}\t{}\n", same.iter().map(|(number, _)| *number).collect::<Vec<_>>().join(","), same[0].1)
     };
     Some(group(keyed).into_iter().map(write).collect())
 }
@@ -172,40 +158,43 @@ pub fn spelt_alike(lines: &[Line<'_>]) -> Vec<Edit> {
         (number(row.strip_prefix('-')?)?.abs_diff(number(after(hit, path)?)?) == 1 && is_path(root))
             .then(|| root.to_owned())
     };
-    let root = lines
-        .windows(2)
-        .find_map(|pair| root(&pair[0].text, &pair[1].text).or_else(|| root(&pair[1].text, &pair[0].text)));
+    let root =
+        lines.windows(2).find_map(|pair| root(pair[0].text, pair[1].text).or_else(|| root(pair[1].text, pair[0].text)));
     let Some(root) = root else { return Vec::new() };
-    let paths: foldhash::HashSet<_> = lines.iter().filter_map(|line| numbered_path(&line.text)).collect();
+    let paths: foldhash::HashSet<_> = lines.iter().filter_map(|line| numbered_path(line.text)).collect();
     let is_relative = |text: &str| {
         let ends = text.match_indices([':', '-']).map(|(at, _)| &text[..at]);
         !text.starts_with('/') && ends.take(MOST_DASHES).any(|path| paths.contains(path) && after(text, path).is_some())
     };
-    let relative = lines.iter().enumerate().filter(|(_, line)| is_relative(&line.text));
-    relative.map(|(at, line)| Edit::change(at, [&root, &*line.text].concat(), Role::Plain)).collect()
+    let relative = lines.iter().enumerate().filter(|(_, line)| is_relative(line.text));
+    relative
+        .map(|(at, line)| Edit::layout(at..at + 1, vec![NewLine::new([&root, line.text].concat(), line.role)]))
+        .collect()
 }
 
 /// Gives the `12:text` lines of a search in one file the same form.
 pub fn of_one_file(lines: &[Line<'_>], kind: Hits) -> Vec<Edit> {
+    if kind != Hits::Numbered || lines.iter().any(|line| line.role == Role::Heading) {
+        return Vec::new();
+    }
     let number = |index: usize| {
-        let (number, rest) =
-            split_number(&lines[index].text).filter(|_| kind == Hits::Numbered && lines[index].is_plain())?;
+        let (number, rest) = split_number(lines[index].text)?;
         (!number.starts_with([' ', '0']) && rest.starts_with([':', '-'])).then_some((number.len(), number))
     };
     let edit = |range: Range<usize>| {
-        let rows: Vec<_> = lines[range.clone()].iter().map(|line| &*line.text).collect();
+        let rows: Vec<_> = lines[range.clone()].iter().map(|line| line.text).collect();
         // Dates start like this too, but do not count up.
         let counts_up = range.clone().map(number).is_sorted_by(|a, b| a < b);
         let has_hit = !rows.iter().all(|row| is_context_row(row));
-        (range.len() >= 3 && has_hit && counts_up).then(|| Edit { lines: write_rows(&rows, kind).collect(), range })
+        (range.len() >= 3 && has_hit && counts_up).then(|| Edit::layout(range, vec![write_rows(&rows, kind)]))
     };
     runs(lines.len(), |index| number(index).is_some()).filter_map(edit).collect()
 }
 
 /// Writes three or more `path:text` lines of one file as the path, and then each `:text`.
-pub fn unnumbered(lines: &[Line<'_>]) -> Vec<Edit> {
-    fn path<'a>(line: &'a Line<'_>) -> Option<&'a str> {
-        let (path, _) = split_path(&line.text).filter(|_| line.is_plain())?;
+pub fn unnumbered(lines: &[Line<'_>], after_part: Option<bool>) -> Vec<Edit> {
+    fn path<'a>(line: &Line<'a>) -> Option<&'a str> {
+        let (path, _) = Some(line.text).filter(|text| !looks_like_a_row(text)).and_then(split_path)?;
         (is_path(path) && has_extension(path)).then_some(path)
     }
     let mut edits = Vec::new();
@@ -213,36 +202,10 @@ pub fn unnumbered(lines: &[Line<'_>]) -> Vec<Edit> {
     for same in lines.chunk_by(|a, b| path(a) == path(b)) {
         let range = at..at + same.len();
         at = range.end;
-        if let Some(path) = path(&same[0]).filter(|_| same.len() >= 3 && may_end_at(lines, at)) {
-            let rows = same.iter().map(|line| Line::new(line.text[path.len()..].to_owned(), Role::Exact));
-            edits.push(Edit {
-                range,
-                lines: [Line::new(path.to_owned(), Role::Final)].into_iter().chain(rows).collect(),
-            });
+        if let Some(path) = path(&same[0]).filter(|_| same.len() >= 3 && may_end_at(lines, at, after_part)) {
+            let rows: String = same.iter().flat_map(|line| [&line.text[path.len()..], "\n"]).collect();
+            edits.push(Edit::layout(range, vec![heading(path), NewLine::new(rows, Role::Hit).at_level(2)]));
         }
     }
     edits
-}
-
-/// States once the directory that all the headings start with, if no other line names a file.
-pub fn under_one_directory(lines: &[Line<'_>]) -> Vec<Edit> {
-    let headings: Vec<_> = (0..lines.len()).filter(|&index| lines[index].role == Role::Final).collect();
-    let [first, _, ..] = headings[..] else { return Vec::new() };
-    let is_clear =
-        |line: &Line<'_>| !line.is_plain() || !line.text.contains(['/', '\\', '.']) && !looks_like_a_row(line);
-    let shared = headings.iter().fold(&*lines[first].text, |shared, &index| common_prefix(shared, &lines[index].text));
-    let directory = &shared[..shared.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
-    let is_named = |&index: &usize| {
-        lines[index].text[directory.len()..].starts_with(|first: char| !first.is_ascii_digit() && first != '(')
-    };
-    if directory.len() < SHORTEST_DIRECTORY
-        || (headings.len() - 1) * count(directory) < LEAST_SAVING
-        || !lines[first..].iter().all(is_clear)
-        || !headings.iter().all(is_named)
-    {
-        return Vec::new();
-    }
-    let note = Edit::replace(first..first, Line::new(notation::shared_directory(directory), Role::Final));
-    let short = |&index: &usize| Edit::change(index, lines[index].text[directory.len()..].to_owned(), Role::Final);
-    [note].into_iter().chain(headings.iter().map(short)).collect()
 }

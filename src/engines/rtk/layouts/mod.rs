@@ -2,81 +2,97 @@
 //! does that, and `tests/reversible.rs` checks it.
 
 mod blame;
-pub mod gutter;
+mod directory;
+mod gutter;
 mod hits;
 mod listing;
 pub mod patch;
-mod records;
 mod repeats;
-mod shared_ends;
-mod snapshot;
 mod tree;
 
+pub use self::gutter::trim as trim_gutter;
 use self::hits::Hits;
-use self::shared_ends::Reach;
-use super::sheet::{Edit, Line, Role, Sheet};
-use crate::block::Origin;
-use crate::rows::close_tables;
+pub use self::repeats::count as repeats;
+use crate::block::{Block, Evidence, Purpose};
+use crate::document::{Edit, Line, NewLine, Part, Role, Violation};
+use crate::rows;
 
-pub fn of_output(sheet: &mut Sheet<'_>, origin: &Origin) {
-    if is_whole(origin) && origin.invocations().map(|step| ["du", "wc"].contains(&step.program.as_str())).eq([true]) {
-        sheet.apply("listing", listing::sized);
+/// The tokens that a list or a table must save to lose its familiar look.
+const LEAST_SAVING: usize = 8;
+
+/// The layout of a listing, a tree or a table, if the block is known to be one.
+pub fn of_output(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
+    match (block.evidence, block.purpose) {
+        (Evidence::Call, Purpose::Listing | Purpose::Status) => of_listing(part, block),
+        (Evidence::Call, Purpose::Tree) => apply(part, "tree", tree::indent),
+        (Evidence::Call, Purpose::Columns) => apply_if_it_pays(part, "padding", without_padding),
+        (Evidence::Form, _) => {
+            apply(part, "tree", tree::indent)?;
+            of_listing(part, block)
+        }
+        _ => Ok(()),
     }
-    sheet.apply("tree", tree::indent);
-    sheet.apply("diagnostics", |lines| hits::by_file(lines, Hits::AmongOutput));
-    sheet.apply("padding", tables);
-    sheet.apply("repeats", repeats::count);
-    sheet.apply("records", records::of_lines);
-    sheet.apply("records", records::of_paragraphs);
-    if origin.command.as_ref().is_some_and(|command| command.only_lists_names()) {
-        sheet.apply("listing", listing::names);
-    }
-    sheet.apply("listing", listing::by_directory);
-    sheet.apply("shared-ends", |lines| shared_ends::state_once(lines, Reach::WholeLine));
 }
 
-pub fn of_search(sheet: &mut Sheet<'_>, origin: &Origin) {
-    let kind = if origin.numbers_hits() { Hits::Numbered } else { Hits::MaybeNumbered };
-    if origin.command.is_none() {
-        sheet.apply("search-hits", hits::spelt_alike);
+fn of_listing(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
+    let mut steps = block.origin.producer().invocations().peekable();
+    if steps.peek().is_some() && steps.all(|step| step.program == "ls") {
+        apply(part, "listing", listing::names)?;
     }
-    sheet.apply("search-hits", |lines| hits::by_file(lines, kind));
-    sheet.apply("search-hits", |lines| hits::of_one_file(lines, kind));
-    sheet.apply("search-hits", hits::unnumbered);
-    if is_whole(origin) {
-        sheet.apply("search-hits", hits::under_one_directory);
-    }
-    sheet.apply("blame", blame::by_commit);
-    // Anything else may be a line of a file, unless the search only names files.
-    if origin.command.is_none() {
-        sheet.apply("listing", listing::by_directory);
-    }
-    sheet.apply("shared-ends", |lines| shared_ends::state_once(lines, Reach::Directory));
+    apply_if_it_pays(part, "listing", listing::by_directory)?;
+    state_directory(part, "listing")
 }
 
-pub fn of_snapshot(sheet: &mut Sheet<'_>) {
-    sheet.apply("snapshot", snapshot::playwright);
-    sheet.apply("snapshot", snapshot::devtools);
-}
-
-pub fn of_patch(sheet: &mut Sheet<'_>) {
-    sheet.apply("diff-headers", patch::headers);
-}
-
-/// Whether nothing follows the text, so that a heading may speak of all that is below it.
-fn is_whole(origin: &Origin) -> bool {
-    !origin.command.as_ref().is_some_and(|command| command.is_part)
-}
-
-fn tables(lines: &[Line<'_>]) -> Vec<Edit> {
-    let texts: Vec<&str> = lines.iter().map(|line| &*line.text).collect();
-    let mut edits = Vec::new();
-    for table in close_tables(&texts, |at| !lines[at].is_plain()) {
-        let role = if table.has_header { Role::Row } else { Role::Plain };
-        edits.extend(table.lines.into_iter().map(|(at, text)| match text {
-            Some(text) => Edit::change(at, text, role),
-            None => Edit::remove(at..at + 1),
-        }));
+pub fn of_search(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
+    let origin = block.origin.producer();
+    let hits = if origin.numbers_hits() { Hits::Numbered } else { Hits::MaybeNumbered };
+    let is_tool = origin.command.is_none();
+    if is_tool {
+        apply(part, "search-hits", hits::spelt_alike)?;
     }
-    edits
+    let is_row_next = hits::is_row_next(part.lines_after());
+    apply(part, "search-hits", |lines| hits::by_file(lines, hits, is_row_next))?;
+    apply(part, "search-hits", |lines| hits::of_one_file(lines, hits))?;
+    apply(part, "search-hits", |lines| hits::unnumbered(lines, is_row_next))?;
+    if origin.invocations().any(|step| step.has_argument(&["blame", "annotate"])) {
+        apply(part, "blame", blame::by_commit)?;
+    }
+    // Any other line may be a file's own, unless a tool only names files.
+    if is_tool {
+        apply_if_it_pays(part, "listing", listing::by_directory)?;
+    }
+    state_directory(part, "search-hits")
+}
+
+pub fn of_patch(part: &mut Part<'_>) -> Result<(), Violation> {
+    apply(part, "diff-headers", patch::headers)
+}
+
+/// A title speaks of all that is below it, so it needs a part that nothing follows.
+fn state_directory(part: &mut Part<'_>, technique: &str) -> Result<(), Violation> {
+    if part.lines_after().next().is_some() { Ok(()) } else { apply(part, technique, directory::state_once) }
+}
+
+fn apply(part: &mut Part<'_>, technique: &str, layout: impl FnOnce(&[Line<'_>]) -> Vec<Edit>) -> Result<(), Violation> {
+    let edits = layout(&part.lines());
+    part.apply(technique, edits)
+}
+
+fn apply_if_it_pays(
+    part: &mut Part<'_>,
+    technique: &str,
+    layout: fn(&[Line<'_>]) -> Vec<Edit>,
+) -> Result<(), Violation> {
+    let edits = layout(&part.lines());
+    if part.saves(&edits, LEAST_SAVING) { part.apply(technique, edits) } else { Ok(()) }
+}
+
+fn without_padding(lines: &[Line<'_>]) -> Vec<Edit> {
+    let texts: Vec<_> = lines.iter().map(|line| line.text).collect();
+    let rows = lines.iter().all(Line::is_plain).then(|| rows::unpadded(&texts)).flatten().unwrap_or_default();
+    let edit = |(at, row): (usize, Option<String>)| {
+        let (role, level) = if at == 0 { (Role::Heading, 1) } else { (Role::Row, 2) };
+        Edit::layout(at..at + 1, Vec::from_iter(row.map(|row| NewLine::new(row, role).at_level(level))))
+    };
+    rows.into_iter().enumerate().map(edit).collect()
 }

@@ -1,31 +1,33 @@
 //! Counts a line, or a few lines, that follow themselves word for word.
 
-use crate::engines::notation;
-use crate::engines::rtk::sheet::{Edit, Line, Role};
+use crate::block::line::is_code;
+use crate::document::{Edit, Line, Part};
 
 /// The longest group of lines that is looked for again right after itself.
 const LONGEST_GROUP: usize = 6;
 /// The tokens that a count must save. Lines that are all there are easier to tell by their places.
 const LEAST_SAVING: usize = 20;
 
-pub fn count(lines: &[Line<'_>]) -> Vec<Edit> {
-    let mut edits = Vec::new();
-    let mut at = 0;
+pub fn count(part: &Part<'_>) -> Vec<Edit> {
+    let lines = part.lines();
+    let (mut edits, mut at) = (Vec::new(), 0);
     while at < lines.len() {
-        let repeat = (1..=LONGEST_GROUP).find_map(|length| {
-            let is_free = |line: &Line<'_>| !matches!(line.role, Role::Exact | Role::Final);
-            let alike = |(a, b): &(&Line<'_>, &Line<'_>)| a.text == b.text && is_free(a) && is_free(b);
-            let again = lines[at..].iter().zip(lines.get(at + length..)?).take_while(alike).count() / length;
-            let range = (again > 0).then(|| at..at + length * (again + 1))?;
-            let texts = lines[at..at + length]
-                .iter()
-                .map(|line| line.text.to_string())
-                .chain([notation::repeat(length, again)]);
-            let edit = Edit { range, lines: texts.map(|text| Line::new(text, Role::Final)).collect() };
-            edit.saves(lines, LEAST_SAVING).then_some(edit)
+        let found = (1..=LONGEST_GROUP).find_map(|period| {
+            let is_same = |(a, b): &(&Line<'_>, &Line<'_>)| a.text == b.text && a.is_plain() && b.is_plain();
+            let again = lines[at..].iter().zip(lines.get(at + period..)?).take_while(is_same).count() / period;
+            (again > 0).then(|| (period, at..at + period * (again + 1)))
         });
-        at = repeat.as_ref().map_or(at + 1, |edit| edit.range.end);
-        edits.extend(repeat);
+        let Some((period, range)) = found else {
+            at += 1;
+            continue;
+        };
+        let edit = Edit::repeat(range.clone(), period);
+        // A script may have printed a file, whose lines must keep their numbers.
+        let may_be_a_file = || lines[at..at + period].iter().any(|line| is_code(line.text));
+        let pays = part.saves(std::slice::from_ref(&edit), LEAST_SAVING);
+        edits.extend((pays && !may_be_a_file()).then_some(edit));
+        // A short repeat may be the start of a longer group that repeats too.
+        at = if pays { range.end } else { range.end - period };
     }
     edits
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::engines::notation::is_note;
-use crate::engines::rtk::sheet::{Edit, Line, Role};
+use crate::document::{Edit, Line, NewLine, Role};
 use crate::text::runs;
 
 const FEWEST_LINES: usize = 5;
@@ -21,9 +20,8 @@ pub fn indent(lines: &[Line<'_>]) -> Vec<Edit> {
     // A line that only carries the stems on keeps its place too, so the drawing may change around it.
     let branch = |index: usize| {
         let line = &lines[index];
-        (line.role != Role::Final
-            && line.text.trim_ascii_start().starts_with(['│', '|', '├', '└', '╰', '+', '`', '\\']))
-        .then(|| entry(&line.text))?
+        (line.is_plain() && line.text.trim_ascii_start().starts_with(['│', '|', '├', '└', '╰', '+', '`', '\\']))
+            .then(|| entry(line.text))?
     };
     let is_tree = |run: &Range<usize>| {
         // ASCII branches look like a patch's lines, until one of them closes.
@@ -31,9 +29,9 @@ pub fn indent(lines: &[Line<'_>]) -> Vec<Edit> {
         run.len() >= FEWEST_LINES && lines[run.clone()].iter().any(closes)
     };
     let row = |index: usize| {
-        let (text, entry) = (&lines[index].text, branch(index)?);
-        Some(Edit::change(index, " ".repeat(text[..text.len() - entry.len()].chars().count()) + entry, Role::Final))
+        let (text, entry) = (lines[index].text, branch(index)?);
+        let indented = " ".repeat(text[..text.len() - entry.len()].chars().count()) + entry;
+        Some(Edit::layout(index..index + 1, vec![NewLine::new(indented, Role::Plain)]))
     };
-    let is_in_tree = |index: usize| branch(index).is_some() || is_note(&lines[index].text);
-    runs(lines.len(), is_in_tree).filter(is_tree).flatten().filter_map(row).collect()
+    runs(lines.len(), |index| branch(index).is_some()).filter(is_tree).flatten().filter_map(row).collect()
 }

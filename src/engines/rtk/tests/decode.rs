@@ -16,22 +16,15 @@ pub fn lines(text: &str) -> Lines {
     text.lines().map(str::to_owned).collect()
 }
 
-pub fn shared_ends(lines: Lines) -> Lines {
-    let heading =
-        pattern!(r#"^\[the \d+ indented lines below each (?:start with "(.*?)"(?: and )?)?(?:end with "(.*)")?\]$"#);
-    let mut ends: Option<[String; 2]> = None;
-    let mut read = Vec::new();
-    for line in lines {
-        match (heading.captures(&line), &ends, line.strip_prefix(' ')) {
-            (Some(found), ..) => ends = Some([1, 2].map(|at| found.get(at).map_or("", |it| it.as_str()).to_owned())),
-            (None, Some([start, end]), Some(middle)) => read.push(format!("{start}{middle}{end}")),
-            _ => (ends, _) = (None, read.push(line)),
-        }
+pub fn listing(mut lines: Lines) -> Lines {
+    let title = pattern!(r#"^\[each file name below starts with "(.*)"\]$"#);
+    if let Some((at, directory)) =
+        lines.iter().enumerate().find_map(|(at, line)| Some((at, title.captures(line)?[1].to_owned())))
+    {
+        lines.remove(at);
+        let paths = lines[at..].iter_mut().filter(|line| pattern!(r"^\S*[\w.]\S*(: .*)?$").is_match(line));
+        paths.for_each(|line| line.insert_str(0, &directory));
     }
-    read
-}
-
-pub fn listing(lines: Lines) -> Lines {
     let row = |line: String| match pattern!(r"^(\s*\S+[/\\]): (\S+(?: \S+)+)$").captures(&line) {
         Some(found) => found[2].split(' ').map(|name| format!("{}{name}", &found[1])).collect(),
         None => vec![line.clone()],
@@ -95,66 +88,10 @@ pub fn hits(mut lines: Lines) -> Lines {
     read
 }
 
-/// A table's rows are the record above its title, with other values in it, unless they have keys of their own.
-pub fn records(text: &str) -> Lines {
-    let (mut read, mut lines): (Lines, _) = (Vec::new(), text.lines());
-    while let Some(line) = lines.next() {
-        let Some(found) =
-            pattern!(r"^\[reformatted as a table: (\d+) more like the (line|paragraph) above\]").captures(line)
-        else {
-            read.push(line.to_owned());
-            continue;
-        };
-        let (keys, model) = (lines.next().unwrap(), read[read.len() - 1].clone());
-        for row in lines.by_ref().take(found[1].parse().unwrap()) {
-            if &found[2] == "paragraph" {
-                read.push(String::new());
-                read.extend(keys.split('|').zip(row.split('|')).map(|(key, value)| format!("{key}: {value}")));
-                continue;
-            }
-            if row.split(' ').count() > keys.split(' ').count() || row.contains('=') {
-                read.push(row.to_owned());
-                continue;
-            }
-            let mut values = row.split(' ');
-            let field = pattern!(r"([a-z]+(?:=| = |: | ))[^ ,;]+");
-            read.push(
-                field.replace_all(&model, |it: &regex::Captures<'_>| [&it[1], values.next().unwrap()].concat()).into(),
-            );
-        }
-    }
-    read
-}
-
-/// Playwright's YAML for a snapshot, but for its quoting of keys.
-pub fn playwright(text: &str) -> Lines {
-    let node =
-        pattern!(r#"^( *)([/a-z]+(?: "(?:[^"\\]|\\.)*")?)((?: [a-z]+(?:=[a-z0-9]+)?)*?)(?: url=(\S+))?(: .*)?$"#);
-    let mut read = Vec::new();
-    for line in text.lines().filter(|line| !line.starts_with("[page snapshot")) {
-        let found = node.captures(line).unwrap();
-        let points = found[2].starts_with("link") && text.contains("each link has cursor=pointer");
-        let words = found[3].split_whitespace().chain(points.then_some("cursor=pointer"));
-        let attributes: String = words.flat_map(|word| [" [", word, "]"]).collect();
-        read.push(format!("{}- {}{attributes}{}", &found[1], &found[2], found.get(5).map_or("", |it| it.as_str())));
-        read.extend(found.get(4).map(|url| format!("{}  - /url: {}", &found[1], url.as_str())));
-    }
-    read
-}
-
 /// Each entry with its column, which gives its depth.
 pub fn tree(text: &str) -> Vec<(usize, &str)> {
     let entry = |line| Some(line).map(|line: &str| (line, line.trim_start_matches(|c: char| !c.is_alphanumeric())));
     text.lines().filter_map(entry).map(|(line, name)| (line.chars().count() - name.chars().count(), name)).collect()
-}
-
-/// The cells of a table that was closed up. Without bars, the first row says how many columns there are.
-pub fn table(text: &str) -> Vec<Vec<&str>> {
-    let first = text.lines().next().unwrap_or_default();
-    let width = first.split(' ').count();
-    text.lines()
-        .map(|row| if first.contains('|') { row.split('|').collect() } else { row.splitn(width, ' ').collect() })
-        .collect()
 }
 
 /// Each line's credit, number and source.

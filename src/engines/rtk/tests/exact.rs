@@ -70,9 +70,8 @@ fn json_and_tables_lose_only_their_colour() {
 fn a_wrappers_bookkeeping_is_reason_enough_for_a_rewrite() {
     let raw = "Chunk ID: f39d89\nWall time: 1.0 seconds\nProcess exited with code 0\nOutput:\nhello\n";
     let block = Block::from_shell("./run", raw);
-    let context = Context { block: &block, may_cut: true, principal: "local" };
-    let rewrite = Rtk::new(Options::default(), Catalogue::builtin().into()).rewrite(&block.body, &context).unwrap();
-    assert_eq!(rewrite, Some(Rewrite::new(block.body.to_string(), Loss::None, "wrapper")));
+    let rewrite = run(&block, Options::default(), Catalogue::builtin(), true);
+    assert_eq!(rewrite, Rewrite::new(block.body.to_string(), Loss::None, "wrapper"));
 }
 
 #[test]

@@ -1,29 +1,31 @@
 mod decode;
+mod evidence;
 mod exact;
 mod layouts;
 mod logs;
-mod reports;
+mod pages;
 mod reversible;
-mod snapshots;
 mod terminal;
-mod traces;
 
 use super::{Catalogue, Intensity, Options, Rtk};
 use crate::block::{Block, Kind};
-use crate::engines::{BlockEngine, Context, Loss, Rewrite};
-use crate::testing::{assert_shows, lines, name};
+use crate::engines::{Loss, Rewrite};
+use crate::testing::{assert_shows, edit, lines, name};
 
 fn run(block: &Block, options: Options, catalogue: Catalogue, may_cut: bool) -> Rewrite {
-    let context = Context { block, may_cut, principal: "local" };
-    let rewrite = Rtk::new(options, catalogue.into()).rewrite(&block.body, &context).unwrap();
+    let rewrite = edit(&Rtk::new(options, catalogue.into()), block, may_cut);
     rewrite.unwrap_or_else(|| Rewrite { text: block.body.to_string(), ..Rewrite::default() })
 }
 
 /// What the engine makes of `text` of a given kind, from a program that has no filter.
 fn rewrite(text: &str, kind: Kind, intensity: Intensity, may_cut: bool) -> Rewrite {
-    let command = if kind == Kind::Search { "grep -rn x" } else { "./run" };
+    let block = match kind {
+        Kind::Search => Block::from_shell("grep -rn x", "a.py:1:x"),
+        Kind::Diff => Block::from_shell("git diff", "@@ -1 +1 @@"),
+        _ => Block::from_shell("./run", ""),
+    };
     let options = Options { intensity, ..Options::default() };
-    run(&Block { kind, ..Block::from_shell(command, text) }, options, Catalogue::empty(), may_cut)
+    run(&Block { kind, body: text.into(), ..block }, options, Catalogue::empty(), may_cut)
 }
 
 fn shrink(text: &str) -> String {

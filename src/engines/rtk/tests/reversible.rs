@@ -23,44 +23,15 @@ fn texts(extra: &'static [&'static str]) -> impl Strategy<Value = String> {
     vec(stretch, 0..6).prop_map(move |stretches| stretches.into_iter().map(write).collect())
 }
 
-/// What a text says, whichever of the layouts it is in.
-fn meaning(text: &str) -> Vec<String> {
-    decode::hits(decode::repeats(decode::listing(decode::shared_ends(decode::lines(text)))))
-}
-
-/// A column's name, whether it is set to the right, and its cells.
-type Column = (String, bool, Vec<String>);
-
-fn columns(rows: usize) -> impl Strategy<Value = Vec<Column>> {
-    let cells = |cell| vec(cell, rows);
-    let column = prop_oneof![
-        cells("[0-9]{2,6}"),
-        cells("[a-z東]{2,6}"),
-        cells("([0-9]{2,4})?"),
-        cells("[a-z]{2,4}( [a-z]{2,3})?")
-    ];
-    vec(("[A-Z]{2,7}", any::<bool>(), column), 2..7)
-}
-
-fn padded(columns: &[Column], gutter: &str) -> String {
-    let width = unicode_width::UnicodeWidthStr::width;
-    let cell = |(name, is_right, cells): &Column, row: usize| {
-        let text = row.checked_sub(1).map_or(name, |row| &cells[row]);
-        let padding =
-            " ".repeat(cells.iter().chain([name]).map(|it| width(it.as_str())).max().unwrap() - width(text.as_str()));
-        if *is_right { padding + text } else { text.clone() + &padding }
-    };
-    lines(1 + columns[0].2.len(), |row| columns.iter().map(|column| cell(column, row)).collect::<Vec<_>>().join(gutter))
-}
-
 proptest! {
     #![proptest_config(crate::testing::seeded(400))]
 
     #[test]
-    fn headings_lists_and_repeats_give_the_lines_back(text in texts(&[])) {
-        let shown = rewrite(&text, Kind::Log, Intensity::Standard, false);
-        prop_assume!(!shown.techniques.contains(&"padding".to_owned()));
-        prop_assert_eq!(meaning(&shown.text), meaning(&text), "{}", shown.text);
+    fn lists_and_repeats_give_the_lines_back(text in texts(&[])) {
+        let block = Block { body: text.as_str().into(), ..Block::from_shell("find .", "") };
+        let shown = run(&block, Options::default(), Catalogue::empty(), false).text;
+        let meaning = |text: &str| decode::listing(decode::repeats(decode::lines(text)));
+        prop_assert_eq!(meaning(&shown), meaning(&text), "{}", shown);
     }
 
     #[test]
@@ -76,49 +47,14 @@ proptest! {
         let text: String = files.iter().map(file).collect();
         let shown = lossless(&text, Kind::Search);
         prop_assert!(shown != text);
-        prop_assert_eq!(meaning(&shown), decode::lines(&text), "{}", shown);
-    }
-
-    #[test]
-    fn a_table_of_lines_gives_them_back(
-        form in select(&["step=A loss=B rate=C", "epoch A, loss = B, accuracy = C", "epoch A - loss: B - seen: C", "[TICK] { step: A, left: B, ok: C }"][..]),
-        rows in vec(["-?[0-9]{1,3}", "[0-9]\\.[0-9]{1,4}|nan", "[a-z0-9/]{1,4}"], 40..60),
-    ) {
-        let text = lines(rows.len(), |n| form.replace('A', &rows[n][0]).replace('B', &rows[n][1]).replace('C', &rows[n][2]));
-        let shown = rewrite(&text, Kind::Log, Intensity::Standard, false);
-        prop_assume!(shown.techniques == ["records"]);
-        let filled = |lines: Vec<String>| Vec::from_iter(lines.into_iter().filter(|line| !line.is_empty()));
-        prop_assert_eq!(filled(decode::records(&shown.text)), decode::lines(&text));
-    }
-
-    #[test]
-    fn a_table_of_paragraphs_gives_them_back(rows in vec(["[a-z]{1,9}", "[a-z: ]{0,9}", "[0-9.]{1,5}"], 30..40)) {
-        let paragraph = |[name, summary, version]: &[String; 3]| format!("Name: {name}\nShort summary: {summary}\nVersion: {version}\n");
-        let text = rows.iter().map(paragraph).collect::<Vec<_>>().join("\n");
-        let shown = lossless(&text, Kind::Log);
-        prop_assert!(shown.contains("Name|Short summary|Version"));
-        prop_assert_eq!(decode::records(&shown), decode::lines(&text));
-    }
-
-    #[test]
-    fn a_closed_table_gives_its_cells_back(columns in (4..14_usize).prop_flat_map(columns), gutter in select(&["  ", " | "][..])) {
-        let text = padded(&columns, gutter);
-        prop_assume!(text.lines().all(|row| !row.trim().is_empty()));
-        let shown = rewrite(&text, Kind::Log, Intensity::Standard, false);
-        if shown.techniques == ["padding"] {
-            let row = |row: usize| columns.iter().map(move |(name, _, cells)| row.checked_sub(1).map_or(name, |row| &cells[row]));
-            for (number, cells) in decode::table(&shown.text).into_iter().enumerate() {
-                let cells = cells.into_iter().map(str::trim_start).chain(std::iter::repeat("")).take(columns.len());
-                prop_assert!(cells.eq(row(number)), "row {} of\n{}\n{}", number, text, shown.text);
-            }
-        }
+        prop_assert_eq!(decode::hits(decode::lines(&shown)), decode::lines(&text), "{}", shown);
     }
 
     #[test]
     fn a_tree_gives_its_depths_back(steps in vec(0..4_usize, 5..30), style in select(&[["│   ", "├── "], ["│ ", "├─┬ "], ["|   ", "`-- "]][..])) {
         let depths = steps.iter().scan(0, |depth: &mut usize, step| Some(std::mem::replace(depth, (*depth + 1).saturating_sub(*step))));
         let text: String = depths.enumerate().map(|(n, depth)| format!("{}{}{}\n", style[0].repeat(depth), style[1], name(n))).collect();
-        let shown = lossless(&text, Kind::Log);
+        let shown = after("tree", &text);
         prop_assert!(shown.is_ascii() && !shown.contains('|'));
         prop_assert_eq!(decode::tree(&shown), decode::tree(&text));
     }
@@ -128,7 +64,7 @@ proptest! {
         let credits = ["^1a2b3c4 (dev 2025-01-06 18:08:08 +0100", "9f8e7d6c (ci 2025-02-01 09:00:00 +0100", "9f8e7d6c old.py (ci 2025-02-01"];
         let numbers: Vec<_> = (1..=rows.len()).map(|number| number.to_string()).collect();
         let blamed: Vec<_> = rows.iter().zip(&numbers).map(|((commit, source), number)| (credits[*commit], &**number, &**source)).collect();
-        let shown = lossless(&lines(rows.len(), |n| format!("{} {:>3}) {}", blamed[n].0, blamed[n].1, blamed[n].2)), Kind::Search);
+        let shown = after("git blame a.py", &lines(rows.len(), |n| format!("{} {:>3}) {}", blamed[n].0, blamed[n].1, blamed[n].2)));
         prop_assert_eq!(decode::blame(&shown), blamed);
     }
 
@@ -165,12 +101,6 @@ proptest! {
     }
 
     #[test]
-    fn states_that_only_colour_tells_apart_are_given_back(colours in vec(select(&[(31, "red"), (32, "green"), (93, "yellow")][..]), 1..9)) {
-        let shown = lossless(&lines(colours.len(), |n| format!("\x1b[{}m{}\x1b[0m", colours[n].0, name(n))), Kind::Log);
-        prop_assert_eq!(shown, lines(colours.len(), |n| format!("[{}: {}]", colours[n].1, name(n))));
-    }
-
-    #[test]
     fn records_between_carriage_returns_all_stay(records in vec("[a-z]{1,4}[0-9,|]{1,6}[a-z]", 1..9), end in select(&["", "\n", "\r\n"][..])) {
         let text = records.join("\r") + end;
         prop_assert_eq!(lossless(&text, Kind::Log), text);
@@ -190,7 +120,7 @@ proptest! {
     ) {
         let text = format!("{text}\nfatal: the widget broke\n{text}");
         for kind in [Kind::Log, Kind::Search, Kind::Diff] {
-            let block = Block { kind, ..Block::from_shell("./run", &text) };
+            let block = Block { kind, ..Block::from_shell("", &text) };
             let shown = run(&block, Options { cut_from_tokens: 30, ..Options::default() }, Catalogue::empty(), true);
             prop_assert!(shown.loss == Loss::None || shown.text.contains("[… "), "{}", shown.text);
             prop_assert!(shown.text.contains("widget broke") || shown.text.contains("with a failure") || text.contains('\x1b'), "{}", shown.text);

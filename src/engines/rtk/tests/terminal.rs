@@ -44,7 +44,14 @@ fn a_hyperlink_keeps_its_address() {
 
 #[test]
 fn a_damaged_or_unknown_sequence_takes_no_text_with_it() {
-    for text in ["a\x1b]8;;never closed\nb\n", "a\x1b[\nb\n", "a\x1bPpayload\x1b\\b\n", "a\x1b", "\x1b]52;c;Zm9v\x07"] {
+    for text in [
+        "a\x1b]8;;never closed\nb\n",
+        "a\x1b[\nb\n",
+        "a\x1bPpayload\x1b\\b\n",
+        "a\x1b",
+        "a\n\x1b[1Ab\n",
+        "\x1b]52;c;Zm9v\x07",
+    ] {
         assert_unchanged(text);
     }
 }
@@ -58,16 +65,8 @@ fn colour_goes_where_the_words_say_the_same() {
 }
 
 #[test]
-fn a_sign_in_two_colours_is_named() {
-    assert_eq!(shrink("\x1b[32m●\x1b[0m web\n\x1b[38;2;220;40;40m●\x1b[0m db\n"), "[green: ●] web\n[red: ●] db\n");
-}
-
-#[test]
-fn a_redrawn_screen_shows_its_last_state_and_the_failures_drawn_over() {
-    let frame = |n| format!("\x1b[2A\x1b[2Kweb {n}%\n\x1b[2Kdb {}\n", if n == 40 { "refused" } else { "waiting" });
-    let text = format!("pulling\nweb\ndb\n{}", (0..99).map(frame).collect::<String>());
-    assert_eq!(shrink(&text), "db refused\n[… earlier states of a redrawn screen]\npulling\nweb 98%\ndb waiting\n");
-    assert_shows(&lossless(&text, Kind::Log), &["web 17%", "db refused"]);
+fn red_is_named_where_no_word_says_as_much() {
+    assert_eq!(shrink("\x1b[32m●\x1b[0m web\n\x1b[38;2;220;40;40m●\x1b[0m db\n"), "● web\n[red: ●] db\n");
 }
 
 #[test]

@@ -1,0 +1,227 @@
+//! What an element is for, from its name and attributes.
+
+use twox_hash::XxHash3_64;
+
+use super::spans::Span;
+
+/// The classes by which well-known style sheets hide an element.
+const HIDING_CLASSES: [&str; 7] = ["hidden", "d-none", "is-hidden", "hide", "invisible", "ng-hide", "uk-hidden"];
+
+/// How an element is written.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Shape {
+    #[default]
+    Inline,
+    Block,
+    Document,
+    Paragraph,
+    Heading(u8),
+    List {
+        numbered: bool,
+    },
+    ListItem,
+    /// A term or its definition.
+    Definition,
+    Table,
+    Row,
+    Cell,
+    Preformatted,
+    Code,
+    Link,
+    /// Text whose meaning would change without these marks around it.
+    Marked {
+        before: &'static str,
+        after: &'static str,
+    },
+    /// A number, a name or a sign in a formula.
+    Term,
+    Break,
+    Image,
+    Input,
+    /// Any other element that has no content.
+    Void,
+    /// Scripts, styles and drawings.
+    Unread,
+}
+
+/// Whether an element is what the page is about.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Worth {
+    #[default]
+    Ordinary,
+    /// Named like navigation, and dropped if it is mostly links.
+    Suspect,
+    /// Navigation and decoration.
+    Chrome,
+    /// Titles, code and error messages, which stay wherever they are.
+    Vital,
+    Main,
+}
+
+/// A number that is the same for tags of the same name, and the shape that the name gives.
+pub(super) fn identify(name: &[u8]) -> (u64, Shape) {
+    let shape = match name {
+        b"html" => Shape::Document,
+        b"p" => Shape::Paragraph,
+        &[b'h', level @ b'1'..=b'6'] => Shape::Heading(level - b'0'),
+        b"title" => Shape::Heading(1),
+        b"ul" | b"menu" => Shape::List { numbered: false },
+        b"ol" => Shape::List { numbered: true },
+        b"li" | b"option" => Shape::ListItem,
+        b"dt" | b"dd" => Shape::Definition,
+        b"table" => Shape::Table,
+        b"tr" => Shape::Row,
+        b"td" | b"th" => Shape::Cell,
+        b"pre" | b"textarea" | b"xmp" => Shape::Preformatted,
+        b"code" | b"tt" | b"kbd" | b"samp" => Shape::Code,
+        b"a" | b"button" => Shape::Link,
+        b"sup" => Shape::Marked { before: "^", after: "" },
+        b"sub" => Shape::Marked { before: "_", after: "" },
+        b"del" | b"s" | b"strike" => Shape::Marked { before: "~~", after: "~~" },
+        b"mfrac" => Shape::Marked { before: "fraction(", after: ")" },
+        b"msup" => Shape::Marked { before: "power(", after: ")" },
+        b"msub" | b"msubsup" => Shape::Marked { before: "subscript(", after: ")" },
+        b"msqrt" | b"mroot" => Shape::Marked { before: "root(", after: ")" },
+        b"mrow" => Shape::Marked { before: "(", after: ")" },
+        b"mn" | b"mi" | b"mo" => Shape::Term,
+        b"br" | b"hr" => Shape::Break,
+        b"img" => Shape::Image,
+        b"input" => Shape::Input,
+        b"meta" | b"link" | b"base" | b"col" | b"area" | b"source" | b"track" | b"wbr" | b"embed" => Shape::Void,
+        b"script" | b"style" | b"svg" | b"template" | b"noscript" | b"iframe" | b"noembed" => Shape::Unread,
+        b"div" | b"section" | b"article" | b"main" | b"header" | b"footer" | b"nav" | b"aside" | b"body" | b"form"
+        | b"caption" | b"dl" | b"blockquote" | b"figure" | b"figcaption" | b"details" | b"summary" | b"dialog"
+        | b"fieldset" | b"legend" | b"address" | b"center" | b"select" => Shape::Block,
+        _ => Shape::Inline,
+    };
+    (XxHash3_64::oneshot(name), shape)
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+enum Attribute {
+    /// `class` or `id`.
+    Names,
+    Role,
+    Style,
+    AriaHidden,
+    Detail,
+    Start,
+    ColumnSpan,
+    RowSpan,
+    Label,
+    Value,
+    #[default]
+    Other,
+}
+
+/// The start tag being read. One value serves for every tag, so that none allocates.
+#[derive(Debug, Default)]
+pub(super) struct Tag {
+    pub id: u64,
+    pub shape: Shape,
+    pub worth: Worth,
+    /// A link's target, an image's description or an input's name.
+    pub detail: String,
+    /// The number of a list's first item.
+    pub first_number: u32,
+    pub span: Span,
+    /// What it is called, for an icon: its label, or else its class.
+    pub label: String,
+    /// Whether it is an `svg` or an `i`, in which a table's cell may have all that it says.
+    pub may_be_icon: bool,
+    /// What an input holds.
+    pub value: String,
+    /// Which of `hidden`, `selected`, `checked` and `disabled` it is. Without them, the text would say something else.
+    pub states: Vec<&'static str>,
+    attribute: Attribute,
+}
+
+impl Tag {
+    pub fn start(&mut self, name: &[u8]) {
+        (self.id, self.shape) = identify(name);
+        self.detail.clear();
+        self.label.clear();
+        self.value.clear();
+        self.states.clear();
+        (self.first_number, self.span) = (1, Span::default());
+        self.may_be_icon = matches!(name, b"svg" | b"i");
+        self.worth = match name {
+            b"main" => Worth::Main,
+            b"title" | b"h1" | b"pre" | b"textarea" => Worth::Vital,
+            b"nav" => Worth::Chrome,
+            b"header" | b"footer" | b"aside" => Worth::Suspect,
+            _ => Worth::Ordinary,
+        };
+    }
+
+    pub fn attribute(&mut self, name: &[u8]) {
+        self.attribute = match (name, self.shape) {
+            (b"class" | b"id", _) => Attribute::Names,
+            (b"role", _) => Attribute::Role,
+            (b"style", _) => Attribute::Style,
+            (b"aria-hidden", _) => Attribute::AriaHidden,
+            (b"href", Shape::Link) | (b"alt", Shape::Image) | (b"name", Shape::Input) => Attribute::Detail,
+            (b"value", Shape::Input) => Attribute::Value,
+            (b"start", _) => Attribute::Start,
+            (b"colspan", _) => Attribute::ColumnSpan,
+            (b"rowspan", _) => Attribute::RowSpan,
+            (b"aria-label" | b"title", _) => Attribute::Label,
+            _ => Attribute::Other,
+        };
+        let states = ["hidden", "selected", "checked", "disabled"];
+        states.into_iter().filter(|state| state.as_bytes() == name).for_each(|state| self.add_state(state));
+    }
+
+    fn add_state(&mut self, state: &'static str) {
+        if !self.states.contains(&state) {
+            self.states.push(state);
+        }
+    }
+
+    pub fn value(&mut self, value: &str) {
+        let is_label = matches!(self.attribute, Attribute::Label)
+            || matches!(self.attribute, Attribute::Names) && self.label.is_empty();
+        if self.may_be_icon && is_label {
+            value[..value.floor_char_boundary(60)].clone_into(&mut self.label);
+        }
+        let hides = match self.attribute {
+            Attribute::Names => value.split(' ').any(|name| HIDING_CLASSES.contains(&name)),
+            Attribute::Style => {
+                ["display:none", "visibility:hidden"].iter().any(|rule| value.replace(' ', "").contains(rule))
+            }
+            _ => false,
+        };
+        if hides {
+            self.add_state("hidden");
+        }
+        let worth = match (self.attribute, value) {
+            (Attribute::Value, _) => return value[..value.floor_char_boundary(200)].clone_into(&mut self.value),
+            (Attribute::ColumnSpan, _) => return self.span.columns = value.trim().parse().unwrap_or(1),
+            (Attribute::RowSpan, _) => return self.span.rows = value.trim().parse().unwrap_or(1),
+            (Attribute::Names, _) => {
+                value.split([' ', '-', '_']).map(|word| self.worth_of_name(word)).max().unwrap_or_default()
+            }
+            (Attribute::Role, "main") => Worth::Main,
+            (Attribute::Role, "alert" | "status") => Worth::Vital,
+            (Attribute::Role, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "tooltip") => Worth::Chrome,
+            (Attribute::Role, "banner" | "contentinfo" | "complementary") => Worth::Suspect,
+            (Attribute::AriaHidden, "true") => Worth::Chrome,
+            (Attribute::Detail, _) => return value.trim().clone_into(&mut self.detail),
+            (Attribute::Start, _) => return self.first_number = value.parse().unwrap_or(1),
+            _ => Worth::Ordinary,
+        };
+        self.worth = self.worth.max(worth);
+    }
+
+    /// What a word of a class or an id suggests. A section on cookies has such an id too, so no word is proof.
+    fn worth_of_name(&self, word: &str) -> Worth {
+        match word {
+            "error" | "errors" | "alert" | "warning" | "exception" | "traceback" if self.shape != Shape::Link => {
+                Worth::Vital
+            }
+            "nav" | "navbar" | "navigation" | "menu" | "sidebar" | "breadcrumb" | "breadcrumbs" | "footer" | "toc"
+            | "toolbar" | "skip" | "social" | "share" | "headerlink" | "editsection" | "copy" | "src" => Worth::Suspect,
+            _ => Worth::Ordinary,
+        }
+    }
+}
