@@ -26,6 +26,7 @@
 //! ```
 
 mod actor;
+mod agents;
 pub mod bill;
 pub mod block;
 mod blocking;

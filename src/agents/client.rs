@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::agent::{Agent, Route, Verdict};
+use super::command::on_path;
 use super::setup::{Editor, Receipts};
 use super::{claude, codex, gemini, opencode};
 use crate::settings::Settings;
@@ -48,11 +49,12 @@ impl Client {
     }
 
     /// The route that it has been installed with, or else the one that `wring install` would give it. To find that out
-    /// the client may be run, which takes about a second.
+    /// the client may be run, which takes about a second. One that is not on this machine is taken to get the proxy.
     pub fn route(self, settings: &Settings) -> Route {
         let find = || match self.receipts()?.read()? {
             Some(receipt) if receipt.port.is_some() => Ok(Route::Proxy),
             Some(receipt) if receipt.has_hook() => Ok(Route::Hook),
+            _ if on_path(self.name()).is_none() => Ok(Route::Proxy),
             _ => anyhow::Ok(match self.agent().route(&mut Editor::default(), &settings.for_client(self.name())?)? {
                 Verdict::Proxy => Route::Proxy,
                 Verdict::Hook(_) => Route::Hook,

@@ -42,7 +42,9 @@ pub fn check_writable(path: &Path) -> anyhow::Result<()> {
 /// is new or holds a key: then it is private.
 pub fn write(path: &Path, text: Option<&str>) -> anyhow::Result<()> {
     match text {
-        Some(text) => replace(path, text.as_bytes(), mode(path).filter(|_| !text.contains(KEY_PATH)).unwrap_or(PRIVATE)),
+        Some(text) => {
+            replace(path, text.as_bytes(), mode(path).filter(|_| !text.contains(KEY_PATH)).unwrap_or(PRIVATE))
+        }
         None => remove(&target(path)).with_context(|| format!("cannot remove {}", path.display())),
     }
 }

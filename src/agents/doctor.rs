@@ -14,7 +14,7 @@ use super::wiring::{Wiring, url_of};
 use super::{ask, config, stamp};
 use crate::ccr::Hash;
 use crate::server::mcp::{PROBE_ROUTE, TOOL};
-use crate::settings::{LEVERS, Key, Route, Settings};
+use crate::settings::{Key, LEVERS, Route, Settings};
 
 /// A set-up that works.
 pub struct Report {
@@ -57,7 +57,9 @@ impl Checkup<'_> {
             (Some(first), _) => (self.proxy(first, sidecars)?, Route::Proxy),
             (None, _) if has_port => bail!("its settings no longer point at its sidecar"),
             (None, Some(words)) => (self.hook(words)?, Route::Hook),
-            (None, None) if self.receipt.is_some_and(Receipt::has_hook) => bail!("its settings no longer have the hook"),
+            (None, None) if self.receipt.is_some_and(Receipt::has_hook) => {
+                bail!("its settings no longer have the hook")
+            }
             (None, None) => (Report { summary: "has no proxy".into(), warnings: Vec::new() }, Route::Hook),
         };
         // A set-up made by hand takes its settings from a place that we do not know.
@@ -107,10 +109,13 @@ impl Checkup<'_> {
         let (health, pipelines, ours) = (get("/healthz")?, get("/v1/pipelines")?, env!("CARGO_PKG_VERSION"));
         let version = health["version"].as_str().unwrap_or_default();
         let pipeline = pipelines["default"].as_str().unwrap_or_default();
-        let install = self.receipt.map_or("restart it".into(), |it| format!("run `{}`", it.command(self.client.name())));
+        let install =
+            self.receipt.map_or("restart it".into(), |it| format!("run `{}`", it.command(self.client.name())));
         Ok(Report {
             summary: format!("uses the sidecar at {}, and can retrieve from it; pipeline {pipeline}", first.address),
-            warnings: Vec::from_iter((version != ours).then(|| format!("its sidecar is {version}, and this is {ours}: {install}"))),
+            warnings: Vec::from_iter(
+                (version != ours).then(|| format!("its sidecar is {version}, and this is {ours}: {install}")),
+            ),
         })
     }
 

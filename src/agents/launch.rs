@@ -134,7 +134,8 @@ impl<'a> Launch<'a> {
     /// The same for another company's host that speaks OpenAI's API. Its key must not go to `--openai-upstream`, so only
     /// an upstream that all providers share takes its place.
     pub fn redirect_other_host(&mut self, name: &str, own: &str) -> anyhow::Result<()> {
-        let (openai, anthropic) = (self.settings.upstream(Provider::OpenAi), self.settings.upstream(Provider::Anthropic));
+        let (openai, anthropic) =
+            (self.settings.upstream(Provider::OpenAi), self.settings.upstream(Provider::Anthropic));
         let shared = openai.filter(|url| Some(url) == anthropic.as_ref());
         let path = self.add_upstream(Provider::OpenAi, shared, config::base_url(name, Some(own))?);
         self.set(name, self.keyed_url(&path));

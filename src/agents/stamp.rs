@@ -22,17 +22,27 @@ struct Stamp {
 /// A file's length, and when it was last changed.
 type Version = (u64, SystemTime);
 
-/// Removes the stamp when the sidecar ends.
+/// Removes the stamp when the sidecar ends, unless the next one has taken its socket already.
 pub struct Guard(PathBuf);
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.0);
+        if !is_served(&self.0) {
+            let _ = std::fs::remove_file(beside(&self.0));
+        }
     }
 }
 
-/// Call this once the socket is ours.
-pub fn write(settings: &Settings) -> anyhow::Result<Guard> {
+/// For a sidecar that is about to listen. It runs just as well with no stamp, so a failure is only logged.
+pub fn write(settings: &Settings) -> Option<Guard> {
+    // A socket that others may use needs a folder that they may enter, which is the listener's to make.
+    let has_folder = |socket: &PathBuf| settings.socket_mode == disk::PRIVATE || socket.with_file_name(".").is_dir();
+    let socket = settings.socket().ok().filter(|socket| has_folder(socket) && !is_served(socket))?;
+    let written = text(settings).and_then(|text| disk::write(&beside(&std::path::absolute(&socket)?), Some(&text)));
+    written.inspect_err(|error| tracing::debug!("no stamp: {error:#}")).ok().map(|()| Guard(socket))
+}
+
+fn text(settings: &Settings) -> anyhow::Result<String> {
     let files = [own_program()?].into_iter().chain(settings.filters.clone()).chain(settings.prices.clone());
     let files = files.map(|file| Ok((std::path::absolute(&file)?, version(&file))));
     let stamp = Stamp {
@@ -41,16 +51,13 @@ pub fn write(settings: &Settings) -> anyhow::Result<Guard> {
         fingerprint: settings.without_overrides()?.fingerprint(),
         files: files.collect::<anyhow::Result<_>>()?,
     };
-    let path = beside(&settings.socket()?);
-    disk::write(&path, Some(&serde_json::to_string(&stamp)?))?;
-    Ok(Guard(path))
+    Ok(serde_json::to_string(&stamp)?)
 }
 
 /// What has changed since the sidecar at this socket started, if one runs there.
 pub fn change_since_start(socket: &Path, settings: &Settings) -> Option<String> {
-    let stamp: Stamp = serde_json::from_str(&config::text(&beside(socket))).ok()?;
     // A sidecar that was killed leaves its stamp behind.
-    std::os::unix::net::UnixStream::connect(socket).ok()?;
+    let stamp: Stamp = serde_json::from_str(&config::text(&beside(socket))).ok().filter(|_| is_served(socket))?;
     if let Some((file, _)) = stamp.files.iter().find(|(file, then)| version(file) != *then) {
         return Some(format!("{} has changed since it started", file.display()));
     }
@@ -58,6 +65,10 @@ pub fn change_since_start(socket: &Path, settings: &Settings) -> Option<String> 
     let fingerprint = own.and_then(|own| own.without_overrides()).ok()?.fingerprint();
     let has_changed = stamp.settings_file.as_deref() == settings.file().ok() && fingerprint != stamp.fingerprint;
     has_changed.then(|| "its settings have changed since it started".into())
+}
+
+fn is_served(socket: &Path) -> bool {
+    std::os::unix::net::UnixStream::connect(socket).is_ok()
 }
 
 fn beside(socket: &Path) -> PathBuf {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::sidecar::Sidecar;
 use super::{Settings, block_on, emit, input};
+use crate::agents::sidecar::Sidecar;
 use crate::json::Document;
 use crate::turn::Figures;
 use crate::{Stats, TextRequest};

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::flags::Flags;
 use super::{Settings, emit, emit_json, show};
+use crate::agents::stamp;
 use crate::graph::Source;
 use crate::settings::{CLIENTS, Given, Key, Origin, Route, SettingsFile, client_named, load_filters};
 use crate::view::{DIM, Table, printable};
@@ -104,9 +105,14 @@ fn overrides(settings: &Settings, section: Option<&str>, name: &str, clients: &[
     Ok(lines.concat())
 }
 
-/// Says what must be restarted for the change to take effect.
-fn after_change(_settings: &Settings, _clients: &[&str]) -> anyhow::Result<()> {
-    emit("A `wring serve` or `wring wrap` that is running keeps its settings until you start it again.\n")
+/// Has the change take effect, or says what must be restarted.
+fn after_change(settings: &Settings, clients: &[&str]) -> anyhow::Result<()> {
+    let socket = settings.socket()?;
+    if stamp::change_since_start(&socket, settings).is_some() {
+        emit(format!("Restart the `wring serve` at {} to use it there.\n", socket.display()))?;
+    }
+    emit("`wring wrap` uses it from its next launch.\n")?;
+    super::install::follow(settings, clients)
 }
 
 struct Row {

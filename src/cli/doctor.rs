@@ -1,10 +1,8 @@
 //! `wring doctor`
 
-mod setups;
-
 use std::io::ErrorKind;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -13,12 +11,13 @@ use hyper::Method;
 use rustix::fs::{Access, access};
 use tokio::net::UnixStream;
 
-use super::clients::Client;
-use super::replay::logs_of;
-use super::sidecar::{exchange, speak_http};
-use super::{Settings, block_on, filters, show};
+use super::{Settings, block_on, show};
+use crate::agents::doctor::{self, Report};
+use crate::agents::sidecar::{exchange, speak_http};
+use crate::agents::{Client, on_path, stamp};
 use crate::engines::Registry;
 use crate::ledger;
+use crate::settings::{load_filters, read_filter_file};
 use crate::view::{BOLD, DIM, GREEN, RED, YELLOW, counted, printable};
 
 const CLIENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "aider"];
@@ -32,20 +31,33 @@ enum Finding {
     Warning(String),
 }
 
-type Check = fn(&Settings) -> anyhow::Result<Finding>;
+impl From<Report> for Finding {
+    fn from(Report { summary, warnings }: Report) -> Self {
+        if warnings.is_empty() {
+            Self::Fine(summary)
+        } else {
+            Self::Warning(format!("{summary}\n{}", warnings.join("\n")))
+        }
+    }
+}
 
 pub fn run(settings: &Settings) -> anyhow::Result<()> {
-    let checks: [(&str, Check); 6] = [
-        ("socket", socket),
-        ("store", store),
-        ("ledger", ledger),
-        ("pipeline", pipeline),
-        ("filters", filters),
-        ("clients", clients),
+    let set_up = |client: Client| Some((client.name(), doctor::check(client, settings)?.map(Finding::from)));
+    let setups: Vec<_> = Client::ALL.into_iter().filter_map(set_up).collect();
+    let installed: Vec<_> = setups.iter().map(|(name, _)| *name).collect();
+    let (socket, pipeline) = (socket(settings), pipeline(settings));
+    // An installed client has a socket and a pipeline of its own, and these two would be taken for them.
+    let is_unused = !installed.is_empty() && matches!(socket, Ok(Finding::Absent(_)));
+    let checks = [
+        ("socket", Some(socket).filter(|_| !is_unused)),
+        ("store", Some(store(settings))),
+        ("ledger", Some(ledger(settings))),
+        ("pipeline", Some(pipeline).filter(|finding| !is_unused || finding.is_err())),
+        ("filters", Some(filters(settings))),
+        ("clients", clients(&installed).map(Ok)),
     ];
     let (mut report, mut faults) = (String::new(), 0);
-    let setups = Client::ALL.into_iter().filter_map(|client| Some((client.name(), setups::check(client)?)));
-    for (name, finding) in checks.into_iter().map(|(name, check)| (name, check(settings))).chain(setups) {
+    for (name, finding) in checks.into_iter().filter_map(|(name, finding)| Some((name, finding?))).chain(setups) {
         let (style, word, text) = match finding {
             Ok(Finding::Fine(text)) => (GREEN, "ok", text),
             Ok(Finding::Absent(text)) => (DIM, "none", text),
@@ -93,7 +105,10 @@ fn socket(settings: &Settings) -> anyhow::Result<Finding> {
         Finding::Fine(_) if metadata.mode() & 0o002 != 0 => {
             Finding::Warning(format!("every user can read originals through {place}: serve with --socket-mode 600"))
         }
-        Finding::Fine(text) => Finding::Fine(format!("{text}, at {place}")),
+        Finding::Fine(text) => match stamp::change_since_start(&path, settings) {
+            Some(change) => Finding::Warning(format!("restart the sidecar at {place}, as {change}")),
+            None => Finding::Fine(format!("{text}, at {place}")),
+        },
         other => other,
     })
 }
@@ -164,9 +179,9 @@ fn pipeline(settings: &Settings) -> anyhow::Result<Finding> {
 }
 
 fn filters(settings: &Settings) -> anyhow::Result<Finding> {
-    let catalogue = filters::load(&settings.filters)?;
+    let catalogue = load_filters(&settings.filters)?;
     for file in &settings.filters {
-        let (name, yaml) = filters::read(file)?;
+        let (name, yaml) = read_filter_file(file)?;
         if let Some(trial) = catalogue.test(&name, &yaml)?.iter().find(|trial| !trial.faults.is_empty()) {
             bail!("{name}: filter `{}` fails its example {}: see `wring filters test`", trial.filter, trial.number);
         }
@@ -175,21 +190,14 @@ fn filters(settings: &Settings) -> anyhow::Result<Finding> {
     Ok(Finding::Fine(format!("{} built in, and {} of your own", built_in.len(), own.len())))
 }
 
-fn clients(_: &Settings) -> anyhow::Result<Finding> {
+/// The clients that have no permanent set-up. `None` if there are only some that have.
+fn clients(installed: &[&str]) -> Option<Finding> {
     let describe = |client: &str| {
-        let logs = logs_of(client).first().map(|logs| format!("; `wring replay` reads {}", logs.display()));
+        let logs = Client::of(client.as_ref()).and_then(|client| client.logs().into_iter().next());
+        let logs = logs.map(|logs| format!("; `wring replay` reads {}", logs.display()));
         Some(format!("{}: run it with `wring wrap {client}`{}", on_path(client)?.display(), logs.unwrap_or_default()))
     };
-    let found: Vec<_> = CLIENTS.into_iter().filter_map(describe).collect();
-    Ok(match found.is_empty() {
-        true => Finding::Absent(format!("PATH has none of {}: others can use `wring serve`", CLIENTS.join(", "))),
-        false => Finding::Fine(found.join("\n")),
-    })
-}
-
-fn on_path(program: &str) -> Option<PathBuf> {
-    // Joined to a directory, an absolute path stays as it is.
-    let directories = std::env::var_os("PATH").unwrap_or_default();
-    let mut paths = std::env::split_paths(&directories).map(|directory| directory.join(program));
-    paths.find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
+    let found: Vec<_> = CLIENTS.into_iter().filter(|it| !installed.contains(it)).filter_map(describe).collect();
+    let absent = || Finding::Absent(format!("PATH has none of {}: others can use `wring serve`", CLIENTS.join(", ")));
+    if found.is_empty() { installed.is_empty().then(absent) } else { Some(Finding::Fine(found.join("\n"))) }
 }

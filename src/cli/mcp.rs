@@ -6,16 +6,13 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use super::Settings;
-use super::clients::config::{self, variable};
-use super::keyed_url::KeyedUrl;
-use super::sidecar::{Sidecar, retrieval_route};
+use crate::agents::config::{self, variable};
+use crate::agents::sidecar::{Sidecar, retrieval_route};
+use crate::agents::{KeyedUrl, URL_FILE, URL_VARIABLE};
 use crate::ccr::{Hash, Query};
 use crate::ledger::Ledger;
 use crate::server::mcp::{Mcp, Originals};
 
-/// `wring wrap` gives a program the URL of its MCP server in this variable, and in this file in a folder on `PATH`.
-pub const URL_VARIABLE: &str = "WRING_MCP_URL";
-pub const URL_FILE: &str = "wring-mcp-url";
 const BASE_URLS: [&str; 3] = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"];
 const STORE_FLAGS: [&str; 6] = ["--config", "--client", "--socket", "--state-dir", "--store", "--principal"];
 

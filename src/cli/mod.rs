@@ -1,8 +1,6 @@
 //! The `wring` command. Each subcommand has a file; this one parses and dispatches.
 
-mod caching;
 mod ccr;
-mod clients;
 mod completions;
 mod compress;
 mod config;
@@ -14,7 +12,6 @@ mod graph;
 mod hook;
 mod input;
 mod install;
-mod keyed_url;
 mod log;
 mod man;
 mod mcp;
@@ -23,11 +20,9 @@ mod replay;
 mod retrieve;
 mod schema;
 mod serve;
-mod sidecar;
 mod stats;
 mod status;
 mod trial;
-mod upstreams;
 mod validate;
 mod wrap;
 

@@ -8,6 +8,7 @@ use anyhow::{Context, bail, ensure};
 use clap::value_parser;
 
 use super::{Settings, emit_json, show};
+use crate::agents::Client;
 use crate::graph::Source;
 use crate::replay::{self, DEFAULT_COMPACT_AT, Pricing};
 use crate::view::{counted, page, printable};
@@ -93,19 +94,8 @@ impl Replay {
     }
 }
 
-/// The directories in which a client keeps its logs, of those that exist.
-pub fn logs_of(client: &str) -> Vec<PathBuf> {
-    let (variable, home, folders): (_, _, &[_]) = match client {
-        "claude" => ("CLAUDE_CONFIG_DIR", ".claude", &["projects"]),
-        "codex" => ("CODEX_HOME", ".codex", &["sessions", "archived_sessions"]),
-        _ => return Vec::new(),
-    };
-    let home = super::clients::config::folder(variable, home).ok();
-    folders.iter().filter_map(|folder| Some(home.as_ref()?.join(folder))).filter(|path| path.is_dir()).collect()
-}
-
 fn own_logs() -> anyhow::Result<Vec<PathBuf>> {
-    let paths = [logs_of("claude"), logs_of("codex")].concat();
+    let paths = Client::ALL.map(Client::logs).concat();
     ensure!(!paths.is_empty(), "there are no logs in ~/.claude or ~/.codex: name a file or a directory");
     Ok(paths)
 }

@@ -1,7 +1,7 @@
 //! `wring retrieve`
 
-use super::sidecar::Sidecar;
 use super::{Settings, block_on, emit};
+use crate::agents::sidecar::Sidecar;
 use crate::ccr::{Hash, Query};
 
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
+use crate::agents::stamp;
 use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
 use crate::settings::Origin;
@@ -20,6 +21,7 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
     );
     telemetry::install();
     let compressor = Arc::new(settings.compressor()?);
+    let _stamp = stamp::write(settings);
     let runtime = Builder::new_multi_thread().enable_all().build()?;
     runtime.block_on(async {
         let listeners = Listeners {

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Stands in for `systemctl --user COMMAND [--now] UNIT`, so that no test reaches a real service manager.
+PATH=/usr/bin:/bin
 for unit; do :; done
 pid="$HOME/$unit.pid"
 case $2 in restart | disable)
   if [ -f "$pid" ]; then
     kill "$(cat "$pid")"
+    while grep -qs '^State:.[^Z]' "/proc/$(cat "$pid")/status"; do sleep 0.02; done
     rm "$pid"
   fi
   ;;

@@ -90,7 +90,8 @@ impl Policy {
             return Ok((Risk::Now("this machine's managed settings may decide where requests go"), on_disk));
         }
         if OWN_CONNECTION.iter().any(|name| variables.get(name).is_some()) {
-            let reason = "Claude Code is set to connect in a way that a proxy cannot, such as with a client certificate";
+            let reason =
+                "Claude Code is set to connect in a way that a proxy cannot, such as with a client certificate";
             return Ok((Risk::Now(reason), on_disk));
         }
         if !variables.lead_to_anthropic() {

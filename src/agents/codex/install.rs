@@ -35,7 +35,8 @@ pub fn proxy(setup: &mut Setup<'_>) -> anyhow::Result<()> {
 }
 
 pub fn our_entries(file: &Value) -> Vec<Place> {
-    let providers = config::members(&file["model_providers"]).map(|(id, _)| place(&["model_providers", id, "base_url"]));
+    let providers =
+        config::members(&file["model_providers"]).map(|(id, _)| place(&["model_providers", id, "base_url"]));
     let urls = providers.chain([place(&["openai_base_url"])]).filter(|it| KeyedUrl::is_installed(config::at(file, it)));
     let server = is_installed_server(&file["mcp_servers"][SERVER], "codex").then(|| place(&["mcp_servers", SERVER]));
     urls.chain(server).collect()

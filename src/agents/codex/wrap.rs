@@ -54,7 +54,12 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
 
 /// The base URL to give Codex. In place of ChatGPT's, it also ends in `/backend-api/codex`, which keeps that backend's
 /// features on.
-fn proxy_url(launch: &mut Launch<'_>, destination: &Destination, name: &str, own: Option<String>) -> anyhow::Result<String> {
+fn proxy_url(
+    launch: &mut Launch<'_>,
+    destination: &Destination,
+    name: &str,
+    own: Option<String>,
+) -> anyhow::Result<String> {
     // `codex exec` prefers this key to the login, and a key is for the API's host.
     let is_chatgpt = *destination == Destination::ChatGpt && variable("CODEX_API_KEY").is_none();
     let own = own.or_else(|| is_chatgpt.then(|| format!("{CHATGPT}{BACKEND_PATH}")));

@@ -21,7 +21,9 @@ pub fn set(text: &str, parents: &[String], name: &str, value: &Value) -> anyhow:
     let takes_sections = parent.is_table();
     let Some(table) = parent.as_table_like_mut() else { return Ok(None) };
     match (config::toml_value(value)?, table.get_mut(name).and_then(Item::as_value_mut)) {
-        (toml_edit::Value::InlineTable(new), None) if takes_sections => drop(table.insert(name, new.into_table().into())),
+        (toml_edit::Value::InlineTable(new), None) if takes_sections => {
+            drop(table.insert(name, new.into_table().into()))
+        }
         (mut new, Some(old)) => {
             // The comment after the value.
             *new.decor_mut() = old.decor().clone();

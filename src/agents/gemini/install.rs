@@ -38,7 +38,8 @@ pub fn proxy(setup: &mut Setup<'_>) -> anyhow::Result<()> {
 
 pub fn our_entries(file: &Value) -> Vec<Place> {
     let urls = URL_VARIABLES.into_iter().filter(|name| KeyedUrl::is_installed(&file[name])).map(|name| place(&[name]));
-    urls.chain(is_installed_server(&file["mcpServers"][SERVER], "gemini").then(|| place(&["mcpServers", SERVER]))).collect()
+    urls.chain(is_installed_server(&file["mcpServers"][SERVER], "gemini").then(|| place(&["mcpServers", SERVER])))
+        .collect()
 }
 
 pub fn wiring() -> anyhow::Result<Wiring> {

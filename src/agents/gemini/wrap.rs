@@ -26,9 +26,7 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         if !is_trusted && variable(name).is_none() && from_file(name).is_some() {
             // As the upstream, this URL would get the user's credential before the folder is trusted. And a variable of
             // ours would override it once the folder is trusted. So it is left to Gemini CLI.
-            launch.note(format!(
-                "{name} from .env is not compressed until you have trusted this folder in Gemini CLI"
-            ));
+            launch.note(format!("{name} from .env is not compressed until you have trusted this folder in Gemini CLI"));
         } else if name != VERTEX || lookup(name).is_some() {
             launch.redirect(Provider::Gemini, name, lookup(name))?;
         }

@@ -32,13 +32,14 @@ pub fn plan(client: Client, settings: &Settings, choices: &Choices) -> anyhow::R
 
     let mut plan = Plan::undoing_receipt(client)?;
     let earlier = plan.earlier.clone().unwrap_or_default();
-    let port = match plan.files.earlier_port().or(earlier.port).filter(|port| choices.port.is_none_or(|it| it == *port)) {
+    let port = match plan.files.earlier_port().or(earlier.port).filter(|port| choices.port.is_none_or(|it| it == *port))
+    {
         Some(port) => port,
         None => choose_port(client, choices.port)?,
     };
     let key = plan.files.earlier_key().map_or_else(keyed_url::new_key, |key| Ok(key.into()))?;
     let socket = socket_of(name, settings)?;
-    let script = Script::new(settings, socket.clone(), port, key.clone());
+    let script = Script::new(settings.clone(), socket.clone(), port, key.clone());
     let mut setup = Setup { settings, editor: &mut plan.editor, script, notes: Vec::new() };
     take_route(client, &mut setup, choices.hook)?;
     let Setup { script, notes, .. } = setup;
@@ -84,7 +85,7 @@ fn take_route(client: Client, setup: &mut Setup<'_>, wants_hook: bool) -> anyhow
     agent.hook().context("only Claude Code has a hook: leave out --hook")?.install(setup)
 }
 
-fn add_sidecar(plan: &mut Plan, script: &Script<'_>, keys: String, choices: &Choices) -> anyhow::Result<()> {
+fn add_sidecar(plan: &mut Plan, script: &Script, keys: String, choices: &Choices) -> anyhow::Result<()> {
     let files = &mut plan.files;
     let text = script.text(&files.keys.path)?;
     // The earlier upstream may have come from a variable that this shell does not have.

@@ -30,7 +30,12 @@ pub fn follow(client: Client, settings: &Settings) -> anyhow::Result<Vec<String>
     Ok(notes)
 }
 
-fn set_compaction(client: Client, earlier: &Receipt, tokens: Option<u64>, notes: &mut Vec<String>) -> anyhow::Result<()> {
+fn set_compaction(
+    client: Client,
+    earlier: &Receipt,
+    tokens: Option<u64>,
+    notes: &mut Vec<String>,
+) -> anyhow::Result<()> {
     let mut editor = Editor::undoing_levers(&earlier.changes)?;
     let mut receipt = Receipt { compact_at: tokens, ..earlier.clone() };
     if let Some(tokens) = tokens {

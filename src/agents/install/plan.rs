@@ -91,7 +91,8 @@ impl Plan {
         for file in self.files.all().into_iter().filter(|file| file.has_changed()) {
             lines.push(format!("{} {}", verb(file.after.is_some()), file.path.display()));
         }
-        let is_new = !lines.is_empty() || self.receipt.as_ref().map(|it| &it.settings) != self.earlier.as_ref().map(|it| &it.settings);
+        let is_new = !lines.is_empty()
+            || self.receipt.as_ref().map(|it| &it.settings) != self.earlier.as_ref().map(|it| &it.settings);
         for path in &self.client.receipts()?.0 {
             if if self.receipt.is_some() { is_new || !path.exists() } else { path.exists() } {
                 lines.push(format!("{} {}", verb(self.receipt.is_some()), path.display()));
@@ -117,7 +118,8 @@ impl Plan {
         files.into_iter().try_for_each(|file| disk::clear_up(&file))?;
 
         self.remembered.iter().try_for_each(|(file, _)| file.save())?;
-        let mut left_to_do = Vec::from_iter(self.sidecar.as_ref().map(|url| self.start_sidecar(url)).transpose()?.flatten());
+        let mut left_to_do =
+            Vec::from_iter(self.sidecar.as_ref().map(|url| self.start_sidecar(url)).transpose()?.flatten());
 
         // The client may have saved its files since they were read, so the edits are made again on what is there now.
         let earlier = self.earlier.clone().unwrap_or_default();
@@ -186,13 +188,15 @@ impl Plan {
             disk::write(&files.script.path.with_added_extension("log"), None)?;
             return Ok(None);
         }
-        Ok((files.script.after.is_none() && still_runs()).then(|| format!("Stop the sidecar that `{}` runs.", files.command())))
+        Ok((files.script.after.is_none() && still_runs())
+            .then(|| format!("Stop the sidecar that `{}` runs.", files.command())))
     }
 
     /// The user may have copied our URL to a place that we do not know how to mend. Its sidecar must then stay.
     fn check_nothing_stays(&self, saved: &Editor) -> anyhow::Result<()> {
         let urls = self.earlier.iter().flat_map(|it| &it.changes.edits).filter_map(|it| KeyedUrl::in_value(&it.value));
-        let keys: Vec<_> = urls.map(|url| url.key().to_owned()).chain(self.files.earlier_key().map(Into::into)).collect();
+        let keys: Vec<_> =
+            urls.map(|url| url.key().to_owned()).chain(self.files.earlier_key().map(Into::into)).collect();
         for file in self.client.agent().files()?.iter().filter(|file| !saved.is_restored(file)) {
             let settings = Editor::default().value(file)?;
             let entry = self.client.agent().our_entries(&settings).first().map(|keys| keys.join("."));

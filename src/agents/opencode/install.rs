@@ -69,7 +69,8 @@ pub fn our_entries(file: &Value) -> Vec<Place> {
     let mut found: Vec<_> = urls.filter(|keys| KeyedUrl::is_installed(config::at(file, keys))).collect();
     if is_installed_server(&file["mcp"][SERVER], "opencode") {
         found.push(place(&["mcp", SERVER]));
-        found.extend(Some(place(&["permission", &files::tool_name()])).filter(|keys| config::at(file, keys) == "allow"));
+        found
+            .extend(Some(place(&["permission", &files::tool_name()])).filter(|keys| config::at(file, keys) == "allow"));
     }
     found
 }

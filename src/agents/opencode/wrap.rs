@@ -14,7 +14,8 @@ const CONTENT: &str = "OPENCODE_CONFIG_CONTENT";
 pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     let own = config::parse(&variable(CONTENT).unwrap_or_default());
     let project = project(launch);
-    let settings = config::layered(settings_files(&project)?.iter().map(|path| config::json(path)).chain([own.clone()]));
+    let settings =
+        config::layered(settings_files(&project)?.iter().map(|path| config::json(path)).chain([own.clone()]));
     let mut changes = json!({
         "mcp": { SERVER: files::mcp_entry(&launch.mcp_server()?) },
         "permission": { files::tool_name(): "allow" },

@@ -25,9 +25,7 @@ impl Dotenv {
     /// our upstream: the program may never load the file, and then the URL must not get its credential.
     pub fn decides(&self, launch: &mut Launch<'_>, names: &[&str]) -> bool {
         let name = names.iter().find(|name| self.sets(name)).filter(|_| names.iter().all(|it| variable(it).is_none()));
-        name.inspect(|name| {
-            launch.note(format!("{name} is left to .env: export it to have its requests compressed"))
-        })
-        .is_some()
+        name.inspect(|name| launch.note(format!("{name} is left to .env: export it to have its requests compressed")))
+            .is_some()
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-pub use self::editor::{Changes, Edit, Editor};
+pub use self::editor::{Edit, Editor};
 pub use self::receipt::{Receipt, Receipts};
 pub use self::script::{Script, port_in, socket_of, upstreams_in};
 use crate::settings::Settings;
@@ -18,7 +18,7 @@ use crate::settings::Settings;
 pub struct Setup<'a> {
     pub settings: &'a Settings,
     pub editor: &'a mut Editor,
-    pub script: Script<'a>,
+    pub script: Script,
     /// What the user should know about the choices that were made.
     pub notes: Vec<String>,
 }

@@ -36,7 +36,11 @@ impl Receipt {
 
     /// The command that makes this set-up again.
     pub fn command(&self, client: &str) -> String {
-        ["wring", "install", client].into_iter().chain(self.flags.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+        ["wring", "install", client]
+            .into_iter()
+            .chain(self.flags.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Whether only another `install` can bring the set-up into line with the settings file.

@@ -32,8 +32,8 @@ const INHERITED: [&str; 14] = [
     "CURL_CA_BUNDLE",
 ];
 
-pub struct Script<'a> {
-    settings: &'a Settings,
+pub struct Script {
+    settings: Settings,
     port: u16,
     key: String,
     socket: PathBuf,
@@ -43,8 +43,8 @@ pub struct Script<'a> {
     variables: BTreeMap<&'static str, String>,
 }
 
-impl<'a> Script<'a> {
-    pub fn new(settings: &'a Settings, socket: PathBuf, port: u16, key: String) -> Self {
+impl Script {
+    pub fn new(settings: Settings, socket: PathBuf, port: u16, key: String) -> Self {
         let mut script = Self { settings, port, key, socket, routes: BTreeMap::new(), variables: BTreeMap::new() };
         script.inherit(variable);
         script
@@ -71,7 +71,8 @@ impl<'a> Script<'a> {
         );
         let own_url = config::base_url(name, own)?;
         let has_version = own_url.map_or(provider == Provider::OpenAi, |url| url.has_version());
-        self.routes.insert(provider.name(), own.filter(|_| self.settings.upstream(provider).is_none()).map(String::from));
+        self.routes
+            .insert(provider.name(), own.filter(|_| self.settings.upstream(provider).is_none()).map(String::from));
         Ok(format!("{}/{}{}", self.url(), provider.name(), if has_version { "/v1" } else { "" }))
     }
 
@@ -85,7 +86,7 @@ impl<'a> Script<'a> {
     }
 
     pub fn mcp_server(&self) -> anyhow::Result<OwnCommand> {
-        let mut server = OwnCommand::on_socket(&["mcp"], &self.socket, self.settings)?;
+        let mut server = OwnCommand::on_socket(&["mcp"], &self.socket, &self.settings)?;
         server.arguments.push(path_flag("--state-dir", &self.settings.state_dir()?)?);
         server.arguments.extend(self.settings.own_flags()?);
         Ok(server)

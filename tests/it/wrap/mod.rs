@@ -1,5 +1,8 @@
 //! `wring wrap`, around stand-ins for the clients. `make e2e` runs the real ones.
 
+mod gemini;
+mod policies;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -216,56 +219,11 @@ fn codex_gets_its_key_in_no_argument() {
 }
 
 #[test]
-fn what_gemini_saves_or_logs_out_of_reaches_the_real_home() {
-    let home = Home::new();
-    write_json(&home, ".gemini/oauth_creds.json", json!({}));
-    home.write(".gemini/settings.json", "{\n  // Mine\n  \"theme\": \"dark\"\n}\n");
-    let an_hour_ago = std::time::SystemTime::now() - std::time::Duration::from_secs(3600);
-    fs::File::open(home.path(".gemini/settings.json")).unwrap().set_modified(an_hour_ago).unwrap();
-    Launch::start(&home, &["gemini"], &[]).finish();
-    assert!(home.path(".gemini/oauth_creds.json").exists());
-
-    let launch = Launch::start(&home, &["gemini"], &[("GEMINI_API_KEY", "dummy")]);
-    let view = std::path::Path::new(&launch.variables["GEMINI_CLI_HOME"]).join(".gemini");
-    let settings = fs::read_to_string(view.join("settings.json")).unwrap();
-    assert!(settings.contains("mcpServers") && settings.contains("gemini-api-key"));
-    fs::write(view.join("settings.json"), settings.replace("dark", "light").replace("$WRING", "filled in")).unwrap();
-    fs::write(view.join("GEMINI.md"), "A memory").unwrap();
-    fs::remove_file(view.join("oauth_creds.json")).unwrap();
-    launch.finish();
-    let real = |name| fs::read_to_string(home.path(".gemini").join(name)).ok();
-    assert_eq!(real("settings.json").unwrap(), "{\n  // Mine\n  \"theme\": \"light\"\n}\n");
-    assert_eq!((real("GEMINI.md").as_deref(), real("oauth_creds.json")), (Some("A memory"), None));
-}
-
-#[test]
 fn opencode_keeps_the_users_content_and_is_offered_no_new_provider() {
     let launch = Launch::start(&Home::new(), &["opencode"], &[("OPENCODE_CONFIG_CONTENT", r#"{"permission":"ask"}"#)]);
     let content: Value = serde_json::from_str(&launch.variables["OPENCODE_CONFIG_CONTENT"]).unwrap();
     assert_eq!(content["permission"], json!({ "*": "ask", "wring_ccrRetrieve": "allow" }));
     assert_eq!(content.get("provider"), None);
-}
-
-#[test]
-fn claude_gets_the_proxy_only_where_no_policy_could_be_lost() {
-    let answer = |status| format!("Managed settings (remote): {status}");
-    let policy = json!({ "permissions": { "deny": ["WebFetch"] } });
-    let limits = json!({ "restrictions": { "allow_web_fetch": { "allowed": false } } });
-    for (file, content, status, gets_proxy) in [
-        ("remote-settings.json", json!({}), "none configured for this organization", true),
-        ("remote-settings.json", json!({}), "not fetched — requires an Enterprise or Team subscription", true),
-        ("remote-settings.json", json!({}), "the request failed", false),
-        ("remote-settings.json", policy, "none configured for this organization", false),
-        ("remote-settings.json", json!("damaged"), "none configured for this organization", false),
-        ("policy-limits.json", limits, "none configured for this organization", false),
-    ] {
-        let home = Home::new();
-        write_json(&home, &format!(".claude/{file}"), content);
-        let launch = Launch::start(&home, &["claude"], &[("ANTHROPIC_API_KEY", "dummy"), ("ANSWER", &answer(status))]);
-        assert_eq!(launch.variables.contains_key("ANTHROPIC_BASE_URL"), gets_proxy, "{file}, {status}");
-        let said = String::from_utf8(launch.finish().stderr).unwrap();
-        assert_eq!((said.lines().count(), said.contains("using the hook")), (1, !gets_proxy), "{said}");
-    }
 }
 
 #[test]
@@ -286,23 +244,6 @@ fn a_feature_that_the_user_turned_off_stays_off() {
     let launch = Launch::start(&Home::new(), &["claude"], &[("ENABLE_TOOL_SEARCH", "false")]);
     assert_eq!(launch.variables["ENABLE_TOOL_SEARCH"], "false");
     assert_eq!(launch.variables["CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING"], "1");
-}
-
-#[test]
-fn codex_gets_the_proxy_only_on_chatgpts_global_route() {
-    let answer = |origin, constraint| {
-        let routing = json!({ "backendOrigin": origin, "accountRoutingOverride": constraint });
-        json!({ "id": 2, "result": { "account": { "type": "chatgpt" }, "workspaceRouting": routing } })
-    };
-    let home = Home::new();
-    write_json(&home, ".codex/auth.json", json!({ "tokens": {} }));
-    let start = |answer: Value| Launch::start(&home, &["codex", "hi"], &[("ANSWER", &answer.to_string())]);
-    let global = start(answer("https://chatgpt.com", "NO_CONSTRAINT"));
-    assert!(global.argument("openai_base_url=").unwrap().ends_with("/backend-api/codex\""));
-    let failure = json!({ "id": 2, "error": {} });
-    for answer in [answer("https://chatgpt.com", "us"), answer("https://us.example.com", "NO_CONSTRAINT"), failure] {
-        assert_eq!(start(answer).arguments, ["hi"]);
-    }
 }
 
 #[test]
@@ -353,25 +294,6 @@ fn compact_at_sets_each_clients_own_threshold() {
 
     assert!(home.failure(&["wrap", "--compact-at", "167", "/no/claude"]).contains("such as 167000 or 167k"));
     assert!(home.failure(&["wrap", "--compact-at", "167k", "/bin/true"]).contains("only claude, codex"));
-}
-
-#[test]
-fn geminis_threshold_stays_out_of_the_users_settings() {
-    for own in [json!({ "theme": "dark" }), json!({ "theme": "dark", "model": { "compressionThreshold": 0.7 } })] {
-        let home = Home::new();
-        write_json(&home, ".gemini/settings.json", own.clone());
-        let file = fs::File::open(home.path(".gemini/settings.json")).unwrap();
-        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(3600)).unwrap();
-        let launch = Launch::start(&home, &["--compact-at", "167000", "gemini"], &[]);
-        let view = std::path::Path::new(&launch.variables["GEMINI_CLI_HOME"]).join(".gemini/settings.json");
-        let settings = fs::read_to_string(&view).unwrap();
-        assert!(settings.contains("0.15926"), "{settings}");
-        fs::write(view, settings.replace("dark", "light")).unwrap();
-        launch.finish();
-        let saved: Value =
-            serde_json::from_reader(fs::File::open(home.path(".gemini/settings.json")).unwrap()).unwrap();
-        assert_eq!(saved.to_string(), own.to_string().replace("dark", "light"));
-    }
 }
 
 #[test]

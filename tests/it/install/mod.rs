@@ -2,6 +2,9 @@
 //!
 //! `PATH` names only a folder of the test's, so no real service manager or client is ever run.
 
+mod levers;
+mod undoing;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -200,8 +203,13 @@ fn doctor_fails_until_a_set_up_made_by_hand_can_retrieve() {
 fn an_upstream_is_not_dropped_by_installing_again_without_it() {
     let home = Home::new();
     succeed(&home, &["install", "codex", "--no-service", "--upstream", "https://eu.example"]);
+    assert!(install(&home, "codex").starts_with("Nothing to change"));
+    assert!(read(&home, ".config/tokenwring/config.toml").contains("https://eu.example"));
+
+    let mut from_shell = home.command(&["install", "claude", "--no-service"]);
+    assert!(from_shell.env("ANTHROPIC_BASE_URL", "https://eu.example").output().unwrap().status.success());
     let before = files(&home);
-    let (said, succeeded) = run(&home, &["install", "codex", "--no-service"]);
+    let (said, succeeded) = run(&home, &["install", "claude", "--no-service"]);
     assert!(!succeeded && said.contains("give --upstream"), "{said}");
     assert_eq!(files(&home), before);
 }
