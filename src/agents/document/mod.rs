@@ -151,7 +151,10 @@ impl Document {
                 let rest = if is_plain { rest.replacen(&old, value, 1) } else { shlex::try_quote(value)?.into() };
                 lines[at] = format!("{start}={rest}");
             }
-            (Some(at), None) => drop(lines.remove(at)),
+            (Some(at), None) => match lines[at].split_once(" #") {
+                Some((_, comment)) => lines[at] = format!("#{comment}"),
+                None => drop(lines.remove(at)),
+            },
             (None, Some(value)) => lines.push(format!("{name}={}", shlex::try_quote(value)?)),
             (None, None) => {}
         }
