@@ -83,8 +83,15 @@ class Agent(Home):
     def assert_it_compacts_at(
         self, tokens: int, upstream: Upstream, shell: Callable[[str], Call], *command: str
     ) -> None:
+        self.assert_it_compacts_by_itself_at(
+            tokens, upstream, shell, "wring", "wrap", "--compact-at", str(tokens), *command
+        )
+
+    def assert_it_compacts_by_itself_at(
+        self, tokens: int, upstream: Upstream, shell: Callable[[str], Call], *command: str
+    ) -> None:
         """The provider reports a context that grows by 2% of the threshold with each short result."""
         upstream.count = lambda: tokens * (89 + 2 * len(upstream.turns())) // 100
         self.make_tests_print("ok")
-        runs, _ = self.run_until_it_compacts(upstream, shell, "wring", "wrap", "--compact-at", str(tokens), *command)
+        runs, _ = self.run_until_it_compacts(upstream, shell, *command)
         self.assertEqual(upstream.turns()[runs - 1].tokens, tokens * 101 // 100)

@@ -99,7 +99,12 @@ class Home(unittest.TestCase):
         self.env |= {"SHELL": "/bin/bash", "LANG": "C.UTF-8", "TZ": f"Etc/GMT{time.gmtime().tm_hour - 12:+}"}
         self.env["PATH"] = f"{root}{os.pathsep}{self.env['PATH']}"
         (root / "systemctl").symlink_to(Path(__file__).with_name("systemctl.sh"))
+        self.addCleanup(self.stop_services)
         self.make_tests_print(OUTPUT)
+
+    def stop_services(self) -> None:
+        for service in self.home.glob("*.service.pid"):
+            subprocess.run(["systemctl", "--user", "disable", service.stem], env=self.env, check=True)
 
     def make_tests_print(self, output: str) -> None:
         self.output = output

@@ -1,5 +1,6 @@
 """An organisation's policy for Claude Code holds under `wring wrap` and `wring install`."""
 
+from accounts import LIMITS, SETTINGS, limits
 from formats import Call, Format, Json, Move
 from home import ANSWER, COMMAND, OUTPUT, hash_in
 from test_claude import CLAUDE, SCRIPT, TOOL, ClaudeAgent
@@ -21,16 +22,49 @@ def tests_then_echo(request: Format) -> Move:
 class ClaudePolicy(ClaudeAgent):
     def organisation(self, policy: Json) -> Upstream:
         upstream = self.real_hosts(tests_then_echo)
-        upstream.documents["/api/claude_code/settings"] = {"uuid": "1", "checksum": "1", "settings": policy}
+        upstream.documents[SETTINGS]["settings"] = policy
         return upstream
 
     def log_in(self, plan: str) -> None:
-        del self.env["ANTHROPIC_API_KEY"]
+        self.env.pop("ANTHROPIC_API_KEY", None)
         login = {"accessToken": "dummy", "refreshToken": "dummy", "expiresAt": 4e12, "subscriptionType": plan}
         self.write(".claude/.credentials.json", {"claudeAiOauth": {**login, "scopes": ["user:inference"]}})
 
     def assert_echo_was_denied(self, upstream: Upstream) -> None:
         self.assertRegex(upstream.turns()[-1].results()[-1], "(?i)permission.*denied")
+
+    def route(self, *command: str) -> str:
+        output = self.call("wring", "wrap", *command)
+        return "hook" if "using the hook" in output else "proxy" if "wring: saved" in output else output
+
+    def test_which_accounts_get_the_proxy(self) -> None:
+        """Each launch finds the files that the one before it left."""
+        upstream = self.real_hosts(lambda _: ANSWER)
+        for plan, served, expected in [
+            ("API key", 503, "hook"),
+            ("API key", limits(), "proxy"),
+            ("API key", limits(enforce_web_search_mcp_isolation=True), "hook"),
+            ("team", limits(), "proxy"),
+            ("team", limits(require_trusted_devices=True), "hook"),
+            ("enterprise", limits(), "proxy"),
+            ("enterprise", limits(allow_web_fetch=False), "hook"),
+            ("max", limits(allow_web_fetch=False), "proxy"),
+        ]:
+            if plan != "API key":
+                self.log_in(plan)
+            upstream.documents[LIMITS] = served
+            self.assertEqual(self.route(*CLAUDE), expected, (plan, served))
+        self.assertIn("allow_web_fetch", (self.home / ".claude/policy-limits.json").read_text())
+        self.assertEqual(self.route("env", *CLAUDE), "proxy")
+
+    def test_the_provider_serves_every_route_that_it_fetches(self) -> None:
+        del self.env["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC"]
+        upstream = self.real_hosts(lambda _: ANSWER)
+        self.call(*CLAUDE)
+        self.log_in("team")
+        self.call(*CLAUDE)
+        self.assertEqual(self.route(*CLAUDE), "proxy")
+        self.assertEqual(upstream.unserved, set())
 
     def test_a_policy_on_the_server_holds_and_the_hook_cuts(self) -> None:
         upstream = self.organisation(POLICY)
@@ -63,7 +97,7 @@ class ClaudePolicy(ClaudeAgent):
         self.log_in("team")
         upstream = self.organisation({})
         self.assertIn("Using the hook", self.call("wring", "install", "claude"))
-        upstream.documents["/api/claude_code/settings"]["settings"] = POLICY
+        upstream.documents[SETTINGS]["settings"] = POLICY
         self.call("claude", "doctor")
         self.call(*CLAUDE, ALLOW_ECHO)
         self.assert_echo_was_denied(upstream)

@@ -2,6 +2,7 @@ import base64
 import json
 import time
 
+from accounts import BUNDLE, bundle
 from agent import PROMPT, Agent
 from formats import Call, Json
 from home import ANSWER, COMMAND, LONG_OUTPUT, OUTPUT, SUMMARY, hash_in, run_and_retrieve
@@ -35,9 +36,9 @@ class Codex(Agent):
         self.env["CODEX_API_KEY"] = "dummy"
         return self.provider(script(shell))
 
-    def workspace(self, origin: str, override: str) -> Upstream:
+    def workspace(self, origin: str, override: str, plan: str = "team") -> Upstream:
         """A ChatGPT login, whose workspace is served at this origin."""
-        account = {"chatgpt_plan_type": "team", "chatgpt_account_id": "1", "chatgpt_user_id": "1"}
+        account = {"chatgpt_plan_type": plan, "chatgpt_account_id": "1", "chatgpt_user_id": "1"}
         dummy = token({"email": "user@example.com", "exp": 4_000_000_000, "https://api.openai.com/auth": account})
         tokens = {"id_token": dummy, "access_token": dummy, "refresh_token": "dummy", "account_id": "1"}
         now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
@@ -97,6 +98,38 @@ class Codex(Agent):
         routes = {(it.headers["host"], it.headers["x-openai-account-routing-override"]) for it in upstream.seen}
         self.assertEqual(routes, {(REGIONAL_HOST, "us")})
         self.assertIn(OUTPUT, upstream.turns()[-1].results()[0])
+
+    def test_a_workspaces_gateway_gets_every_request(self) -> None:
+        upstream = self.workspace("NO_CONSTRAINT", "NO_CONSTRAINT", "enterprise")
+        url = f"https://{REGIONAL_HOST}/gateway"
+        provider = f'[model_providers.org]\nname = "Org"\nbase_url = "{url}"\nrequires_openai_auth = true'
+        for settings in [f'openai_base_url = "{url}"', f'model_provider = "org"\n{provider}']:
+            upstream.seen.clear()
+            upstream.documents[BUNDLE] = bundle(settings)
+            (self.home / ".codex/cloud-config-bundle-cache.json").unlink(missing_ok=True)
+            self.converse(upstream, *CODEX, PROMPT)
+            routes = {(it.headers["host"], it.path) for it in upstream.seen}
+            self.assertEqual(routes, {(REGIONAL_HOST, "/gateway/responses")})
+            self.assertIn("your workspace chooses its gateway", self.call("wring", "install", "codex", code=1))
+
+    def test_a_workspace_with_no_gateway_gets_the_proxy_and_doctor_sees_one_that_comes_later(self) -> None:
+        upstream = self.workspace("NO_CONSTRAINT", "NO_CONSTRAINT", "enterprise")
+        self.call(*CODEX, PROMPT)
+        self.assertEqual(upstream.unserved, set())
+        upstream.seen.clear()
+        self.converse(upstream, *CODEX, PROMPT)
+        self.call("wring", "install", "codex")
+        self.call("wring", "doctor")
+        upstream.documents[BUNDLE] = bundle(f'openai_base_url = "https://{REGIONAL_HOST}/gateway"')
+        (self.home / ".codex/cloud-config-bundle-cache.json").unlink()
+        self.assertIn("your workspace chooses its gateway", self.call("wring", "doctor", code=1))
+
+    def test_a_provider_that_the_workspace_requires_is_left_alone(self) -> None:
+        upstream = self.workspace("NO_CONSTRAINT", "NO_CONSTRAINT", "enterprise")
+        provider = f'name = "Org"\nbase_url = "https://{REGIONAL_HOST}/gateway"\nrequires_openai_auth = true'
+        upstream.documents[BUNDLE] = bundle(requirements=f'model_provider = "org"\n[model_providers.org]\n{provider}')
+        self.assertIn("has fixed its provider", self.call("wring", "wrap", *CODEX, PROMPT))
+        self.assertEqual({it.headers["host"] for it in upstream.seen}, {REGIONAL_HOST})
 
     def test_a_page_arrives_whole_with_a_model_whose_results_are_cut_short(self) -> None:
         upstream = self.model(DIRECT)

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import zstandard
 
+from accounts import documents
 from formats import BY_ROUTE, Format, Json, Move, Responses
 
 Script = Callable[[Format], Move]
@@ -38,8 +39,10 @@ class Upstream(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.script = script
         self.seen: list[Seen] = []
-        # The JSON that other routes answer with, by how their paths end.
-        self.documents: dict[str, Json] = {}
+        # The JSON that other routes answer with, or the status that they fail with, by how their paths end.
+        self.documents: dict[str, Json] = documents()
+        # The paths that it was asked for, and does not have.
+        self.unserved: set[str] = set()
         # The history up to each response, for `previous_response_id`.
         self.held: dict[str, list[Json]] = {}
         # The count of input tokens to report until the client compacts, in place of one from the request's size.
@@ -97,9 +100,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         document = self.by_route(self.server.documents)
-        # Codex tries a WebSocket seven times on any other refusal.
-        status = 426 if "upgrade" in self.headers else 404 if document is None else 200
-        self.answer(status, "application/json", json.dumps(document or {}))
+        if "upgrade" in self.headers:
+            # Codex tries a WebSocket seven times on any other refusal.
+            document = 426
+        elif document is None:
+            self.server.unserved.add(self.path.partition("?")[0])
+            document = 404
+        status, document = (document, {}) if isinstance(document, int) else (200, document)
+        self.answer(status, "application/json", json.dumps(document))
 
     def by_route(self, table: dict[str, T]) -> T | None:
         return next((value for ending, value in table.items() if self.path.partition("?")[0].endswith(ending)), None)
