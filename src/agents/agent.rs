@@ -25,6 +25,21 @@ pub enum Verdict {
     Untouched(&'static str),
 }
 
+/// The earlier conversation that a launch takes up.
+pub enum Resumed {
+    Nothing,
+    /// With the session id that the client sends.
+    Conversation(String),
+    /// One that the user has yet to pick, or whose id we cannot tell.
+    Unknown,
+}
+
+impl Resumed {
+    pub fn of(id: Option<String>) -> Self {
+        id.map_or(Self::Unknown, Self::Conversation)
+    }
+}
+
 /// The keys that lead to a value in a settings file. A number is a place in a list.
 pub type Place = Vec<String>;
 
@@ -57,7 +72,9 @@ pub trait Agent {
     /// Points one launch at its proxy, and gives the model `ccrRetrieve`.
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()>;
 
-    /// Does the same for good, in the client's settings.
+    fn resumed(&self, launch: &Launch<'_>) -> Resumed;
+
+    /// Does what [`wrap`](Self::wrap) does for good, in the client's settings.
     fn install(&self, setup: &mut Setup<'_>) -> anyhow::Result<()>;
 
     fn install_compaction(&self, compaction: Compaction<'_>) -> anyhow::Result<()>;
@@ -82,4 +99,8 @@ pub trait Hook {
 
 pub fn place(keys: &[&str]) -> Place {
     keys.iter().map(|key| key.to_string()).collect()
+}
+
+pub fn is_uuid(text: &str) -> bool {
+    text.len() == 36 && text.chars().all(|character| character.is_ascii_hexdigit() || character == '-')
 }

@@ -98,6 +98,15 @@ fn merge(under: &mut Value, over: Value) {
     }
 }
 
+/// The JSON-lines files up to this deep in a folder, with the one that was written last first.
+pub fn logs_from_newest(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).max_depth(depth).into_iter().flatten();
+    let mut logs: Vec<_> =
+        entries.map(|it| it.into_path()).filter(|it| it.extension() == Some("jsonl".as_ref())).collect();
+    logs.sort_by_cached_key(|log| std::cmp::Reverse(log.metadata().and_then(|it| it.modified()).ok()));
+    logs
+}
+
 /// A folder and those above it, as far as the root of its Git repository.
 pub fn up_to_repository(folder: &Path) -> impl Iterator<Item = &Path> {
     let root = folder.ancestors().position(|folder| folder.join(".git").exists());

@@ -10,7 +10,6 @@ use serde_json::Value;
 use tokio::net::TcpStream;
 
 use super::sidecar::{exchange, speak_http};
-use crate::ccr::Principal;
 use crate::server::KEY_PATH;
 
 const KEY_BYTES: usize = 24;
@@ -51,8 +50,7 @@ impl KeyedUrl {
     pub async fn request(&self, method: Method, route: &str) -> anyhow::Result<String> {
         let stream = TcpStream::connect(&self.address).await;
         let mut sender = speak_http(stream.with_context(|| format!("nothing answers at {}", self.address))?).await?;
-        exchange(&mut sender, &Principal::default(), method, &format!("{KEY_PATH}{}{route}", self.key), String::new())
-            .await
+        exchange(&mut sender, &[], method, &format!("{KEY_PATH}{}{route}", self.key), String::new()).await
     }
 
     /// The same with a time limit, for a command that has no runtime.

@@ -86,6 +86,8 @@ impl<'a> Launch<'a> {
     /// Leaves the program's environment as it was, and tells the user what happens instead and why.
     pub fn skip_proxy(&mut self, instead: &str, reason: &str) {
         self.variables.clear();
+        // With no proxy there is no trial, and so no control to keep the lever from.
+        self.compact_at = self.settings.compact_at;
         let has_upstream = Provider::ALL.into_iter().any(|provider| self.has_upstream(provider));
         let unused = if has_upstream { " (so the upstream that you named is not used)" } else { "" };
         self.note(format!("{instead}: {reason}{unused}"));
@@ -185,6 +187,11 @@ impl<'a> Launch<'a> {
 
     pub fn has_flag(&self, names: &[&str]) -> bool {
         self.options().any(|(_, argument)| names.contains(&argument))
+    }
+
+    /// Whether an option is there, with or without a value.
+    pub fn has_option(&self, names: &[&str]) -> bool {
+        self.has_flag(names) || !self.given(names).is_empty()
     }
 
     /// Each use of an option that takes a value, as `--name value`, `--name=value` or `-nvalue`.

@@ -12,6 +12,7 @@
 //! Nothing here prints. What the user should know comes back as notes.
 
 mod agent;
+mod arm;
 mod ask;
 mod claude;
 mod client;
@@ -35,6 +36,7 @@ mod wiring;
 pub(crate) mod wrap;
 
 pub(crate) use agent::Route;
+pub(crate) use arm::shared_by_both_arms;
 pub(crate) use client::Client;
 pub(crate) use command::on_path;
 pub(crate) use keyed_url::KeyedUrl;

@@ -12,11 +12,13 @@ use tokio::net::UnixStream;
 use crate::Compressor;
 use crate::ccr::{Hash, Principal, Query};
 use crate::json::Document;
-use crate::server::PRINCIPAL_HEADER;
+use crate::ledger::ConversationId;
+use crate::server::{CONVERSATION_HEADER, PRINCIPAL_HEADER};
 use crate::settings::Settings;
 
 pub struct Sidecar {
     principal: Principal,
+    conversation: Option<ConversationId>,
     way: Way,
 }
 
@@ -33,17 +35,27 @@ impl Sidecar {
             Some(stream) => Way::Socket(speak_http(stream).await?),
             None => Way::Here(Box::new(settings.compressor()?)),
         };
-        Ok(Self { principal: settings.principal.clone(), way })
+        Ok(Self { principal: settings.principal.clone(), conversation: None, way })
+    }
+
+    /// Enters what it compresses in the ledger under this conversation.
+    pub fn in_conversation(self, id: Option<&str>) -> Self {
+        Self { conversation: id.map(ConversationId::new), ..self }
     }
 
     /// The reply of `/v1/compress` to an envelope.
     pub async fn compress(&mut self, envelope: String) -> anyhow::Result<String> {
         match &mut self.way {
             Way::Here(compressor) => {
-                let options = crate::Options { principal: self.principal.clone(), ..Default::default() };
+                let (principal, conversation) = (self.principal.clone(), self.conversation.clone());
+                let options = crate::Options { principal, conversation, ..Default::default() };
                 Ok(compressor.answer(Document::parse(&envelope)?.root(), options).await?)
             }
-            Way::Socket(sender) => exchange(sender, &self.principal, Method::POST, "/v1/compress", envelope).await,
+            Way::Socket(sender) => {
+                let named = self.conversation.iter().map(|id| (CONVERSATION_HEADER, id.as_str()));
+                let headers: Vec<_> = named.chain([(PRINCIPAL_HEADER, &*self.principal)]).collect();
+                exchange(sender, &headers, Method::POST, "/v1/compress", envelope).await
+            }
         }
     }
 
@@ -51,7 +63,8 @@ impl Sidecar {
         match &mut self.way {
             Way::Here(compressor) => Ok(compressor.retrieve(&self.principal, hash, query).await?),
             Way::Socket(sender) => {
-                exchange(sender, &self.principal, Method::GET, &retrieval_route(hash, query)?, String::new()).await
+                let headers = [(PRINCIPAL_HEADER, &*self.principal)];
+                exchange(sender, &headers, Method::GET, &retrieval_route(hash, query)?, String::new()).await
             }
         }
     }
@@ -71,16 +84,13 @@ pub async fn speak_http(
 
 pub async fn exchange(
     sender: &mut SendRequest<Full<Bytes>>,
-    principal: &str,
+    headers: &[(&str, &str)],
     method: Method,
     route: &str,
     body: String,
 ) -> anyhow::Result<String> {
-    let request = Request::builder()
-        .method(method)
-        .uri(route)
-        .header(header::HOST, "localhost")
-        .header(PRINCIPAL_HEADER, principal);
+    let request = Request::builder().method(method).uri(route).header(header::HOST, "localhost");
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
     sender.ready().await.context("the sidecar has gone")?;
     let response = sender.send_request(request.body(body.into())?).await.context("the sidecar did not answer")?;
     let status = response.status();

@@ -48,7 +48,7 @@ fn text(settings: &Settings) -> anyhow::Result<String> {
     let stamp = Stamp {
         settings_file: settings.file().ok().map(Into::into),
         client: settings.client().map(Into::into),
-        fingerprint: settings.without_overrides()?.fingerprint(),
+        fingerprint: fingerprint(settings)?,
         files: files.collect::<anyhow::Result<_>>()?,
     };
     Ok(serde_json::to_string(&stamp)?)
@@ -62,9 +62,15 @@ pub fn change_since_start(socket: &Path, settings: &Settings) -> Option<String> 
         return Some(format!("{} has changed since it started", file.display()));
     }
     let own = stamp.client.map_or_else(|| Ok(settings.clone()), |client| settings.for_client(&client));
-    let fingerprint = own.and_then(|own| own.without_overrides()).ok()?.fingerprint();
+    let fingerprint = fingerprint(&own.ok()?).ok()?;
     let has_changed = stamp.settings_file.as_deref() == settings.file().ok() && fingerprint != stamp.fingerprint;
     has_changed.then(|| "its settings have changed since it started".into())
+}
+
+fn fingerprint(settings: &Settings) -> anyhow::Result<String> {
+    let saved = settings.without_overrides()?;
+    // A sidecar does not set compact-at, but in a trial it records that both arms have it.
+    Ok(format!("{} {}", saved.fingerprint(), saved.holdout.is_some() && saved.compact_at.is_some()))
 }
 
 fn is_served(socket: &Path) -> bool {

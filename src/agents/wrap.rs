@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use tokio::runtime::Runtime;
 
+use super::arm::Enrolment;
 use super::client::Client;
 use super::launch::Launch;
 use super::{keyed_url, process, program};
@@ -70,16 +71,22 @@ impl<'a> Host<'a> {
         let tcp = runtime.block_on(Tcp::bind(SocketAddr::from(([127, 0, 0, 1], 0)), keys))?;
 
         let mut launch = Launch::new(settings, tcp.address, key, program, arguments)?;
-        match Client::of(program) {
+        let client = Client::of(program);
+        let receipt = client.and_then(|client| client.receipts().ok()?.read().ok()?);
+        let has_installed_lever = receipt.is_some_and(|receipt| receipt.compact_at.is_some());
+        let enrolment = match client.zip(settings.holdout) {
+            Some((client, holdout)) if settings.compact_at.is_some() && !has_installed_lever => {
+                runtime.block_on(Enrolment::by_launch(holdout, client.agent(), &mut launch, &compressor))
+            }
+            _ => Enrolment::by_conversation(settings.holdout, has_installed_lever),
+        };
+        match client {
             Some(client) => client.agent().wrap(&mut launch)?,
             None => program::prepare(&mut launch)?,
         }
         launch.notes.extend(settings.unused(if launch.upstreams.is_empty() { Route::Hook } else { Route::Proxy }));
-        let proxy = Arc::new(
-            Proxy::new(compressor.clone(), launch.upstreams.clone())
-                .with(launch.network.clone())
-                .with_caching(settings.caching()),
-        );
+        let proxy = Proxy::new(compressor.clone(), launch.upstreams.clone()).with(launch.network.clone());
+        let proxy = Arc::new(enrolment.apply_to(proxy.with_caching(settings.caching())));
         runtime.spawn(runtime.block_on(async { server::launch(&compressor, &proxy, tcp, &launch.socket()) })?);
         Ok(Self { launch, proxy, runtime })
     }

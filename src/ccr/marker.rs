@@ -20,6 +20,16 @@ impl Hash {
         Self(*digest.first_chunk().expect("SHA-256 has 32 bytes"))
     }
 
+    /// The form that marks a probe of `wring doctor`, whose retrieval is not counted. It starts with eight zero bytes.
+    pub(crate) fn as_probe(mut self) -> Self {
+        self.0[..8].fill(0);
+        self
+    }
+
+    pub(crate) fn is_probe(self) -> bool {
+        self == self.as_probe()
+    }
+
     /// The hashes of what look like markers in a text.
     pub fn found_in(text: &str) -> impl Iterator<Item = Self> {
         memchr::memmem::find_iter(text.as_bytes(), "hash=").filter_map(|at| {

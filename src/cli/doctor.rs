@@ -116,8 +116,9 @@ fn socket(settings: &Settings) -> anyhow::Result<Finding> {
 /// What a running sidecar says of itself.
 async fn sidecar(stream: UnixStream, settings: &Settings) -> anyhow::Result<Finding> {
     let mut sender = speak_http(stream).await?;
+    let headers = [(crate::server::PRINCIPAL_HEADER, &*settings.principal)];
     let mut get = async |route| -> anyhow::Result<serde_json::Value> {
-        Ok(serde_json::from_str(&exchange(&mut sender, &settings.principal, Method::GET, route, String::new()).await?)?)
+        Ok(serde_json::from_str(&exchange(&mut sender, &headers, Method::GET, route, String::new()).await?)?)
     };
     let health = get("/healthz").await.unwrap_or_default();
     let version = health["version"].as_str().context("it does not answer as wring does: choose another --socket")?;

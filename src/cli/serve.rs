@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use super::Settings;
-use crate::agents::stamp;
+use crate::agents::{shared_by_both_arms, stamp};
 use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
 use crate::settings::Origin;
@@ -32,6 +32,7 @@ pub fn run(settings: &Settings) -> anyhow::Result<()> {
             upstreams: settings.upstreams(),
             caching: settings.caching(),
             holdout: settings.holdout,
+            shared: settings.client().map(|_| shared_by_both_arms(settings.compact_at.is_some())).unwrap_or_default(),
         };
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let stop = CancellationToken::new();

@@ -52,6 +52,8 @@ pub struct Listeners {
     pub caching: Caching,
     /// The share of new conversations that the proxy leaves alone, for keys that have no share of their own.
     pub holdout: Option<Holdout>,
+    /// What the controls of a trial get too besides the base URL, for its report.
+    pub shared: Vec<String>,
 }
 
 impl Listeners {
@@ -65,6 +67,7 @@ impl Listeners {
             upstreams: Vec::new(),
             caching: Caching::default(),
             holdout: None,
+            shared: Vec::new(),
         }
     }
 }
@@ -84,7 +87,7 @@ pub async fn serve(compressor: Arc<Compressor>, listeners: Listeners, stop: Canc
     let socket = socket::bind(&listeners.socket, listeners.socket_mode)?;
     tracing::info!("listening on {}", listeners.socket.display());
 
-    let proxy = Proxy::new(compressor.clone(), listeners.upstreams);
+    let proxy = Proxy::new(compressor.clone(), listeners.upstreams).with_shared(listeners.shared);
     let proxy = Arc::new(proxy.with_caching(listeners.caching).with_holdout(listeners.holdout));
     let routes = routes(&compressor, &stop).merge(proxy::routes(&proxy));
     let on_socket = listen::serve(socket, finished(routes.clone().layer(from_fn(principal::from_header))), &stop);

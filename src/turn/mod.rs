@@ -229,6 +229,9 @@ impl Compressor {
 
     /// An original, or the part of it that a query asks for.
     pub async fn retrieve(&self, principal: &Principal, hash: Hash, query: &Query) -> Result<String, Error> {
+        if hash.is_probe() {
+            return Ok(self.ccr().original(principal, hash).await?.ok_or(Error::UnknownHash(hash))?.to_string());
+        }
         self.query_original(principal, hash, query).await.inspect_err(|_| self.ledger.failed_retrieval(principal))
     }
 

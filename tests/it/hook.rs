@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Home, hash_in, rows};
+use crate::harness::{Home, eventually, hash_in, rows};
 
 fn event(tool: &str, input: Value, response: Value) -> String {
     json!({ "hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": input, "tool_response": response })
@@ -89,4 +89,16 @@ fn nothing_is_cut_for_a_shell_that_could_not_retrieve() {
         let output = updated(&home, &[], &shell("./users", &rows(1000)));
         assert!(output["stdout"].as_str().is_some_and(|text| text.contains("user-500") && !text.contains("hash=")));
     }
+}
+
+#[test]
+fn a_result_is_logged_under_its_session_with_or_without_a_sidecar() {
+    let home = Home::new();
+    let in_session = |id: &str| shell("./users", &rows(1000)).replacen('{', &format!(r#"{{"session_id":"{id}","#), 1);
+    updated(&home, &[], &in_session("first"));
+    let _sidecar = home.serve(&[]);
+    updated(&home, &[], &in_session("second"));
+    eventually("both are logged", || {
+        Some(home.stdout(&["log", "--json"], "")).filter(|log| log.contains("\"first\"") && log.contains("\"second\""))
+    });
 }

@@ -19,6 +19,7 @@ const LONGEST_SHOWN: usize = 30_000;
 #[derive(Deserialize)]
 struct Event {
     hook_event_name: Option<String>,
+    session_id: Option<String>,
     tool_name: String,
     #[serde(default)]
     tool_input: Value,
@@ -55,7 +56,7 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
         response.insert("stdout".into(), std::fs::read_to_string(&path).with_context(unreadable)?.into());
         response.remove("persistedOutputSize");
     }
-    let mut sidecar = Sidecar::open(settings).await?;
+    let mut sidecar = Sidecar::open(settings).await?.in_conversation(event.session_id.as_deref());
     // `wring retrieve` would need `--store` too, and the model must not be shown that URL, which may hold a password.
     let is_out_of_reach = settings.origin("store") == Some(Origin::Flag) && std::env::var_os("WRING_STORE").is_none();
     let may_cut = !is_out_of_reach && Policy::read()?.allows_retrieval_in_shell();
@@ -81,7 +82,7 @@ async fn shell_result(settings: &Settings, event: &Event) -> anyhow::Result<Opti
 /// A model that called an MCP tool may have no shell, so nothing is cut.
 async fn mcp_result(settings: &Settings, event: &Event) -> anyhow::Result<Option<Value>> {
     let mut response = event.tool_response.clone();
-    let mut sidecar = Sidecar::open(settings).await?;
+    let mut sidecar = Sidecar::open(settings).await?.in_conversation(event.session_id.as_deref());
     let texts = match &mut response {
         Value::Array(parts) => {
             parts.iter_mut().filter(|part| part["type"] == "text").filter_map(|part| part.get_mut("text")).collect()

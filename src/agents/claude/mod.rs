@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use self::files::BASE_URL;
 pub use self::policy::risk_inside_another_program;
-use super::agent::{Agent, Hook, Place, Verdict};
+use super::agent::{Agent, Hook, Place, Resumed, Verdict};
 use super::launch::Launch;
 use super::setup::{Compaction, Editor, Setup};
 use super::wiring::Wiring;
@@ -50,6 +50,10 @@ impl Agent for Claude {
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {
         wrap::prepare(launch)
+    }
+
+    fn resumed(&self, launch: &Launch<'_>) -> Resumed {
+        wrap::resumed(launch)
     }
 
     fn install(&self, setup: &mut Setup<'_>) -> anyhow::Result<()> {

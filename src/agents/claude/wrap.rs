@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::files::{self, BASE_URL, Variables};
 use super::policy::{Policy, Risk};
+use crate::agents::agent::{Resumed, is_uuid};
 use crate::agents::command::{OwnCommand, SERVER, path_flag};
 use crate::agents::config;
 use crate::agents::launch::Launch;
@@ -55,6 +56,20 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         changed = config::layered([changed, json!({ "env": hidden })]);
     }
     if changed == own { Ok(()) } else { replace_settings(launch, &changed) }
+}
+
+pub fn resumed(launch: &Launch<'_>) -> Resumed {
+    if launch.has_option(&["--resume", "-r", "--from-pr", "--teleport"]) {
+        return Resumed::of(launch.given(&["--resume", "-r"]).pop().map(|given| given.value).filter(|id| is_uuid(id)));
+    }
+    if launch.has_flag(&["--continue", "-c"]) { Resumed::of(last_session_here()) } else { Resumed::Nothing }
+}
+
+/// Each session has a log named by its id, in a folder named after the project.
+fn last_session_here() -> Option<String> {
+    let here = std::env::current_dir().ok()?.to_str()?.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+    let logs = config::logs_from_newest(&files::folder().ok()?.join("projects").join(here), 1);
+    logs.iter().filter_map(|log| log.file_stem()?.to_str()).find(|id| is_uuid(id)).map(String::from)
 }
 
 fn add_tool(launch: &mut Launch<'_>, policy: &Policy) -> anyhow::Result<()> {

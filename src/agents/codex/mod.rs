@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::agent::{Agent, Place, Verdict};
+use super::agent::{Agent, Place, Resumed, Verdict};
 use super::launch::Launch;
 use super::setup::{Compaction, Editor, Setup};
 use super::wiring::Wiring;
@@ -45,6 +45,10 @@ impl Agent for Codex {
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {
         wrap::prepare(launch)
+    }
+
+    fn resumed(&self, launch: &Launch<'_>) -> Resumed {
+        wrap::resumed(launch)
     }
 
     fn install(&self, setup: &mut Setup<'_>) -> anyhow::Result<()> {

@@ -1,12 +1,15 @@
 //! One launch of Codex. It takes a base URL only from its files or its arguments, so the key goes in a header that a
 //! variable fills.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::files::{self, BACKEND_PATH, CHATGPT, COMPACTION_SETTING, ModelProvider};
 use super::policy::{self, Assessment, Destination};
+use crate::agents::agent::{Resumed, is_uuid};
 use crate::agents::command::SERVER;
 use crate::agents::config::{self, variable};
 use crate::agents::launch::Launch;
@@ -42,6 +45,11 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
         changes.push((format!("mcp_servers.{SERVER}"), files::mcp_entry(&launch.mcp_server()?)));
         changes.push((name.clone(), proxy_url(launch, &destination, &name, own)?.into()));
         changes.push(pass_key(launch, &provider));
+        // Codex checks its settings before it has the workspace's, and refuses a provider with no name.
+        if !provider.is_built_in() {
+            let title = Some(&settings["model_providers"][provider.id]["name"]).filter(|title| title.is_string());
+            changes.extend(title.map(|title| (format!("model_providers.{}.name", provider.id), title.clone())));
+        }
     }
     changes.extend(launch.compact_at.map(|tokens| (COMPACTION_SETTING.into(), tokens.into())));
     // The last override wins.
@@ -50,6 +58,27 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     let overrides = overrides.collect::<anyhow::Result<Vec<_>>>()?;
     launch.insert(at, overrides.into_iter().flat_map(|change| ["-c".into(), change]));
     Ok(())
+}
+
+pub fn resumed(launch: &Launch<'_>) -> Resumed {
+    if !launch.has_flag(&["resume", "fork"]) {
+        return Resumed::Nothing;
+    }
+    let named = launch.arguments.iter().filter_map(|it| it.to_str()).find(|it| is_uuid(it)).map(String::from);
+    Resumed::of(named.or_else(|| launch.has_flag(&["--last"]).then(|| last_session(launch))?))
+}
+
+/// The first line of a session's log says where it ran, and what started it. A sub-agent's `source` is no string.
+fn last_session(launch: &Launch<'_>) -> Option<String> {
+    let here = std::env::current_dir().ok()?;
+    let takes_any_source = launch.has_flag(&["exec", "e", "--include-non-interactive"]);
+    config::logs_from_newest(&files::folder().ok()?.join("sessions"), 4).iter().find_map(|log| {
+        let first = BufReader::new(File::open(log).ok()?).lines().next()?.ok()?;
+        let session = &config::parse(&first)["payload"];
+        let is_here = launch.has_flag(&["--all"]) || Path::new(session["cwd"].as_str()?) == here;
+        let is_offered = session["source"].as_str()? != "exec" || takes_any_source;
+        session["id"].as_str().filter(|_| is_here && is_offered).map(String::from)
+    })
 }
 
 /// The base URL to give Codex. In place of ChatGPT's, it also ends in `/backend-api/codex`, which keeps that backend's

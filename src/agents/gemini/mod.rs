@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::agent::{Agent, Place};
+use super::agent::{Agent, Place, Resumed};
 use super::launch::Launch;
 use super::setup::{Compaction, Setup};
 use super::wiring::Wiring;
@@ -32,6 +32,10 @@ impl Agent for Gemini {
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {
         wrap::prepare(launch)
+    }
+
+    fn resumed(&self, launch: &Launch<'_>) -> Resumed {
+        wrap::resumed(launch)
     }
 
     fn install(&self, setup: &mut Setup<'_>) -> anyhow::Result<()> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::files::{self, BASE_URL, CODE_ASSIST, VERTEX};
 use super::view::{self, View};
+use crate::agents::agent::Resumed;
 use crate::agents::config::{self, variable};
 use crate::agents::launch::Launch;
 use crate::server::proxy::Provider;
@@ -50,6 +51,11 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     launch.set("GEMINI_CLI_HOME", view.path.to_string_lossy());
     launch.afterwards = Some(Box::new(move || view.refresh()));
     Ok(())
+}
+
+/// Gemini CLI sends no session id.
+pub fn resumed(launch: &Launch<'_>) -> Resumed {
+    if launch.has_option(&["--resume", "-r"]) { Resumed::Unknown } else { Resumed::Nothing }
 }
 
 /// Whether Gemini CLI trusts this folder. The rule with the longest path decides.

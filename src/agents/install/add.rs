@@ -63,10 +63,16 @@ pub fn plan(client: Client, settings: &Settings, choices: &Choices) -> anyhow::R
         plan.is_stale = !remembered.is_empty() || stamp::change_since_start(&socket, settings).is_some();
         (receipt.port, receipt.socket) = (Some(port), Some(socket));
     }
+    plan.notes.extend(shared_lever_note(settings).filter(|_| script.is_used()));
     plan.notes.extend(settings.unused(if script.is_used() { Route::Proxy } else { Route::Hook }));
     (plan.receipt, plan.remembered) = (Some(receipt), Some((file, remembered)));
     plan.check_writable()?;
     Ok(plan)
+}
+
+pub(super) fn shared_lever_note(settings: &Settings) -> Option<String> {
+    let note = "Both arms of the holdout get an installed compact-at, so the trial will not measure that lever.";
+    (settings.holdout.is_some() && settings.compact_at.is_some()).then(|| note.into())
 }
 
 fn take_route(client: Client, setup: &mut Setup<'_>, wants_hook: bool) -> anyhow::Result<()> {
@@ -82,7 +88,13 @@ fn take_route(client: Client, setup: &mut Setup<'_>, wants_hook: bool) -> anyhow
             Verdict::Untouched(reason) => bail!("{} is left untouched: {reason}", agent.title()),
         }
     }
-    agent.hook().context("only Claude Code has a hook: leave out --hook")?.install(setup)
+    let hook = agent.hook().context("only Claude Code has a hook: leave out --hook")?;
+    ensure!(
+        setup.settings.holdout.is_none(),
+        "the hook sees no bill, so it cannot have a holdout: give `--holdout off`, or use `wring wrap`{}",
+        setup.notes.iter().map(|note| format!("\n{note}")).collect::<String>()
+    );
+    hook.install(setup)
 }
 
 fn add_sidecar(plan: &mut Plan, script: &Script, keys: String, choices: &Choices) -> anyhow::Result<()> {

@@ -2,6 +2,7 @@
 //!
 //! The route stays as it is: it was chosen in the shell that ran `install`, whose variables this one may not have.
 
+use super::add::shared_lever_note;
 use super::own_files::OwnFiles;
 use super::plan;
 use crate::agents::client::Client;
@@ -17,6 +18,7 @@ pub fn follow(client: Client, settings: &Settings) -> anyhow::Result<Vec<String>
         return Ok(vec![format!("Run `{}` to apply it to the installed set-up.", receipt.command(client.name()))]);
     }
     let mut notes = settings.unused(if receipt.port.is_some() { Route::Proxy } else { Route::Hook });
+    notes.extend(shared_lever_note(settings).filter(|_| receipt.port.is_some()));
     if receipt.compact_at != settings.compact_at {
         set_compaction(client, &receipt, settings.compact_at, &mut notes)?;
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::agent::{Agent, Place};
+use super::agent::{Agent, Place, Resumed};
 use super::launch::Launch;
 use super::setup::{Compaction, Setup};
 use super::wiring::Wiring;
@@ -30,6 +30,10 @@ impl Agent for Opencode {
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {
         wrap::prepare(launch)
+    }
+
+    fn resumed(&self, launch: &Launch<'_>) -> Resumed {
+        wrap::resumed(launch)
     }
 
     fn install(&self, setup: &mut Setup<'_>) -> anyhow::Result<()> {

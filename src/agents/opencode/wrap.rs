@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::files;
+use crate::agents::agent::Resumed;
 use crate::agents::command::SERVER;
 use crate::agents::config::{self, variable};
 use crate::agents::launch::Launch;
@@ -48,6 +49,14 @@ pub fn prepare(launch: &mut Launch<'_>) -> anyhow::Result<()> {
     }
     launch.set(CONTENT, config::layered([with_permission_table(own), changes]).to_string());
     Ok(())
+}
+
+pub fn resumed(launch: &Launch<'_>) -> Resumed {
+    match launch.given(&["--session", "-s"]).pop() {
+        Some(given) => Resumed::Conversation(given.value),
+        None if launch.has_flag(&["--continue", "-c"]) => Resumed::Unknown,
+        None => Resumed::Nothing,
+    }
 }
 
 fn project(launch: &Launch<'_>) -> PathBuf {

@@ -79,6 +79,13 @@ fn a_lever_that_needs_the_proxy_says_so_with_the_hook() {
 }
 
 #[test]
+fn the_hook_refuses_a_holdout() {
+    let home = Home::new();
+    let (said, succeeded) = run(&home, &["install", "claude", "--hook", "--holdout", "10%"]);
+    assert!(!succeeded && said.contains("sees no bill") && !home.path(CLAUDE).exists(), "{said}");
+}
+
+#[test]
 fn a_hook_that_has_gone_or_never_runs_is_a_fault() {
     let home = Home::new();
     succeed(&home, &["install", "claude", "--hook"]);
@@ -104,7 +111,7 @@ fn doctor_reports_on_each_clients_own_sidecar_and_its_probes_are_no_retrievals()
     assert!(!report.contains("wring.sock") && report.matches("pipeline").count() == 2, "{report}");
     // A sidecar writes its counts as it ends.
     succeed(&managed.0, &["uninstall", "codex"]);
-    assert_eq!(managed.0.json(&["stats", "--json"])["bill"]["retrievals"], 0);
+    assert_eq!(managed.0.json(&["stats", "--json"])["total"]["retrievals"], 0);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `wring wrap`, around stand-ins for the clients. `make e2e` runs the real ones.
 
 mod gemini;
+mod holdout;
 mod policies;
 
 use std::collections::BTreeMap;
@@ -98,7 +99,7 @@ fn a_launch_adds_breakpoints_and_keeps_its_cache_warm() {
     let mut body = json!({ "model": "claude-sonnet-4-6", "messages": [{ "role": "user", "content": rows(1000) }] });
     post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[], &body);
     body["cache_control"] = json!({ "type": "ephemeral", "ttl": "1s" });
-    post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[("x-api-key", "dummy")], &body);
+    post(&launch.variables["ANTHROPIC_BASE_URL"], "/v1/messages", &[("x-api-key", "sk-ant-api03-dummy")], &body);
     eventually("a renewal is charged", || {
         home.json(&["stats", "--json"])["bill"]["keepWarm"].as_f64().filter(|it| *it > 0.0)
     });
