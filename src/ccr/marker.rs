@@ -20,14 +20,14 @@ impl Hash {
         Self(*digest.first_chunk().expect("SHA-256 has 32 bytes"))
     }
 
-    /// The form that marks a probe of `wring doctor`, whose retrieval is not counted. It starts with eight zero bytes.
-    pub(crate) fn as_probe(mut self) -> Self {
-        self.0[..8].fill(0);
+    /// The form that marks a probe of `wring doctor`, whose retrieval is not counted. Its first eight bytes are fixed.
+    pub(crate) fn into_probe(mut self) -> Self {
+        self.0[..8].copy_from_slice(b"a probe:");
         self
     }
 
     pub(crate) fn is_probe(self) -> bool {
-        self == self.as_probe()
+        self == self.into_probe()
     }
 
     /// The hashes of what look like markers in a text.

@@ -126,7 +126,7 @@ async fn probe(
 ) -> Result<String, ApiError> {
     // The time keeps an earlier probe, which may be in another store, from answering for this one.
     let original = Original::new(&principal, jiff::Timestamp::now().as_millisecond().to_string().into());
-    let hash = original.hash.as_probe();
+    let hash = original.hash.into_probe();
     let batch = Batch { principal, originals: vec![Original { hash, ..original }], ..Batch::default() };
     compressor.ccr().commit(batch).await.map_err(crate::Error::from)?;
     Ok(hash.to_string())
