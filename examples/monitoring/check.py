@@ -81,7 +81,8 @@ def send_traffic(sidecar: Path) -> None:
     for digits in (marker[1], "0" * 24):
         fetch(sidecar, f"/v1/ccr/{digits}")
     for model in ("claude-sonnet-4-6", "overloaded"):
-        fetch(sidecar, "/v1/messages", {"model": model, "messages": [{"role": "user", "content": "Hello"}]})
+        opening = {"role": "user", "content": f"Hello at {time.monotonic_ns()}"}
+        fetch(sidecar, "/v1/messages", {"model": model, "messages": [opening]})
 
 
 def api(prometheus: str, route: str, **parameters: str) -> dict[str, Any]:
@@ -128,7 +129,7 @@ def main(wring: str) -> None:
 
         # With no environment and another home, no setting of the user's can point it at a real store or provider.
         serve = ["env", "-i", f"HOME={scratch}", wring, "serve", f"--state-dir={scratch}", "--metrics-listen=0"]
-        serve.append(f"--upstream=http://127.0.0.1:{provider.server_port}")
+        serve += [f"--upstream=http://127.0.0.1:{provider.server_port}", "--holdout=50%"]
         metrics = stack.enter_context(listening(serve, scratch / "wring.log", "metrics on http://"))
 
         config = (HERE / "prometheus.yml").read_text().replace("127.0.0.1:9464", metrics).replace("15s", "1s")

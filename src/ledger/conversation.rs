@@ -33,6 +33,9 @@ pub struct Assignment {
     /// Its chance of being a control when its arm was drawn, from 0 to 1. Keys may have different shares, and a share
     /// may change, so the arms can be compared only by weighting with this.
     pub holdout: f64,
+    /// Names the launch of `wring wrap` that drew one arm for all its conversations, which then count as one draw.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub launch: Option<u32>,
     /// What the control arm gets too, and so the trial cannot measure, such as `the base URL` or `compact-at`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shared: Vec<String>,
@@ -83,8 +86,11 @@ impl fmt::Display for ConversationId {
 }
 
 impl Assignment {
-    /// Adds what `other` says that both arms get.
-    pub(super) fn share_with(&mut self, other: &Self) {
+    /// Takes in what other requests of the conversation say. Its arm was drawn at the earliest.
+    pub(super) fn merge(&mut self, other: &Self, is_earlier: bool) {
+        if is_earlier {
+            self.launch = other.launch;
+        }
         for shared in &other.shared {
             if !self.shared.contains(shared) {
                 self.shared.push(shared.clone());

@@ -149,9 +149,10 @@ impl Tally {
     }
 
     fn absorb(&mut self, other: Self) {
+        let is_earlier = other.first < self.first;
         if let Some((trial, other)) = self.trial.as_mut().zip(other.trial.as_ref()) {
             self.is_in_both_arms |= trial.arm != other.arm;
-            trial.share_with(other);
+            trial.merge(other, is_earlier);
         }
         self.trial = self.trial.take().or(other.trial);
         (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));

@@ -24,9 +24,10 @@ impl FromStr for Holdout {
 }
 
 impl Holdout {
-    /// Draws an arm at random.
+    /// Draws an arm at random, for all the conversations of a launch.
     pub fn draw(self) -> Assignment {
-        self.assign(getrandom::u32().expect("the system has random numbers"))
+        let random = getrandom::u32().expect("the system has random numbers");
+        Assignment { launch: Some(random), ..self.assign(random) }
     }
 
     /// Draws a conversation's arm from a digest of its id, so that replicas agree even while the store takes no writes.
@@ -37,6 +38,11 @@ impl Holdout {
 
     fn assign(self, random: u32) -> Assignment {
         let is_control = f64::from(random) < self.0 * (f64::from(u32::MAX) + 1.0);
-        Assignment { arm: if is_control { Arm::Control } else { Arm::Treated }, holdout: self.0, shared: Vec::new() }
+        Assignment {
+            arm: if is_control { Arm::Control } else { Arm::Treated },
+            holdout: self.0,
+            launch: None,
+            shared: Vec::new(),
+        }
     }
 }

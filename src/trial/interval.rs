@@ -15,16 +15,20 @@ const TUNED_FOR: f64 = 250.0;
 /// Added to the squared deviations, as if one more conversation had been off by one unit, or by the whole mean. A few
 /// that are all alike then do not pass for certainty.
 const PRIOR_SQUARES: f64 = 1.0;
-/// An arm with fewer conversations gives no interval.
-pub const LEAST_COUNT: usize = 10;
+/// An arm with fewer draws gives no interval.
+pub const LEAST_DRAWS: usize = 10;
 
-/// One measure in one arm. A conversation's weight is one over the chance that it had of being in this arm.
+/// One measure in one arm.
+///
+/// It grows by draws, which are independent. A draw is one conversation, or all those of a launch that had to have one
+/// arm. Its weight is one over the chance that it had of being in this arm.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Sample {
-    count: usize,
+    draws: usize,
+    conversations: usize,
     weights: f64,
     total: f64,
-    /// The sums of w², w²x and w²x².
+    /// The sums of w²n², w²nx and w²x², where x is the total of a draw's n conversations.
     squares: [f64; 3],
 }
 
@@ -45,24 +49,30 @@ pub struct Estimate {
 }
 
 impl Sample {
-    pub fn add(&mut self, value: f64, weight: f64) {
-        self.count += 1;
-        self.weights += weight;
-        self.total += weight * value;
-        for (sum, power) in self.squares.iter_mut().zip([1.0, value, value * value]) {
-            *sum += weight * weight * power;
+    pub fn add(&mut self, total: f64, conversations: usize, weight: f64) {
+        let count = conversations as f64;
+        self.draws += 1;
+        self.conversations += conversations;
+        self.weights += weight * count;
+        self.total += weight * total;
+        for (sum, product) in self.squares.iter_mut().zip([count * count, count * total, total * total]) {
+            *sum += weight * weight * product;
         }
     }
 
-    pub fn count(&self) -> usize {
-        self.count
+    pub fn draws(&self) -> usize {
+        self.draws
+    }
+
+    pub fn conversations(&self) -> usize {
+        self.conversations
     }
 
     pub fn mean(&self) -> Option<f64> {
-        (self.count > 0).then(|| self.total / self.weights)
+        (self.draws > 0).then(|| self.total / self.weights)
     }
 
-    /// The number of equally weighted conversations that would tell as much.
+    /// The number of equally weighted draws that would tell as much.
     fn size(&self) -> f64 {
         self.weights * self.weights / self.squares[0]
     }
@@ -84,7 +94,7 @@ impl Estimate {
     /// `None` if an arm is too small, or if a ratio has a mean of zero.
     pub fn of(control: &Sample, treated: &Sample, scale: Scale) -> Option<Self> {
         let (arms, means) = ([control, treated], [control.mean()?, treated.mean()?]);
-        let value = scale.change(control, treated).filter(|_| control.count.min(treated.count) >= LEAST_COUNT)?;
+        let value = scale.change(control, treated).filter(|_| control.draws.min(treated.draws) >= LEAST_DRAWS)?;
         let units = if scale == Scale::Ratio { means } else { [1.0; 2] };
         let sizes = arms.map(Sample::size);
         let variances = [0, 1].map(|arm| arms[arm].variance(means[arm]) / units[arm].powi(2));

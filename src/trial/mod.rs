@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 pub use self::exports::Exports;
-use self::interval::{Estimate, LEAST_COUNT, Sample, Scale};
+use self::interval::{Estimate, LEAST_DRAWS, Sample, Scale};
 pub use self::outcomes::Outcomes;
 use self::words::Doubt;
 use crate::ledger::{Arm, Assignment, Tally};
@@ -114,16 +114,23 @@ impl Trial {
         }
         notes.extend(doubts.into_iter().map(|(doubt, count)| doubt.note(count)));
 
+        compared.sort_by_key(|(_, trial)| (trial.launch, trial.arm));
         let samples = |name: Name| {
             let mut arms = Arms::<Sample>::default();
-            for (tally, trial) in &compared {
-                name.value(tally, outcomes).into_iter().for_each(|value| arms.add(value, trial));
+            for draw in compared.chunk_by(|(_, a), (_, b)| a.launch.is_some() && (a.launch, a.arm) == (b.launch, b.arm))
+            {
+                let values: Vec<_> = draw.iter().filter_map(|(tally, _)| name.value(tally, outcomes)).collect();
+                arms.add(&values, draw[0].1);
             }
             arms
         };
         if let Some(outcomes) = outcomes {
             let Arms { control, treated } = samples(Name::Success);
-            notes.extend(words::on_outcomes(control.count() + treated.count(), compared.len(), outcomes.len()));
+            notes.extend(words::on_outcomes(
+                control.conversations() + treated.conversations(),
+                compared.len(),
+                outcomes.len(),
+            ));
         }
         let names = Name::ALL.into_iter().filter(|name| *name != Name::Success || outcomes.is_some());
         let measures: Vec<_> = names.map(|name| Measure::of(name, &samples(name))).collect();
@@ -138,7 +145,7 @@ impl Trial {
             verdict,
             saved: Saved { percent, low, high },
             more_conversations,
-            conversations: Arms { control: bills.control.count(), treated: bills.treated.count() },
+            conversations: Arms { control: bills.control.conversations(), treated: bills.treated.conversations() },
             measures,
             shared: compared.iter().flat_map(|(_, trial)| trial.shared.iter().cloned()).collect(),
             notes,
@@ -161,7 +168,7 @@ fn judge(bills: &Arms<Sample>, holdout: Option<f64>) -> (Verdict, Option<usize>)
     let Some(holdout) = holdout else { return (Verdict::NoTrial, None) };
     let Arms { control, treated } = bills;
     let Some(estimate) = Estimate::of(control, treated, Scale::Ratio) else {
-        let missing = |arm: &Sample, chance: f64| LEAST_COUNT.saturating_sub(arm.count()) as f64 / chance;
+        let missing = |arm: &Sample, chance: f64| LEAST_DRAWS.saturating_sub(arm.draws()) as f64 / chance;
         let more = missing(control, holdout).max(missing(treated, 1.0 - holdout));
         return (Verdict::TooEarly, (more > 0.0).then(|| roughly(more)));
     };
@@ -174,7 +181,10 @@ fn judge(bills: &Arms<Sample>, holdout: Option<f64>) -> (Verdict, Option<usize>)
             // If the estimate stays where it is, the interval must shrink until it leaves out zero, or all but what is small.
             let distance = estimate.value.abs();
             let growth = estimate.growth_for(distance.max(small - distance));
-            (Verdict::TooEarly, Some(roughly((growth - 1.0) * (control.count() + treated.count()) as f64)))
+            (
+                Verdict::TooEarly,
+                Some(roughly((growth - 1.0) * (control.conversations() + treated.conversations()) as f64)),
+            )
         }
     }
 }
@@ -186,11 +196,15 @@ fn roughly(count: f64) -> usize {
 }
 
 impl Arms<Sample> {
-    /// The weights make each arm stand for all conversations, whatever share each was drawn with.
-    fn add(&mut self, value: f64, trial: &Assignment) {
-        match trial.arm {
-            Arm::Control => self.control.add(value, trial.holdout.recip()),
-            Arm::Treated => self.treated.add(value, (1.0 - trial.holdout).recip()),
+    /// Adds the conversations of one draw. The weights make each arm stand for all conversations, whatever share each
+    /// was drawn with.
+    fn add(&mut self, values: &[f64], trial: &Assignment) {
+        let (arm, chance) = match trial.arm {
+            Arm::Control => (&mut self.control, trial.holdout),
+            Arm::Treated => (&mut self.treated, 1.0 - trial.holdout),
+        };
+        if !values.is_empty() {
+            arm.add(values.iter().sum(), values.len(), chance.recip());
         }
     }
 }

@@ -19,7 +19,7 @@ impl Random {
     /// Adds a conversation that costs `times` as much if it is treated.
     fn enrol(&mut self, bills: &mut Arms<Sample>, holdout: f64, cost: f64, times: f64) {
         let (arm, times) = if self.uniform() < holdout { (Arm::Control, 1.0) } else { (Arm::Treated, times) };
-        bills.add(cost * times, &Assignment { arm, holdout, shared: Vec::new() });
+        bills.add(&[cost * times], &Assignment { arm, holdout, launch: None, shared: Vec::new() });
     }
 }
 

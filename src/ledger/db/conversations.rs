@@ -72,8 +72,9 @@ impl<'a> Activities<'a> {
 
 impl AddAssign for Sums {
     fn add_assign(&mut self, other: Self) {
+        let is_earlier = other.first < self.first;
+        self.trial.iter_mut().zip(&other.trial).for_each(|(trial, other)| trial.merge(other, is_earlier));
         (self.first, self.last) = (self.first.min(other.first), self.last.max(other.last));
-        self.trial.iter_mut().zip(&other.trial).for_each(|(trial, other)| trial.share_with(other));
         self.spend += other.spend;
     }
 }

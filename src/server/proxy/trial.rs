@@ -66,7 +66,7 @@ impl Trial {
         };
         let assigned = |arm, holdout| {
             let shared = [ALWAYS_SHARED.to_owned()].into_iter().chain(self.shared.iter().cloned()).collect();
-            Some(Assignment { arm, holdout, shared })
+            Some(Assignment { arm, holdout, launch: self.launch_arm.as_ref().and_then(|drawn| drawn.launch), shared })
         };
         match group.await {
             Ok(Group::Treated { holdout }) => {

@@ -105,7 +105,7 @@ fn enrol(ledger: &Ledger, conversations: std::ops::Range<u64>) {
     for n in conversations {
         let (arm, cents) = if n % 2 == 0 { (Arm::Control, 10) } else { (Arm::Treated, 6) };
         let mut entry = request(ledger, "<b>shop", &format!("c{n}"), cents * (1 + n / 2 % 2));
-        entry.trial = Some(Assignment { arm, holdout: 0.5, shared: vec!["the base URL".into()] });
+        entry.trial = Some(Assignment { arm, holdout: 0.5, launch: None, shared: vec!["the base URL".into()] });
         entry.changes.calls = Calls { failed: (arm == Arm::Treated).into(), ..Calls::default() };
     }
 }
@@ -146,7 +146,7 @@ fn a_trial_leaves_out_what_chance_did_not_assign_or_no_provider_billed_and_count
         enrol(ledger, 0..2);
         let enrolled = |name: &str, arm: Arm, holdout: f64| {
             let mut entry = request(ledger, "<b>shop", name, 9);
-            entry.trial = Some(Assignment { arm, holdout, shared: Vec::new() });
+            entry.trial = Some(Assignment { arm, holdout, launch: None, shared: Vec::new() });
             entry.changes.calls.failed = 1;
             entry
         };
@@ -162,6 +162,23 @@ fn a_trial_leaves_out_what_chance_did_not_assign_or_no_provider_billed_and_count
     assert_eq!(trial["conversations"], json!({ "control": 1, "treated": 1 }));
     assert_eq!([&measure(&trial, "failedCalls")["treated"], &measure(&trial, "requests")["treated"]], [1.0, 2.0]);
     assert_eq!(trial["notes"].to_string().matches("Left out: 1 conversation").count(), 3);
+}
+
+#[test]
+fn the_conversations_of_one_launch_count_as_one_draw() {
+    let trial = |launches: u32, each: u32| {
+        let home = home_with(|ledger| {
+            for n in 0..launches * each {
+                let launch = n % launches;
+                let arm = if launch % 2 == 0 { Arm::Control } else { Arm::Treated };
+                request(ledger, "local", &format!("c{n}"), (10 + launch % 7).into()).trial =
+                    Some(Assignment { arm, holdout: 0.5, launch: Some(launch), shared: Vec::new() });
+            }
+        });
+        home.json(&["trial", "--json"])["saved"].clone()
+    };
+    assert_eq!(trial(40, 5), trial(40, 1));
+    assert!(trial(40, 1)["low"].is_number() && trial(2, 50)["low"].is_null());
 }
 
 #[test]

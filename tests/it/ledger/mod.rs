@@ -4,6 +4,7 @@ mod conversations;
 mod dollars;
 mod stats;
 mod trail;
+mod trial;
 mod upkeep;
 
 use serde_json::Value;
