@@ -8,6 +8,7 @@ mod fields;
 mod gemini;
 mod interactions;
 mod messages;
+pub(crate) mod polls;
 mod reader;
 mod remote;
 pub(crate) mod renewal;

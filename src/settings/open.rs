@@ -95,7 +95,7 @@ impl Settings {
     }
 
     pub fn caching(&self) -> Caching {
-        Caching { add_cache_control: self.add_cache_control, keep_warm: self.keep_warm }
+        Caching { add_cache_control: self.add_cache_control, keep_warm: self.keep_warm, long_waits: self.long_waits }
     }
 
     /// `None` if the user has named none for this provider.

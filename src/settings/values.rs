@@ -77,6 +77,9 @@ pub struct Values {
     /// API key [default: off]
     #[arg(long, env = "WRING_KEEP_WARM", value_name = "DURATION", value_parser = parse::duration, help_heading = LEVERS)]
     pub keep_warm: Option<Duration>,
+    /// Have Codex wait longer each time that it polls a running command again, which takes fewer requests
+    #[arg(long, env = "WRING_LONG_WAITS", help_heading = LEVERS)]
+    pub long_waits: bool,
     /// Leave this share of new conversations wholly alone, such as 10%, for `wring trial` to compare [default: off]
     #[arg(long, env = "WRING_HOLDOUT", value_name = "SHARE", help_heading = LEVERS)]
     pub holdout: Option<Holdout>,

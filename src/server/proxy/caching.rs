@@ -1,4 +1,4 @@
-//! The two opt-in ways to get more from a provider's prompt cache.
+//! The opt-in ways to pay less for a provider's prompt cache: using it, keeping it, and reading it less often.
 
 use std::time::Duration;
 
@@ -7,9 +7,11 @@ use axum::http::HeaderMap;
 use super::Proxy;
 use super::likeness::Likeness;
 use super::outbound::{Head, Outcome};
+use super::recount::is_codex;
 use super::warm;
 use crate::json::{Document, Value};
 use crate::ledger::Breakpoints;
+use crate::request::polls::Waits;
 use crate::request::renewal::{Refusal, Renewal};
 use crate::request::{Links, Request, cache, field};
 
@@ -21,6 +23,8 @@ pub struct Caching {
     pub add_cache_control: bool,
     /// Keeps an idle conversation's cache entry alive for up to this long.
     pub keep_warm: Option<Duration>,
+    /// Lengthens Codex's repeated polls of a running command.
+    pub long_waits: bool,
 }
 
 impl Proxy {
@@ -29,7 +33,7 @@ impl Proxy {
         self.caching.keep_warm.filter(|_| warm::has_api_key(&head.headers)).unwrap_or_default()
     }
 
-    /// Applies both to a request that a model is to answer. `outcome` has its shortened body, if there is one.
+    /// Applies them to a request that a model is to answer. `outcome` has its shortened body, if there is one.
     pub(super) fn use_cache(
         &self,
         head: &Head,
@@ -38,6 +42,9 @@ impl Proxy {
         links: &Links,
         outcome: &mut Outcome,
     ) {
+        if self.caching.long_waits && is_codex(&head.headers) {
+            outcome.waits = Waits::after(request);
+        }
         let is_anthropic = cache::is_anthropic(head.url.path(), body);
         if is_anthropic && cache::breakpoint_holders(body).is_empty() {
             outcome.breakpoints = Breakpoints::Missing;

@@ -176,17 +176,17 @@ impl Proxy {
             let prepared = self.clone().prepare(&mut head, body).await;
             trail.set_conversation(&head);
             let (body, outcome) = prepared?;
-            let Outcome { changes, is_unread, breakpoints, was_kept_warm, learner, plan, .. } = outcome;
+            let Outcome { changes, is_unread, breakpoints, was_kept_warm, learner, plan, waits, .. } = outcome;
             let recount = Recount::for_client(&head.headers, changes.tokens_saved());
             let entry = &mut trail.entry;
             (entry.changes, entry.is_unread) = (changes, is_unread);
             (entry.breakpoints, entry.was_kept_warm) = (breakpoints, was_kept_warm);
             let reply = self.clients.send(Method::POST, head.url, head.headers, body).await?;
-            Ok::<_, ApiError>((reply, learner, recount, plan))
+            Ok::<_, ApiError>((reply, learner, recount, plan, waits))
         };
         let (sent, headers) = (sent.await, trail.headers());
         let mut response = match sent {
-            Ok((reply, learner, recount, plan)) => {
+            Ok((reply, learner, recount, plan, waits)) => {
                 trail.answered(&reply);
                 let runtime = tokio::runtime::Handle::current();
                 let on_usage = Box::new(move |usage: Option<Usage>| {
@@ -195,7 +195,7 @@ impl Proxy {
                         runtime.spawn(plan.run(self, usage));
                     }
                 });
-                reply::relay(reply, Observers { on_usage: Some(on_usage), learner, recount })
+                reply::relay(reply, Observers { on_usage: Some(on_usage), learner, recount, waits })
             }
             Err(error) => {
                 trail.entry.status = Some(error.status.as_u16());

@@ -16,6 +16,7 @@ use crate::ccr::Principal;
 use crate::json::{Cause, Document, Value};
 use crate::ledger::{Assignment, Breakpoints, Changes, ConversationId};
 use crate::record::{Conversation, Learner, RemoteHistory};
+use crate::request::polls::Waits;
 use crate::request::{Links, Request};
 use crate::server::policy::Policy;
 use crate::server::{ApiError, body, conversation};
@@ -48,6 +49,7 @@ pub(super) struct Outcome {
     pub was_kept_warm: bool,
     pub learner: Option<Learner>,
     pub plan: Option<Plan>,
+    pub waits: Waits,
 }
 
 impl Outcome {

@@ -14,6 +14,7 @@ use super::headers;
 use super::recount::Recount;
 use crate::bill::Usage;
 use crate::record::Learner;
+use crate::request::polls::Waits;
 use crate::request::splice;
 
 /// What is done with a reply besides passing it on.
@@ -23,6 +24,8 @@ pub(super) struct Observers {
     pub on_usage: Option<Box<dyn FnOnce(Option<Usage>) + Send>>,
     pub learner: Option<Learner>,
     pub recount: Option<Recount>,
+    /// Unless there are none, a poll in the reply may be lengthened.
+    pub waits: Waits,
 }
 
 /// Reads a reply's decoded bytes for its observers.
@@ -41,12 +44,12 @@ struct Relay {
     reading: Option<Reading>,
 }
 
-/// Each chunk goes on as it comes, still encoded, and a copy is decoded for the observers. Only a recounted reply goes
-/// on decoded, an event at a time.
+/// Each chunk goes on as it comes, still encoded, and a copy is decoded for the observers. Only a reply that may change
+/// goes on decoded, an event at a time.
 pub(super) fn relay(reply: reqwest::Response, mut observers: Observers) -> Response {
     let (mut parts, body) = axum::http::Response::from(reply).into_parts();
     if !parts.status.is_success() {
-        (observers.learner, observers.recount) = (None, None);
+        observers = Observers { on_usage: observers.on_usage, ..Observers::default() };
     }
     let remaining = parts.headers.get(header::CONTENT_LENGTH).and_then(|it| it.to_str().ok()?.parse().ok());
     let reading = Reading::start(&parts.headers, observers);
@@ -105,7 +108,7 @@ impl Reading {
     }
 
     fn rewrites(&self) -> bool {
-        self.observers.recount.is_some()
+        self.observers.rewrite()
     }
 
     /// Gives the events that `chunk` completes, if the reply is rewritten.
@@ -130,12 +133,16 @@ impl Drop for Reading {
 }
 
 impl Observers {
+    fn rewrite(&self) -> bool {
+        self.recount.is_some() || !self.waits.is_empty()
+    }
+
     fn observe(&mut self, bytes: &[u8], usage: &mut Option<Usage>, rewritten: &mut Vec<u8>) {
         let may_have_usage =
             || ["\"usage", "\"eval_count"].iter().any(|key| memmem::find(bytes, key.as_bytes()).is_some());
-        let is_wanted = self.learner.is_some() || may_have_usage();
+        let is_wanted = self.learner.is_some() || !self.waits.is_empty() || may_have_usage();
         let Some((start, document)) = is_wanted.then(|| events::parse(bytes)).flatten() else {
-            return rewritten.extend(self.recount.as_ref().map_or(&[][..], |_| bytes));
+            return rewritten.extend(if self.rewrite() { bytes } else { &[] });
         };
         let root = document.root();
         // Gemini streams an array when it is not asked for events.
@@ -147,8 +154,9 @@ impl Observers {
             }
             self.learner.iter_mut().for_each(|learner| learner.calls.read(event));
         }
-        if let Some(recount) = &self.recount {
-            let changes: Vec<_> = events.flat_map(|event| recount.changes(event)).collect();
+        if self.rewrite() {
+            let counts = |event| self.recount.iter().flat_map(move |recount| recount.changes(event));
+            let changes: Vec<_> = events.flat_map(|event| counts(event).chain(self.waits.changes(event))).collect();
             let changes = changes.iter().map(|(span, count)| (span.clone(), count.as_str())).collect();
             let (before, after) = (&bytes[..start + root.span().start], &bytes[start + root.span().end..]);
             rewritten.extend([before, splice(String::new(), root, changes).as_bytes(), after].concat());

@@ -7,6 +7,7 @@ mod more_formats;
 mod outage;
 mod remote;
 mod user_results;
+mod waits;
 
 use std::io::Write;
 use std::sync::mpsc;
