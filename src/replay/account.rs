@@ -55,6 +55,7 @@ pub struct Item {
 struct Placed {
     charge: Charge,
     span: usize,
+    spoken: usize,
     /// How many of the thread's items it holds, and the tokens of those that are billed.
     items: usize,
     item_tokens: usize,
@@ -131,6 +132,8 @@ impl<'a> Account<'a> {
                 idle_seconds: placed.idle_seconds,
                 has_hour_cache: placed.has_hour_cache,
                 follows_compaction: false,
+                spoken: placed.spoken,
+                poll: None,
             });
         }
         if turn.requests > 0 {
@@ -213,6 +216,7 @@ impl<'a> Account<'a> {
         let Usage { cache_write, cache_write_hour, .. } = charge.usage;
         self.last = Placed {
             span,
+            spoken,
             items: added.end,
             item_tokens: self.last.item_tokens + results + others,
             previous_context,

@@ -6,6 +6,7 @@ use std::ops::AddAssign;
 use bytestring::ByteString;
 use serde::Serialize;
 
+use super::advice::Advice;
 use super::levers::Lever;
 use super::pricing::Pricing;
 use super::session::{Session, Step};
@@ -18,6 +19,8 @@ const NO_USAGE: &str = "(no usage: estimated)";
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub files: usize,
+    /// Logs of sessions that ran through tokenwring, which are left out.
+    pub files_already_shortened: usize,
     pub requests: usize,
     /// Those of the requests that came with no usage.
     pub estimated_requests: usize,
@@ -26,8 +29,10 @@ pub struct Report {
     pub prices: EstimatePrices,
     pub assumptions: Vec<String>,
     pub spending: Spending,
-    /// These two are with the first pipeline.
+    /// These three are with the first pipeline.
     pub models: Vec<Model>,
+    pub clients: Vec<Advice>,
+    /// Each client's, best first.
     pub levers: Vec<Lever>,
     /// The first is the one that is shown in detail.
     pub pipelines: Vec<Outcome>,
@@ -151,7 +156,7 @@ impl Report {
         }
     }
 
-    pub(super) fn finish(mut self, pricing: &Pricing, pipelines: Vec<Outcome>, levers: Vec<Lever>) -> Self {
+    pub(super) fn finish(mut self, pricing: &Pricing, pipelines: Vec<Outcome>) -> Self {
         let (price, usual) = (pricing.typical(), Pricing::default().typical());
         self.prices = EstimatePrices {
             per_million_tokens: price.input * 1e6,
@@ -161,7 +166,7 @@ impl Report {
         };
         self.models.sort_by(|a, b| b.bill.total_cmp(&a.bill));
         self.assumptions = self.assumed(pricing);
-        Self { pipelines, levers, ..self }
+        Self { pipelines, ..self }
     }
 
     fn assumed(&self, pricing: &Pricing) -> Vec<String> {
@@ -219,6 +224,14 @@ impl Report {
         }
     }
 
+    /// What to say of the logs that were left out, if any were.
+    pub(super) fn left_out(&self) -> Option<String> {
+        let logs = counted(self.files_already_shortened, "log");
+        (self.files_already_shortened > 0).then(|| {
+            format!("Left out {logs} of sessions that already ran through tokenwring: `wring stats` has what was saved there.")
+        })
+    }
+
     /// The dollars behind the headline, and what was read.
     pub(super) fn scope(&self, total: &Row) -> String {
         let (saved, bill) = (dollars(total.bill_saved), dollars(total.bill));
@@ -229,10 +242,8 @@ impl Report {
             some => format!("of which {} record no usage", share(some as f64, self.requests as f64)),
         };
         let read = format!("{saved} of {bill}, net of retrievals, over {requests} from {files}, {basis}.");
-        match self.damaged_lines {
-            0 => read,
-            lines => format!("{read} Skipped {}.", counted(lines, "damaged line")),
-        }
+        let skipped = (self.damaged_lines > 0).then(|| format!("Skipped {}.", counted(self.damaged_lines, "damaged line")));
+        [Some(read), skipped, self.left_out()].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::bill::{Price, Tariff, Tokens};
+use crate::request::polls::Poll;
 
 #[derive(Debug, Default)]
 pub struct Session {
@@ -25,6 +26,10 @@ pub struct Step {
     pub idle_seconds: f64,
     pub has_hour_cache: bool,
     pub follows_compaction: bool,
+    /// How many times the model had spoken before it.
+    pub spoken: usize,
+    /// Its reply's only call, if that is a poll.
+    pub poll: Option<Poll>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -86,5 +91,9 @@ impl Step {
 impl Session {
     pub fn bill(&self) -> f64 {
         self.steps.iter().map(Step::bill).sum()
+    }
+
+    pub fn saved(&self) -> f64 {
+        self.steps.iter().map(Step::saved).sum()
     }
 }

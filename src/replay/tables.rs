@@ -24,20 +24,28 @@ impl Report {
         Section { title: "Where the money went", headings: &["spent on", "bill", "share"], lines }
     }
 
-    pub(super) fn levers_table(&self, first: &Outcome) -> Section {
-        let bill = first.total.bill;
-        let lines = self.levers.iter().map(|lever| Line {
-            name: lever.name.into(),
-            cells: vec![dollars(lever.saved), share(lever.saved, bill), share(lever.total_saved, bill)],
-            paid: 0.0,
-            saved: lever.saved,
-            advice: Some((lever.catch.clone(), lever.command.clone())),
+    /// Only those that would have changed the bill.
+    pub(super) fn levers_table(&self) -> Section {
+        let lines = self.levers.iter().filter(|lever| lever.saved.abs() > 1e-9).map(|lever| {
+            let [saved, total] = [lever.saved, lever.total_saved].map(|dollars| share(dollars, lever.bill));
+            Line {
+                name: lever.name.into(),
+                cells: vec![lever.client.unwrap_or("-").into(), dollars(lever.saved), saved, total],
+                paid: 0.0,
+                saved: lever.saved,
+                advice: Some((lever.catch.clone(), lever.command.clone())),
+            }
         });
         Section {
             title: "What each lever would have added (simulated; they overlap)",
-            headings: &["lever", "saved", "of the bill", "with pipeline"],
+            headings: &["lever", "client", "saved", "of its bill", "with pipeline"],
             lines: lines.collect(),
         }
+    }
+
+    /// The lines to paste.
+    pub(super) fn commands(&self) -> impl Iterator<Item = &String> {
+        self.clients.iter().flat_map(|advice| &advice.commands)
     }
 
     /// The tables that follow those two.
@@ -45,8 +53,7 @@ impl Report {
         let pipelines = self.pipelines.iter().filter(|_| self.pipelines.len() > 1).map(|outcome| {
             let Row { bill, bill_saved: saved, result_tokens, result_tokens_saved, .. } = outcome.total;
             let cut = share(result_tokens_saved as f64, result_tokens as f64);
-            let cells = vec![cut, number(outcome.rewrites), dollars(bill - saved), dollars(saved), share(saved, bill)];
-            Line { name: outcome.name.clone(), cells, paid: bill - saved, saved, advice: None }
+            Line::of_bill(&outcome.name, &[cut, number(outcome.rewrites)], bill, saved)
         });
         let models =
             self.models.iter().map(|it| Line::of_bill(&it.name, &[number(it.requests)], it.bill, it.bill_saved));

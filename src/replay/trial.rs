@@ -17,7 +17,7 @@ use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
 use crate::json::Value;
 use crate::record::Record;
-use crate::request::{Item, Part, Request};
+use crate::request::{Access, Item, Part, Request};
 use crate::turn::Inspection;
 use crate::{Compressor, Options, tokens, view};
 
@@ -45,6 +45,8 @@ pub struct Conversation<'a> {
 }
 
 pub struct Trial {
+    /// It stands for Claude Code's hook, and not for the proxy.
+    is_hook: bool,
     compressor: Compressor,
     runtime: Runtime,
     stored_bytes: usize,
@@ -66,11 +68,16 @@ impl Trial {
     pub fn new(source: Source, registry: Registry) -> anyhow::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         Ok(Self {
+            is_hook: false,
             compressor: Compressor::in_memory(source, registry)?,
             runtime,
             stored_bytes: 0,
             found: Findings::default(),
         })
+    }
+
+    pub fn for_hook(self) -> Self {
+        Self { is_hook: true, ..self }
     }
 
     /// Sends a thread's turns, and gives its priced requests. `progress` hears how many are done.
@@ -82,6 +89,9 @@ impl Trial {
         self.stored_bytes += thread.body.raw().len();
 
         let mut request = Request::read(thread.body)?.with_user_results(thread.user_results);
+        if self.is_hook {
+            limit_to_hook(&mut request);
+        }
         let (first_stable, first_signed_turn) = (request.first_stable, request.first_signed_turn);
         let mut account = Account::new(thread, thread.preamble_tokens(&request));
         let mut rest = std::mem::take(&mut request.items).into_iter();
@@ -202,6 +212,17 @@ impl Findings {
             self.examples.insert(sort, example);
         }
     }
+}
+
+/// The hook gets only the output of a command that succeeded. It can neither refer to the history nor change it.
+fn limit_to_hook(request: &mut Request<'_>) {
+    for at in 0..request.items.len() {
+        let item = &request.items[at];
+        if matches!(item.part, Part::Result { outcome, .. } if outcome.failed || tool(request, item) != "Bash") {
+            request.items[at].access = Access::Exact;
+        }
+    }
+    (request.first_stable, request.first_signed_turn) = (usize::MAX, Some(0));
 }
 
 fn tool<'a>(request: &'a Request<'_>, item: &'a Item<'_>) -> &'a str {

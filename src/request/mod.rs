@@ -28,6 +28,7 @@ use self::reader::Reader;
 pub use self::remote::{Links, Previous, Remote};
 pub use self::reply::ReplyCalls;
 use self::tools::ToolChanges;
+pub(crate) use self::tools::is_retrieval;
 use crate::block::{Outcome, Role};
 use crate::json::{Type, Value};
 

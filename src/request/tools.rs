@@ -191,7 +191,7 @@ fn is_our_namespace(name: &str) -> bool {
 }
 
 /// Whether a name is `ccrRetrieve`, under any prefix.
-pub(super) fn is_retrieval(name: &str) -> bool {
+pub(crate) fn is_retrieval(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     RETRIEVAL_NAMES.iter().any(|own| name.ends_with(own))
 }

@@ -1,12 +1,13 @@
-//! What each opt-in setting would have saved, on top of the pipeline.
+//! What each opt-in setting would have saved one client, on top of the pipeline.
 
 mod cache;
 mod compaction;
+mod waits;
 
 use serde::Serialize;
 
-use super::report::Outcome;
 use super::session::{Session, Step};
+use crate::agents::Client;
 use crate::view::{counted, number, to_millionths};
 
 /// Where Claude Code compacts with a window of 200,000 tokens.
@@ -18,7 +19,11 @@ const KEEP_WARM: [(&str, f64); 5] = [("10m", 600.0), ("30m", 1800.0), ("1h", 360
 #[serde(rename_all = "camelCase")]
 pub struct Lever {
     pub name: &'static str,
-    /// Dollars beyond what the pipeline saves, and then with those.
+    /// `None` for request bodies, which may be any program's.
+    pub client: Option<&'static str>,
+    /// That client's dollars: its bill, what the lever saves beyond the pipeline, and what both save.
+    #[serde(serialize_with = "to_millionths")]
+    pub bill: f64,
     #[serde(serialize_with = "to_millionths")]
     pub saved: f64,
     #[serde(serialize_with = "to_millionths")]
@@ -28,13 +33,44 @@ pub struct Lever {
     pub command: String,
 }
 
-/// The sums over the sessions so far.
+/// What the levers are set beside: a client's bill, and what the pipeline saves of it by one route.
+#[derive(Clone, Copy)]
+pub struct Baseline {
+    pub client: Option<Client>,
+    pub bill: f64,
+    pub saved: f64,
+}
+
+impl Baseline {
+    /// `value` is `None` for a switch.
+    fn lever(self, name: &'static str, (key, value): (&str, Option<&str>), saved: f64, catch: &str) -> Lever {
+        let client = self.client.map(Client::name);
+        let command = match (client, value) {
+            (Some(client), value) => format!("wring config set {client}.{key} {}", value.unwrap_or("true")),
+            (None, Some(value)) => format!("wring wrap --{key} {value} PROGRAM"),
+            (None, None) => format!("wring wrap --{key} PROGRAM"),
+        };
+        Lever { name, client, bill: self.bill, saved, total_saved: self.saved + saved, catch: catch.into(), command }
+    }
+
+    /// `saved` is beyond the pipeline's saving.
+    pub fn long_haul(self, saved: f64) -> Lever {
+        let catch = match saved.abs() < 1e-9 {
+            true => "No result would have aged out. None can where Claude's thinking binds the history.",
+            false => "Old results give way to one line each, so the agent may have to retrieve them.",
+        };
+        self.lever("long-haul", ("pipeline", Some("long-haul")), saved, catch)
+    }
+}
+
+/// The sums over a client's sessions so far.
 #[derive(Default)]
 pub struct Levers {
     compact_at: u64,
     compaction: compaction::Outcome,
     logged_compactions: usize,
     has_usage: bool,
+    waits: waits::Outcome,
     /// `None` until a session is met that the lever applies to.
     breakpoints: Option<f64>,
     keep_warm: Option<[f64; KEEP_WARM.len()]>,
@@ -55,6 +91,7 @@ impl Levers {
         self.compaction.saved += compaction.saved;
         self.compaction.count += compaction.count;
         self.logged_compactions += steps.iter().filter(|step| step.follows_compaction).count();
+        self.waits.add(steps);
 
         if steps.iter().all(|step| step.is_claude() && step.logged.tokens.input == step.logged.tokens.context()) {
             *self.breakpoints.get_or_insert_default() += cache::add_breakpoints(steps);
@@ -65,63 +102,57 @@ impl Levers {
         }
     }
 
-    /// Best first. `long_haul` is `None` where that is the pipeline already, and `sample` tells which client is in use.
-    pub fn finish(&self, pipeline: &Outcome, long_haul: Option<&Outcome>, sample: &Session) -> Vec<Lever> {
-        let client = match sample.steps.first() {
-            Some(step) if step.is_claude() => "claude",
-            Some(step) if step.model.is_some() => "codex",
-            _ => "PROGRAM",
+    /// The one lever that is the client's own, and so works with the hook too.
+    pub fn compact_at(&self, baseline: Baseline) -> Option<Lever> {
+        let catch = match self.compaction.count {
+            0 => format!("No context would have reached {} tokens.", number(self.compact_at)),
+            count => format!(
+                "A summary loses detail: {} in place of {}. Summaries and re-reading are charged.",
+                counted(count, "compaction"),
+                number(self.logged_compactions)
+            ),
         };
-        let lever = |name, saved: f64, flag: &str, client: &str, catch: &str| Lever {
-            name,
-            saved,
-            total_saved: pipeline.total.bill_saved + saved,
-            catch: catch.to_owned(),
-            command: format!("wring wrap {flag} {client}"),
+        let tokens = self.compact_at.to_string();
+        self.has_usage.then(|| baseline.lever("compact-at", ("compact-at", Some(&tokens)), self.compaction.saved, &catch))
+    }
+
+    /// Those that the proxy applies.
+    pub fn in_proxy(&self, baseline: Baseline) -> Vec<Lever> {
+        if !self.has_usage {
+            return Vec::new();
+        }
+        let long_waits = (baseline.client == Some(Client::Codex)).then(|| self.long_waits(baseline));
+        [self.add_cache_control(baseline), self.keep_warm(baseline)].into_iter().chain(long_waits).collect()
+    }
+
+    fn add_cache_control(&self, baseline: Baseline) -> Lever {
+        let catch = match self.breakpoints {
+            Some(_) => "A request that no other follows within five minutes costs a quarter more.",
+            None => "It is for Claude requests that use no cache, and these logs have none.",
         };
-        let mut levers = Vec::new();
-        if let Some(outcome) = long_haul {
-            let catch = match outcome.rewrites {
-                0 => "No result would have aged out. None can where Claude's thinking binds the history.",
-                _ => "Old results give way to one line each, so the agent may have to retrieve them.",
-            };
-            let saved = outcome.total.bill_saved - pipeline.total.bill_saved;
-            levers.push(lever("long-haul", saved, "--pipeline long-haul", client, catch));
-        }
-        if self.has_usage {
-            let catch = match self.compaction.count {
-                0 => format!("No context would have reached {} tokens.", number(self.compact_at)),
-                count => format!(
-                    "A summary loses detail: {} in place of {}. Summaries and re-reading are charged.",
-                    counted(count, "compaction"),
-                    number(self.logged_compactions)
-                ),
-            };
-            let flag = format!("--compact-at {}", self.compact_at);
-            levers.push(lever("compact-at", self.compaction.saved, &flag, client, &catch));
+        baseline.lever("add-cache-control", ("add-cache-control", None), self.breakpoints.unwrap_or(0.0), catch)
+    }
 
-            let catch = match self.breakpoints {
-                Some(_) => "A request that no other follows within five minutes costs a quarter more.",
-                None => "It is for Claude requests that use no cache, and these logs have none.",
-            };
-            let saved = self.breakpoints.unwrap_or(0.0);
-            levers.push(lever("add-cache-control", saved, "--add-cache-control", "PROGRAM", catch));
+    fn keep_warm(&self, baseline: Baseline) -> Lever {
+        let tried = self.keep_warm.unwrap_or_default().into_iter().zip(KEEP_WARM).filter(|(saved, _)| *saved != 0.0);
+        let best = tried.rev().max_by(|a, b| a.0.total_cmp(&b.0));
+        let catch = match best {
+            Some(_) => "It spends money while you are away, and needs an API key, not a subscription.",
+            None => "It is for the caches of Claude and of GPT since 5.6, and these logs have none.",
+        };
+        let (saved, (duration, _)) = best.unwrap_or((0.0, KEEP_WARM[0]));
+        baseline.lever("keep-warm", ("keep-warm", Some(duration)), saved, catch)
+    }
 
-            let tried =
-                self.keep_warm.unwrap_or_default().into_iter().zip(KEEP_WARM).filter(|(saved, _)| *saved != 0.0);
-            let (saved, duration, catch) = match tried.rev().max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((saved, (duration, _))) => {
-                    (saved, duration, "It spends money while you are away, and needs an API key, not a subscription.")
-                }
-                None => (
-                    0.0,
-                    KEEP_WARM[0].0,
-                    "It is for the caches of Claude and of GPT since 5.6, and these logs have none.",
-                ),
-            };
-            levers.push(lever("keep-warm", saved, &format!("--keep-warm {duration}"), client, catch));
-        }
-        levers.sort_by(|a, b| b.saved.total_cmp(&a.saved));
-        levers
+    fn long_waits(&self, baseline: Baseline) -> Lever {
+        let catch = match self.waits {
+            waits::Outcome { spared: 0, .. } => "No command was polled often enough in a row.".into(),
+            waits::Outcome { spared, polls, .. } => format!(
+                "It spares {} of {}. Polling a command that never ends takes up to two minutes a time.",
+                number(spared),
+                counted(polls, "poll")
+            ),
+        };
+        baseline.lever("long-waits", ("long-waits", None), self.waits.saved, &catch)
     }
 }

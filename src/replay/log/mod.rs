@@ -5,11 +5,13 @@
 
 mod claude;
 mod codex;
+mod signs;
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::agents::Client;
 use crate::bill::Usage;
 use crate::json::{self, Document, Value};
 use crate::request::{Part, Request};
@@ -25,6 +27,10 @@ pub struct Thread {
     pub carried_turns: usize,
     /// It starts with the summary of the thread before it.
     pub follows_compaction: bool,
+    /// Whose log it is from. `None` for a request's body.
+    pub client: Option<Client>,
+    /// Its session ran through tokenwring, as far as the log had been read.
+    pub was_shortened: bool,
     /// What the provider counted, in order, each with the place in `body` where its reply starts.
     charges: Vec<(usize, Charge)>,
 }
@@ -57,7 +63,7 @@ impl Thread {
         messages.iter().for_each(|message| starts.push(starts[starts.len() - 1] + message.len() + 1));
         charges.iter_mut().for_each(|(at, _)| *at = starts[*at]);
         let carried_turns = turns(&body(carried)).unwrap_or(0);
-        Self { body: body(messages.len()), carried_turns, follows_compaction: false, charges }
+        Self { body: body(messages.len()), carried_turns, charges, ..Self::default() }
     }
 
     /// Each charge, with how many times the model had spoken before its request. `request` is this thread's body.
@@ -95,7 +101,9 @@ pub fn read(mut input: impl Read, take: &mut dyn FnMut(Thread) -> anyhow::Result
             damaged += usize::from(!line.trim_ascii().is_empty() && !reader.value(&line, take)?);
         }
     }
-    reader.codex.thread().into_iter().chain(reader.claude.threads()).try_for_each(take)?;
+    let codex = reader.codex.thread().map(|thread| reader.label(thread, Client::Codex));
+    let claude = reader.claude.threads().map(|thread| reader.label(thread, Client::Claude));
+    codex.into_iter().chain(claude).try_for_each(take)?;
     Ok(damaged)
 }
 
@@ -103,21 +111,27 @@ pub fn read(mut input: impl Read, take: &mut dyn FnMut(Thread) -> anyhow::Result
 struct Reader {
     claude: claude::Session,
     codex: codex::Rollout,
+    was_shortened: bool,
 }
 
 impl Reader {
+    fn label(&self, thread: Thread, client: Client) -> Thread {
+        Thread { client: Some(client), was_shortened: self.was_shortened, ..thread }
+    }
+
     /// Says whether `bytes` is JSON.
     fn value(&mut self, bytes: &[u8], take: &mut dyn FnMut(Thread) -> anyhow::Result<()>) -> anyhow::Result<bool> {
         let Ok(text) = str::from_utf8(bytes) else { return Ok(false) };
         let Ok(document) = Document::parse(without_bom(text)) else { return Ok(false) };
         let value = document.root();
+        self.was_shortened |= signs::is_in(value);
         // The API's envelope has a request in `body`.
         let body = value.get("body").unwrap_or(value);
         let thread = if value.get("uuid").or(value.get("message")).is_some() && value.get("type").is_some() {
             self.claude.add(value);
             None
         } else if value.get("type").is_some() && (value.get("payload").is_some() || codex::is_item(value)) {
-            self.codex.add(value)
+            self.codex.add(value).map(|thread| self.label(thread, Client::Codex))
         } else {
             Request::is_one(body).then(|| Thread { body: body.raw().to_owned(), ..Thread::default() })
         };

@@ -3,7 +3,7 @@
 mod example;
 mod timeline;
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use super::Report;
 use super::report::Outcome;
@@ -25,7 +25,8 @@ impl Report {
 
 fn write_sections(page: &mut String, report: &Report, first: &Outcome) -> fmt::Result {
     bars::write(page, &report.spending_table(first))?;
-    bars::write(page, &report.levers_table(first))?;
+    bars::write(page, &report.levers_table())?;
+    write_advice(page, report)?;
     timeline::write(page, &report.costliest)?;
     for section in report.detail_tables(first).iter().chain([&files_table(first)]) {
         bars::write(page, section)?;
@@ -41,4 +42,17 @@ fn write_sections(page: &mut String, report: &Report, first: &Outcome) -> fmt::R
         page.push_str("</section>\n");
     }
     page::list(page, "What is assumed", report.caveats())
+}
+
+fn write_advice(page: &mut String, report: &Report) -> fmt::Result {
+    if report.clients.is_empty() {
+        return Ok(());
+    }
+    page.push_str("<section><h2>What to set up</h2>");
+    for advice in &report.clients {
+        write!(page, "<p>{}</p><p>", Text(&advice.verdict))?;
+        advice.commands.iter().try_for_each(|command| write!(page, "<code>{}</code><br>", Text(command)))?;
+        page.push_str("</p>");
+    }
+    writeln!(page, "</section>")
 }

@@ -8,20 +8,20 @@ use super::logs::{assistant, codex_turn, jsonl, line, result, user};
 use crate::harness::{Home, failing_pytest, rows};
 
 /// A session of Claude Code, billed by a provider whose cache lasts five minutes.
-struct Log {
-    lines: Vec<Value>,
+pub struct Log {
+    pub lines: Vec<Value>,
     seconds: i64,
     /// The tokens of the next request, and those that the cache holds.
     context: u64,
-    cached: u64,
+    pub cached: u64,
     uses_cache: bool,
 }
 
 /// `claude-opus-4-7` costs this for an input token, and has 1.6 tokens for each of ours.
-const INPUT: f64 = 5e-6;
+pub const INPUT: f64 = 5e-6;
 
 impl Log {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut log = Self { lines: Vec::new(), seconds: 0, context: 20_000, cached: 0, uses_cache: true };
         log.push(user("0", None, "go"));
         log
@@ -33,7 +33,7 @@ impl Log {
     }
 
     /// The model spends 100 tokens on a command, which takes `seconds` and prints `output`.
-    fn run(mut self, command: &str, seconds: i64, output: &str) -> Self {
+    pub fn run(mut self, command: &str, seconds: i64, output: &str) -> Self {
         let [parent, id, next] = [0, 1, 2].map(|more| (self.lines.len() - 1 + more).to_string());
         let call =
             json!({ "type": "tool_use", "id": format!("t{id}"), "name": "Bash", "input": { "command": command } });
@@ -55,32 +55,32 @@ impl Log {
         self
     }
 
-    fn idle(self, seconds: i64) -> Self {
+    pub fn idle(self, seconds: i64) -> Self {
         self.run("sleep", seconds, "")
     }
 
-    fn grow(mut self, tokens: u64) -> Self {
+    pub fn grow(mut self, tokens: u64) -> Self {
         self.context += tokens;
         self.idle(1)
     }
 
-    fn home(&self) -> Home {
+    pub fn home(&self) -> Home {
         let home = Home::new();
         home.write(".claude/projects/shop/session.jsonl", jsonl(&self.lines));
         home
     }
 
-    fn replay(&self, flags: &[&str]) -> Value {
+    pub fn replay(&self, flags: &[&str]) -> Value {
         self.home().json(&[&["replay", "--json"], flags].concat())
     }
 }
 
 #[track_caller]
-fn assert_dollars(row: &Value, name: &str, expected: f64) {
+pub fn assert_dollars(row: &Value, name: &str, expected: f64) {
     assert!((figure(row, name) - expected).abs() < 2e-5, "{name} is not {expected} in {row:#}");
 }
 
-fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
+pub fn named<'a>(rows: &'a Value, name: &str) -> &'a Value {
     rows.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap_or_else(|| panic!("no {name} in {rows:#}"))
 }
 
@@ -198,7 +198,7 @@ fn keeping_warm_avoids_a_rewrite_and_pays_for_every_read() {
     let lever = named(&Log::new().idle(500).idle(1).replay(&[])["levers"], "keep-warm").clone();
     let reads = 0.1 * (20_000.0 + 2.0 * 20_100.0);
     assert_dollars(&lever, "saved", (1.15 * 20_000.0 - reads) * INPUT);
-    assert_eq!(lever["command"], "wring wrap --keep-warm 10m claude");
+    assert_eq!(lever["command"], "wring config set claude.keep-warm 10m");
 }
 
 #[test]

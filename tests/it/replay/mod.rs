@@ -1,5 +1,6 @@
 //! `wring replay`: its prices, its report and its page.
 
+mod advice;
 mod bill;
 mod logs;
 
