@@ -29,9 +29,6 @@ pub struct Replay {
     /// Also write a page with charts, and results before and after. It quotes your tools' output
     #[arg(long, value_name = "FILE", value_parser = page::path)]
     html: Option<PathBuf>,
-    /// The context size for which `wring wrap --compact-at` is simulated
-    #[arg(long, value_name = "TOKENS", default_value_t = DEFAULT_COMPACT_AT, value_parser = value_parser!(u64).range(1..))]
-    compact_at: u64,
     #[command(flatten)]
     prices: PriceFlags,
 }
@@ -64,8 +61,9 @@ impl Replay {
         let PriceFlags { price: per_million_tokens, cache_read, cache_write, preamble } = self.prices;
         let (prices, preamble_tokens) = (settings.prices()?, preamble as usize);
         let pricing = Pricing { prices, per_million_tokens, cache_read, cache_write, preamble_tokens };
-        let mut replay = replay::Replay::new(&pipelines, &settings.registry()?, pricing, self.compact_at)?;
-        replay.user_results = settings.user_results;
+        let compact_at = settings.compact_at.unwrap_or(DEFAULT_COMPACT_AT);
+        let replay = replay::Replay::new(&pipelines, &settings.registry()?, pricing, compact_at)?;
+        let mut replay = replay.with_user_results(settings.user_results);
         let named =
             self.paths.iter().map(|path| if path.as_os_str() == "-" { "/dev/stdin".into() } else { path.clone() });
         let paths = if self.paths.is_empty() { own_logs()? } else { named.collect() };
@@ -84,14 +82,24 @@ impl Replay {
         }
         drop(progress);
 
-        let report = replay.finish();
-        ensure!(report.requests > 0, "found no request in {}: {EXPECTED}", counted(files.len(), "JSON file"));
+        let report = replay.finish(|client| client.route(settings), chosen_pipeline(settings)?.as_deref());
+        let is_empty = report.requests + report.files_already_shortened == 0;
+        ensure!(!is_empty, "found no request in {}: {EXPECTED}", counted(files.len(), "JSON file"));
         let printed = if self.json { emit_json(&report) } else { show(&report) };
         if let Some(path) = &self.html {
             page::save(path, &report.page())?;
         }
         printed
     }
+}
+
+/// The pipeline as a word of `wring config set`, unless it is the default.
+fn chosen_pipeline(settings: &Settings) -> anyhow::Result<Option<String>> {
+    let name = match settings.source() {
+        Source::File(path) => Some(std::path::absolute(path)?.display().to_string()),
+        Source::Chosen(_) => settings.pipeline.clone().filter(|name| name != "default"),
+    };
+    Ok(name.as_deref().map(shlex::try_quote).transpose()?.map(String::from))
 }
 
 fn own_logs() -> anyhow::Result<Vec<PathBuf>> {

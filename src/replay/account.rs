@@ -102,7 +102,9 @@ impl<'a> Account<'a> {
             if !is_priced {
                 continue;
             }
-            let tariff = self.conversation.pricing.tariff(&placed.charge.model);
+            let (pricing, usage) = (self.conversation.pricing, placed.charge.usage);
+            let tariff = pricing.tariff(&placed.charge.model, usage.service);
+            let gaps = pricing.prices.quote(&placed.charge.model).gaps(usage.service, usage.gaps);
             let (price, uncached) = (tariff.price(logged.context()), logged.one_uncached());
             let prefix = self.context.prefix(placed.span, logged.uncached());
             rates.add(placed.span, prefix, price.cache_read, price.of(uncached));
@@ -129,6 +131,8 @@ impl<'a> Account<'a> {
                 logged: Billed { tokens: logged, previous_context: placed.previous_context },
                 shortened: Billed { tokens: shortened, previous_context },
                 retrievals: retrieved * price.cache_read,
+                extras: pricing.prices.extras(&usage),
+                gaps,
                 idle_seconds: placed.idle_seconds,
                 has_hour_cache: placed.has_hour_cache,
                 follows_compaction: false,

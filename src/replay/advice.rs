@@ -33,6 +33,7 @@ pub struct Adviser {
     base_url_cost: f64,
     proxy_levers: Levers,
     hook_levers: Levers,
+    untouched_levers: Levers,
 }
 
 #[derive(Debug, Serialize)]
@@ -59,8 +60,18 @@ pub struct Advice {
 impl Adviser {
     pub fn new(client: Option<Client>, compact_at: u64) -> Self {
         let (bill, proxy_saved, hook_saved, long_haul_saved, base_url_cost) = Default::default();
-        let [proxy_levers, hook_levers] = [compact_at; 2].map(Levers::new);
-        Self { client, bill, proxy_saved, hook_saved, long_haul_saved, base_url_cost, proxy_levers, hook_levers }
+        let [proxy_levers, hook_levers, untouched_levers] = [compact_at; 3].map(Levers::new);
+        Self {
+            client,
+            bill,
+            proxy_saved,
+            hook_saved,
+            long_haul_saved,
+            base_url_cost,
+            proxy_levers,
+            hook_levers,
+            untouched_levers,
+        }
     }
 
     pub fn add(&mut self, session: &Variants) {
@@ -70,6 +81,7 @@ impl Adviser {
         self.long_haul_saved += session.long_haul.saved();
         self.proxy_levers.add(&session.proxy);
         self.hook_levers.add(&session.hook);
+        self.untouched_levers.add(&session.proxy.as_logged());
         if self.client == Some(Client::Claude) {
             self.base_url_cost += base_url_cost(&session.proxy.steps);
         }
@@ -83,49 +95,57 @@ impl Adviser {
         let hook_levers = Vec::from_iter(self.hook_levers.compact_at(by_hook));
         let mut proxy_levers = self.proxy_levers.in_proxy(by_proxy);
         proxy_levers.extend(self.proxy_levers.compact_at(by_proxy));
-        proxy_levers.extend((pipeline != Some("long-haul")).then(|| by_proxy.long_haul(self.long_haul_saved - self.proxy_saved)));
+        proxy_levers.extend(
+            (pipeline != Some("long-haul")).then(|| by_proxy.long_haul(self.long_haul_saved - self.proxy_saved)),
+        );
         proxy_levers.sort_by(|a, b| b.saved.total_cmp(&a.saved));
+        let untouched_levers = Vec::from_iter(self.untouched_levers.compact_at(baseline(0.0)));
 
-        let (proxy, hook) = (Setup::new(by_proxy, &proxy_levers), Setup::new(by_hook, &hook_levers));
-        let advice = self.client.map(|client| self.advise(client, route, pipeline, &proxy, &hook));
+        let setups = [(by_proxy, &proxy_levers), (by_hook, &hook_levers), (baseline(0.0), &untouched_levers)];
+        let setups = setups.map(|(baseline, levers)| Setup::new(baseline, levers));
+        let advice = self.client.map(|client| self.advise(client, route, pipeline, &setups));
         let levers = match route {
             Route::Proxy => proxy_levers,
             Route::Hook => hook_levers,
-            Route::Untouched => Vec::new(),
+            Route::Untouched => untouched_levers,
         };
         (levers, advice)
     }
 
-    fn advise(&self, client: Client, route: Route, pipeline: Option<&str>, proxy: &Setup<'_>, hook: &Setup<'_>) -> Advice {
-        let prefers_hook = client == Client::Claude && hook.merit() > proxy.merit();
-        let (best, setup) = if route == Route::Hook || prefers_hook { (Route::Hook, hook) } else { (route, proxy) };
-        let is_worth_it = setup.saved >= WORTH_INSTALLING * self.bill || !setup.levers.is_empty();
-        let advised = if is_worth_it && route != Route::Untouched { best } else { Route::Untouched };
-
+    fn advise(&self, client: Client, route: Route, pipeline: Option<&str>, setups: &[Setup<'_>; 3]) -> Advice {
+        let [proxy, hook, untouched] = setups;
         let [by_proxy, by_hook, cost] = [proxy.saved, hook.saved, self.base_url_cost].map(|it| share(it, self.bill));
-        let net = if self.base_url_cost > 0.0 { format!(", after the {cost} that a base URL costs") } else { String::new() };
-        let finding = match (route, best) {
-            (Route::Untouched, _) => format!("`wring install` would leave it untouched, though the proxy would save {by_proxy}"),
-            (Route::Hook, _) => format!("you would get the hook, which would save {by_hook}"),
-            (_, Route::Hook) => format!("the hook is better. It would save {by_hook}, and the proxy {by_proxy}{net}"),
-            _ => format!("the proxy would save {by_proxy}{net}"),
-        };
-        let mut verdict = format!("{}: {finding}.", client.title());
-        let mut commands = Vec::new();
-        if advised == Route::Untouched {
-            verdict += " Setting up nothing is the better choice.";
-        } else {
-            let name = client.name();
-            let pipeline = pipeline.filter(|_| setup.levers.iter().all(|lever| lever.name != "long-haul"));
-            commands.extend(pipeline.map(|pipeline| format!("wring config set {name}.pipeline {pipeline}")));
-            for lever in &setup.levers {
-                verdict += &format!(" {} would add {}.", lever.name, share(lever.saved, self.bill));
-                commands.push(lever.command.clone());
+        let net =
+            if self.base_url_cost > 0.0 { format!(", after the {cost} that a base URL costs") } else { String::new() };
+        let (best, setup, finding) = match route {
+            Route::Proxy if client == Client::Claude && hook.merit() > proxy.merit() => {
+                (Route::Hook, hook, format!("the hook would save {by_hook}, which beats the proxy's {by_proxy}{net}"))
             }
-            commands.push(format!("wring install {name}{}", if advised == route { "" } else { " --hook" }));
+            Route::Proxy => (route, proxy, format!("the proxy would save {by_proxy}{net}")),
+            Route::Hook => {
+                (route, hook, format!("you get the hook, which would save {by_hook} (the proxy: {by_proxy}{net})"))
+            }
+            Route::Untouched => (route, untouched, "you get no proxy or hook, and `wring install` says why".into()),
+        };
+        let (name, is_worth_it) =
+            (client.name(), setup.saved > WORTH_INSTALLING * self.bill || !setup.levers.is_empty());
+        let (mut verdict, mut commands) = (format!("For {name}, {finding}."), Vec::new());
+        if is_worth_it {
+            let keeps_pipeline = best != Route::Untouched && setup.levers.iter().all(|lever| lever.name != "long-haul");
+            commands
+                .extend(pipeline.filter(|_| keeps_pipeline).map(|it| format!("wring config set {name}.pipeline {it}")));
+            let gains = setup.levers.iter().map(|lever| format!("{} {}", lever.name, share(lever.saved, self.bill)));
+            if !setup.levers.is_empty() {
+                verdict += &format!(" Levers would add: {}.", gains.collect::<Vec<_>>().join(", "));
+            }
+            commands.extend(setup.levers.iter().map(|lever| lever.command.clone()));
+            commands.push(format!("wring install {name}{}", if best == route { "" } else { " --hook" }));
+        } else {
+            verdict += " Setting up nothing is the better choice.";
         }
+        let advised = if is_worth_it { best } else { Route::Untouched };
         Advice {
-            name: client.name(),
+            name,
             route: route_name(route),
             advised: route_name(advised),
             bill: self.bill,
@@ -151,7 +171,7 @@ impl<'a> Setup<'a> {
         // One gains where the cache has gone cold, and the other keeps it from going cold.
         let worse_rival = levers.iter().filter(|lever| matches!(lever.name, "long-haul" | "keep-warm")).nth(1);
         let is_worth_it = |lever: &&Lever| {
-            lever.saved >= WORTH_A_CATCH * baseline.bill && worse_rival.is_none_or(|rival| rival.name != lever.name)
+            lever.saved > WORTH_A_CATCH * baseline.bill && worse_rival.is_none_or(|rival| rival.name != lever.name)
         };
         Self { saved: baseline.saved, levers: levers.iter().filter(is_worth_it).collect() }
     }

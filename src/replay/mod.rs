@@ -41,8 +41,7 @@ use crate::request::{Part, Request};
 use crate::turn::MAX_BLOCKS;
 
 pub struct Replay {
-    /// Whether results that come as user messages are shortened too.
-    pub user_results: bool,
+    user_results: bool,
     pricing: Pricing,
     /// The first `shown` are the user's. `long-haul` follows them if it is not among them, since it is a lever.
     trials: Vec<Trial>,
@@ -81,6 +80,11 @@ impl Replay {
             report: Report::default(),
             pricing,
         })
+    }
+
+    /// Whether results that come as user messages are shortened too.
+    pub fn with_user_results(self, user_results: bool) -> Self {
+        Self { user_results, ..self }
     }
 
     /// Replays a file, and says whether it held a conversation. `progress` hears the number of requests so far.
@@ -125,10 +129,12 @@ impl Replay {
         let hook = (thread.client == Some(Client::Claude)).then_some(&mut self.hook);
         let before = self.report.requests;
         let mut runs = std::thread::scope(|scope| {
-            let others = others.iter_mut().chain(hook).map(|trial| scope.spawn(|| trial.run(conversation, &mut |_| {})));
+            let others =
+                others.iter_mut().chain(hook).map(|trial| scope.spawn(|| trial.run(conversation, &mut |_| {})));
             let others: Vec<_> = others.collect();
             let first = first.run(conversation, &mut |done| progress(before + done));
-            let others = others.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let others =
+                others.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             [first].into_iter().chain(others).collect::<anyhow::Result<Vec<_>>>()
         })?;
         self.report.requests += runs[0].len();
@@ -165,7 +171,7 @@ impl Replay {
 
     /// `route_of` is asked once for each client whose logs were read. `pipeline` is the first pipeline as a word of a
     /// shell command, unless it is the default.
-    pub fn finish(mut self, route_of: impl Fn(Client) -> Route, pipeline: Option<&str>) -> Report {
+    pub(crate) fn finish(mut self, route_of: impl Fn(Client) -> Route, pipeline: Option<&str>) -> Report {
         self.end_session();
         for adviser in &self.advisers {
             let (levers, advice) = adviser.finish(adviser.client.map_or(Route::Proxy, &route_of), pipeline);

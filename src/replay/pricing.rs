@@ -1,6 +1,6 @@
 //! The prices of a replay: each model's own, unless the user says otherwise.
 
-use crate::bill::{Price, Prices, Tariff};
+use crate::bill::{Price, Prices, Service, Tariff};
 
 #[derive(Debug, Clone, Default)]
 pub struct Pricing {
@@ -15,9 +15,10 @@ pub struct Pricing {
 }
 
 impl Pricing {
-    pub(super) fn tariff(&self, model: &str) -> Tariff {
-        let Tariff { usual, long } = self.prices.quote(model).tariff;
-        let ratio = self.per_million_tokens.map_or(1.0, |dollars| dollars / 1e6 / usual.input);
+    pub(super) fn tariff(&self, model: &str, service: Service) -> Tariff {
+        let quote = self.prices.quote(model);
+        let Tariff { usual, long } = quote.tariff_for(service);
+        let ratio = self.per_million_tokens.map_or(1.0, |dollars| dollars / 1e6 / quote.tariff.usual.input);
         let ratio = if ratio.is_finite() { ratio } else { 1.0 };
         let adjusted = |price: Price| {
             let price = price.times(ratio, ratio);
@@ -32,6 +33,6 @@ impl Pricing {
 
     /// The price of a request that comes with no usage, and of a model that nothing is known of.
     pub(super) fn typical(&self) -> Price {
-        self.tariff("").usual
+        self.tariff("", Service::default()).usual
     }
 }

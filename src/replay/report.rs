@@ -38,6 +38,9 @@ pub struct Report {
     pub pipelines: Vec<Outcome>,
     #[serde(skip)]
     pub(super) costliest: Session,
+    /// How many requests each remark on a missing price is about.
+    #[serde(skip)]
+    gaps: BTreeMap<&'static str, usize>,
 }
 
 /// How a request with no usage is priced.
@@ -68,6 +71,9 @@ pub struct Spending {
     pub missed: f64,
     #[serde(serialize_with = "to_millionths")]
     pub output: f64,
+    /// Advisors and web searches.
+    #[serde(serialize_with = "to_millionths")]
+    pub extras: f64,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -141,6 +147,7 @@ impl Report {
         for step in &session.steps {
             self.estimated_requests += usize::from(step.model.is_none());
             self.spending.add(step);
+            step.gaps.iter().for_each(|gap| *self.gaps.entry(gap.remark()).or_default() += 1);
             let name = step.model.as_deref().unwrap_or(NO_USAGE);
             let at = self.models.binary_search_by(|model| model.name.as_str().cmp(name)).unwrap_or_else(|at| {
                 self.models.insert(at, Model { name: name.to_owned(), ..Model::default() });
@@ -191,6 +198,7 @@ impl Report {
                 };
                 Some(format!("No price is listed for {model}, so it takes {stand_in}: see --prices."))
             }));
+            assumed.extend(self.gaps.iter().map(|(remark, count)| format!("{} {remark}.", counted(*count, "request"))));
             assumed.push(
                 "Compactions stay where they were. A shorter context would compact later, which gives back some saving."
                     .into(),
@@ -242,7 +250,8 @@ impl Report {
             some => format!("of which {} record no usage", share(some as f64, self.requests as f64)),
         };
         let read = format!("{saved} of {bill}, net of retrievals, over {requests} from {files}, {basis}.");
-        let skipped = (self.damaged_lines > 0).then(|| format!("Skipped {}.", counted(self.damaged_lines, "damaged line")));
+        let skipped =
+            (self.damaged_lines > 0).then(|| format!("Skipped {}.", counted(self.damaged_lines, "damaged line")));
         [Some(read), skipped, self.left_out()].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }
@@ -255,6 +264,7 @@ impl Spending {
         self.new_text += uncached * (tokens.uncached() - old);
         *(if step.follows_expiry() { &mut self.expired } else { &mut self.missed }) += uncached * old;
         self.output += price.output * tokens.output;
+        self.extras += step.extras;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::bill::{Price, Tariff, Tokens};
+use crate::bill::{Gaps, Price, Tariff, Tokens};
 use crate::request::polls::Poll;
 
 #[derive(Debug, Default)]
@@ -22,6 +22,9 @@ pub struct Step {
     pub shortened: Billed,
     /// The dollars that retrievals would have cost.
     pub retrievals: f64,
+    /// The dollars for its advisor and its web searches, and what it used that has no price.
+    pub extras: f64,
+    pub gaps: Gaps,
     /// Since the request before it.
     pub idle_seconds: f64,
     pub has_hour_cache: bool,
@@ -52,7 +55,7 @@ impl Step {
     }
 
     pub fn bill(&self) -> f64 {
-        self.price().of(self.logged.tokens)
+        self.price().of(self.logged.tokens) + self.extras
     }
 
     pub fn saved(&self) -> f64 {
@@ -91,6 +94,12 @@ impl Step {
 impl Session {
     pub fn bill(&self) -> f64 {
         self.steps.iter().map(Step::bill).sum()
+    }
+
+    /// The same with no pipeline.
+    pub fn as_logged(&self) -> Self {
+        let steps = self.steps.iter().map(|step| Step { shortened: step.logged, retrievals: 0.0, ..step.clone() });
+        Self { file: self.file.clone(), steps: steps.collect() }
     }
 
     pub fn saved(&self) -> f64 {

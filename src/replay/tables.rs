@@ -15,6 +15,7 @@ impl Report {
             ("Old text again, after a pause", self.spending.expired),
             ("Old text again, for other reasons", self.spending.missed),
             ("Output", self.spending.output),
+            ("Advisors and searches", self.spending.extras),
         ];
         let line = |(name, paid): (&str, f64)| {
             let cells = vec![dollars(paid), share(paid, first.total.bill)];

@@ -31,6 +31,7 @@ const NOTES: usize = 3;
 const PREAMBLE: &str = "(preamble and thinking)";
 const MESSAGES: &str = "(messages and calls)";
 const OUTPUT: &str = "(output)";
+const EXTRAS: &str = "(advisors and searches)";
 const UNKNOWN_TOOL: &str = "(unknown tool)";
 
 /// A thread, as every trial gets it.
@@ -177,16 +178,19 @@ impl Findings {
     fn add(&mut self, file: &str, request: &Request<'_>, account: &Account<'_>) {
         let output = account.steps.iter().map(|step| step.price().output * step.logged.tokens.output).sum();
         let output = Row { bill: output, ..Row::default() };
+        let extras = Row { bill: account.steps.iter().map(|step| step.extras).sum(), ..Row::default() };
         // Logs leave out the system prompt and tools, and hold thinking only in part. They are what is left of the bill.
         let mut rest = Row { sent_tokens: account.sent_tokens, ..Row::default() };
-        rest.bill = account.steps.iter().map(Step::bill).sum::<f64>() - output.bill;
+        rest.bill = account.steps.iter().map(Step::bill).sum::<f64>() - output.bill - extras.bill;
         for item in &account.items {
             rest.bill -= item.row.bill;
             rest.sent_tokens = rest.sent_tokens.saturating_sub(item.row.sent_tokens);
         }
 
         let rows = request.items.iter().zip(&account.items).map(|(item, priced)| (tool(request, item), &priced.row));
-        for (tool, row) in rows.chain([(PREAMBLE, &rest), (OUTPUT, &output)]).filter(|(_, row)| !row.is_empty()) {
+        for (tool, row) in
+            rows.chain([(PREAMBLE, &rest), (OUTPUT, &output), (EXTRAS, &extras)]).filter(|(_, row)| !row.is_empty())
+        {
             self.tools.add(tool, row, account.is_estimate());
             self.files.add(file, row, account.is_estimate());
         }

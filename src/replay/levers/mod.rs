@@ -113,7 +113,8 @@ impl Levers {
             ),
         };
         let tokens = self.compact_at.to_string();
-        self.has_usage.then(|| baseline.lever("compact-at", ("compact-at", Some(&tokens)), self.compaction.saved, &catch))
+        self.has_usage
+            .then(|| baseline.lever("compact-at", ("compact-at", Some(&tokens)), self.compaction.saved, &catch))
     }
 
     /// Those that the proxy applies.

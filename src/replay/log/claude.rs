@@ -138,7 +138,8 @@ impl Session {
             node.estimated_output += tokens as f64 * tokenizer_scale(&model) + input.map_or(0.0, |_| CALL_TOKENS);
         }
         let charge = node.charge.get_or_insert_with(|| Charge { model: model.into(), time, usage });
-        charge.usage.output = charge.usage.output.max(usage.output);
+        // An advisor and searches are known only by the last line.
+        charge.usage = crate::bill::Usage { output: charge.usage.output.max(usage.output), ..usage };
     }
 
     fn said(&mut self, parent: Option<usize>, message: Value<'_>) -> usize {

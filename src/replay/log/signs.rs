@@ -32,7 +32,8 @@ fn names_retrieval(line: Value<'_>) -> bool {
 /// Claude Code logs the hooks that it ran, and a result as the hook left it.
 fn was_hooked(line: Value<'_>) -> bool {
     let (command, output) = (text(line, &["attachment", "command"]), text(line, &["toolUseResult", "stdout"]));
-    let ends_in_marker = output.lines().rev().take(2).any(|line| line.starts_with('[') && Hash::found_in(line).next().is_some());
+    let ends_in_marker =
+        output.lines().rev().take(2).any(|line| line.starts_with('[') && Hash::found_in(line).next().is_some());
     ends_in_marker || command.contains("wring") && command.contains("hook claude")
 }
 

@@ -22,7 +22,10 @@ fn polling(polls: i64) -> Vec<Value> {
         let start: jiff::Timestamp = output["timestamp"].as_str().unwrap().parse().unwrap();
         output["timestamp"] = (start + jiff::SignedDuration::from_secs(6 * (n + 1))).to_string().into();
         lines.extend([
-            line("response_item", json!({ "type": "function_call", "name": name, "arguments": arguments, "call_id": id })),
+            line(
+                "response_item",
+                json!({ "type": "function_call", "name": name, "arguments": arguments, "call_id": id }),
+            ),
             line("event_msg", json!({ "type": "token_count", "info": info })),
             output,
         ]);
@@ -43,7 +46,9 @@ fn warm_start() -> Log {
 
 #[test]
 fn long_waits_spare_the_polls_whose_time_they_cover() {
-    let saved = |polls| named(&with_codex(&Home::new(), &polling(polls)).json(&["replay", "--json"])["levers"], "long-waits").clone();
+    let saved = |polls| {
+        named(&with_codex(&Home::new(), &polling(polls)).json(&["replay", "--json"])["levers"], "long-waits").clone()
+    };
     // Ten polls took 60 seconds. With a second for each request, four take 6, 11, 21 and 41.
     assert_dollars(&saved(10), "saved", 6.0 * (50_000.0 * 0.25 + 100.0 * 15.0) / 1e6);
     assert_dollars(&saved(2), "saved", 0.0);
@@ -96,8 +101,8 @@ fn the_hook_saves_nothing_on_a_repeat_or_a_failure_and_then_nothing_is_advised()
 #[test]
 fn a_user_who_would_get_the_hook_is_advised_only_what_works_with_it() {
     let home = Log::new().run("pytest -v", 500, &failing_pytest(300)).idle(1).home();
-    let output = home.command(&["replay", "--json"]).env("CLAUDE_CODE_USE_BEDROCK", "1").output().unwrap();
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    home.stdout(&["install", "claude", "--hook"], "");
+    let report = home.json(&["replay", "--json"]);
     assert_eq!(report["clients"][0]["route"], "hook");
     assert_eq!(report["clients"][0]["commands"], json!(["wring install claude"]));
     assert!(report["levers"].as_array().unwrap().iter().all(|lever| lever["name"] == "compact-at"));

@@ -99,6 +99,18 @@ fn the_bill_is_the_providers_own_count_with_output_and_an_expired_cache() {
 }
 
 #[test]
+fn searches_are_on_the_bill_and_a_tier_with_no_price_is_named() {
+    let mut log = Log::new().idle(1);
+    let plain = figure(&log.replay(&[])["pipelines"][0]["total"], "trueBill");
+    log.lines[1]["message"]["usage"]["server_tool_use"] = json!({ "web_search_requests": 3 });
+    log.lines[1]["message"]["usage"]["service_tier"] = "a_later_tier".into();
+    let report = log.replay(&[]);
+    assert_dollars(&report["pipelines"][0]["total"], "trueBill", plain + 0.03);
+    assert_dollars(&report["spending"], "extras", 0.03);
+    assert!(report["assumptions"].to_string().contains("1 request ran in a tier"), "{report:#}");
+}
+
+#[test]
 fn a_removed_token_is_worth_what_its_part_of_each_request_cost() {
     let report = Log::new().run("pytest -v", 1, &failing_pytest(300)).idle(1).idle(900).idle(1).replay(&[]);
     let total = &report["pipelines"][0]["total"];
