@@ -32,7 +32,7 @@ pub mod block;
 mod blocking;
 pub mod ccr;
 pub mod cli;
-mod document;
+pub mod document;
 pub mod engines;
 mod escaped;
 pub mod graph;

@@ -8,6 +8,9 @@ const MAX_NESTING: usize = 4;
 
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"];
 
+pub const SEARCHERS: &[&str] =
+    &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
+
 /// Words that may stand before a command.
 const KEYWORDS: &[&str] = &["!", "{", "if", "then", "elif", "else", "while", "until", "do"];
 
@@ -117,7 +120,7 @@ impl Invocation {
 
     /// Whether it is `grep` or one of its kind.
     pub fn is_search(&self) -> bool {
-        super::programs::SEARCHERS.contains(&self.program.as_str())
+        SEARCHERS.contains(&self.program.as_str())
     }
 
     /// It, and the programs that its output is piped through.

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::purpose::Purpose;
-use super::shape::Sample;
+use super::shape::{Json, Sample};
 use super::{Origin, Role, tool};
 
 /// A data file under this size may be a fixture that the agent is about to edit.
@@ -62,12 +62,15 @@ impl Kind {
         match purpose {
             // Hits beside a patch: only a kind that is never cut keeps both exact.
             Purpose::Search if is_patch => Self::Source,
-            Purpose::Search => text.json().filter(|_| text.len() >= LARGE_JSON).unwrap_or(Self::Search),
+            Purpose::Search if text.len() >= LARGE_JSON && text.json() == Some(Json::Data) => Self::Json,
+            Purpose::Search => Self::Search,
             _ if is_patch => Self::Diff,
             _ if purpose != Purpose::Api && text.is_json_settings() => Self::Source,
             _ => match text.json() {
-                Some(Self::Json) if purpose.prints_a_file() && text.len() < LARGE_JSON => Self::Source,
-                json => json.unwrap_or_else(|| Self::by_lines(purpose, text)),
+                Some(Json::Data) if purpose.prints_a_file() && text.len() < LARGE_JSON => Self::Source,
+                Some(Json::Data) => Self::Json,
+                Some(Json::Log) => Self::Log,
+                None => Self::by_lines(purpose, text),
             },
         }
     }

@@ -1,27 +1,22 @@
-//! What a call is called in a reference or a stub.
+//! Makes a call's [`Label`].
 
 use std::borrow::Cow;
 
-use super::Origin;
+use super::{Label, Origin};
 use crate::json::{Document, Value};
 use crate::text::{file_name, fingerprint};
 
 /// A command or an argument is quoted up to this many bytes.
 const LONGEST_QUOTE: usize = 48;
 
-#[derive(Debug, Clone)]
-pub struct Label {
-    /// Words by which the model can find the call: "`go test ./...`", "Read of src/a.py" or "search `tax rates`".
-    pub name: String,
-    /// Equal for all calls that a reader could take for each other by their names: those that run one program, or use
-    /// one tool on files of one name.
-    pub family: u64,
-    /// For a read of part of a file, the argument that says where it starts, such as "offset 640".
-    pub start: Option<String>,
+impl Origin {
+    pub fn label(&self) -> &Label {
+        self.label.get_or_init(|| Label::of(self))
+    }
 }
 
 impl Label {
-    pub(super) fn of(origin: &Origin) -> Self {
+    fn of(origin: &Origin) -> Self {
         let tool = origin.tool.as_str();
         let (name, family) = match (&origin.command, &origin.path, origin.patched_files().next()) {
             (Some(command), ..) => {

@@ -1,5 +1,6 @@
 //! A block: one text of a request, with where it came from and what kind of text it is.
 
+mod call;
 mod command;
 mod evidence;
 mod files;
@@ -28,8 +29,8 @@ use bytestring::ByteString;
 pub use command::{Command, Invocation};
 pub use evidence::Evidence;
 pub use kind::Kind;
-pub use label::{Label, short_path, split_cd};
-pub use origin::{Origin, Outcome, Role, SHELL};
+pub use label::{short_path, split_cd};
+pub use origin::{Label, Origin, Outcome, Role, SHELL};
 pub(crate) use purpose::Purpose;
 pub(crate) use tool::RETRIEVAL_NAMES;
 pub use wrapper::Wrapper;

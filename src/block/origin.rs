@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Invocation, Label, WrittenCall, script, tool};
+use super::{Command, Invocation, WrittenCall, script, tool};
 use crate::json::{self, Document, Type, Value};
 
 /// The tool of an output that came with a command alone.
@@ -44,6 +44,18 @@ pub struct Outcome {
     pub failed: bool,
 }
 
+/// What a call is called in a reference or a stub.
+#[derive(Debug, Clone)]
+pub struct Label {
+    /// Words by which the model can find the call: "`go test ./...`", "Read of src/a.py" or "search `tax rates`".
+    pub name: String,
+    /// Equal for all calls that a reader could take for each other by their names: those that run one program, or use
+    /// one tool on files of one name.
+    pub family: u64,
+    /// For a read of part of a file, the argument that says where it starts, such as "offset 640".
+    pub start: Option<String>,
+}
+
 /// A speaker, or a tool call with its arguments understood.
 #[derive(Debug, Clone)]
 pub struct Origin {
@@ -58,7 +70,7 @@ pub struct Origin {
     pub path: Option<String>,
     /// For a poll of a running command, the call that started that.
     polled: Option<Arc<Origin>>,
-    label: OnceLock<Label>,
+    pub(super) label: OnceLock<Label>,
 }
 
 impl Origin {
@@ -133,10 +145,6 @@ impl Origin {
     /// The command that it ran, or else the file that it worked on, or else its arguments.
     pub fn subject(&self) -> &str {
         self.command.as_ref().map(|command| &command.line).or(self.path.as_ref()).unwrap_or(&self.arguments)
-    }
-
-    pub fn label(&self) -> &Label {
-        self.label.get_or_init(|| Label::of(self))
     }
 
     /// Whether its tool is one for changing the file that it names.

@@ -5,8 +5,6 @@ use super::Invocation;
 pub const PAGERS: &[&str] = &["cat", "bat", "batcat", "less", "more", "type", "Get-Content"];
 pub const EXCERPTERS: &[&str] =
     &["head", "tail", "sed", "nl", "awk", "gawk", "tac", "pr", "cut", "expand", "Select-Object"];
-pub const SEARCHERS: &[&str] =
-    &["grep", "egrep", "fgrep", "zgrep", "rg", "ag", "ack", "ugrep", "ast-grep", "findstr", "Select-String"];
 pub const FORMATTERS: &[&str] = &["jq", "yq", "json.tool"];
 /// Programs that print a file with little or nothing changed.
 pub const CONVERTERS: &[&str] = &["tr", "iconv", "fold", "envsubst", "sops", "pygmentize", "highlight", "dd"];

@@ -2,13 +2,21 @@
 
 use memchr::memmem;
 
-use super::{Kind, line};
+use super::line;
 use crate::json::{self, Document};
 use crate::text::split_number;
 
 /// A text is sampled at this many places, evenly spread.
 const PLACES: usize = 4;
 const LINES_A_PLACE: usize = 16;
+
+/// What a text in JSON holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Json {
+    Data,
+    /// A log's entries, one to a line.
+    Log,
+}
 
 pub struct Sample<'a> {
     text: &'a str,
@@ -71,11 +79,10 @@ impl<'a> Sample<'a> {
         ["--- ", "@@ -", "diff ", "Index: "].iter().any(|start| self.text.starts_with(start))
     }
 
-    /// [`Kind::Json`] for JSON, and [`Kind::Log`] for a log in JSON lines.
-    pub fn json(&self) -> Option<Kind> {
+    pub fn json(&self) -> Option<Json> {
         let text = self.text.trim_start();
         if text.starts_with("\"[") || text.starts_with("\"{") {
-            return Document::parse(text).ok().map(|_| Kind::Json);
+            return Document::parse(text).ok().map(|_| Json::Data);
         }
         if !text.starts_with(['{', '[']) || !text.ends_with(['}', ']']) {
             return None;
@@ -85,11 +92,11 @@ impl<'a> Sample<'a> {
             Document::parse_prefix(text).is_ok_and(|first| keys.iter().any(|key| first.root().get(key).is_some()))
         };
         if rest.is_empty() {
-            Some(Kind::Json)
+            Some(Json::Data)
         } else if has(&["level", "severity", "levelname", "lvl", "log.level", "msg", "Action"]) {
-            Some(Kind::Log)
+            Some(Json::Log)
         } else {
-            rest.starts_with(['{', '[']).then_some(Kind::Json)
+            rest.starts_with(['{', '[']).then_some(Json::Data)
         }
     }
 

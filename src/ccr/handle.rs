@@ -7,6 +7,7 @@ use bytestring::ByteString;
 use foldhash::HashMap;
 use futures_util::StreamExt;
 use tokio::sync::{mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
 
 use super::actor::CcrActor;
 use super::message::{Commit, FindOriginal, FindRows, Message, Reply, Status, Wait};
@@ -29,7 +30,9 @@ impl Ccr {
     pub fn start(store: Box<dyn Store>, records: Arc<dyn Records>) -> Self {
         let status = Arc::new(Status::new());
         let actor = CcrActor::new(store, records, status.clone());
-        let channel = crate::actor::spawn("store", CAPACITY, actor, |messages| messages.ready_chunks(CAPACITY));
+        let (channel, messages) = mpsc::channel(CAPACITY);
+        // If its thread cannot start, the channel closes, and every call fails.
+        crate::actor::spawn("store", actor, ReceiverStream::new(messages).ready_chunks(CAPACITY));
         Self { channel, status }
     }
 

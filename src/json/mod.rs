@@ -4,60 +4,19 @@
 //! Both need the span of each value, which a `serde_json` tree does not keep. One pass lays the values out on a flat
 //! tape; nothing is copied or decoded until it is asked for.
 
+mod node;
 mod scan;
 mod string;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use self::node::Node;
+pub use self::node::{Cause, Error, MAX_DEPTH, MAX_VALUES, Type};
 use self::scan::Deep;
 pub use self::scan::end_of_value;
 pub use self::string::quote;
 use self::string::unescape;
-
-/// The deepest nesting that is read.
-pub const MAX_DEPTH: usize = 256;
-/// The most values (keys included) in one document. It holds the tape to 160 MB.
-pub const MAX_VALUES: usize = 10_000_000;
-
-/// What a value is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Type {
-    Null,
-    Bool,
-    Number,
-    String,
-    Array,
-    Object,
-}
-
-/// Why a text is not JSON, and where.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{cause} at byte {offset}")]
-pub struct Error {
-    pub cause: Cause,
-    pub offset: usize,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Cause {
-    #[error("expected {0}")]
-    Expected(&'static str),
-    #[error("nesting deeper than {MAX_DEPTH} levels")]
-    TooDeep,
-    #[error("more than {MAX_VALUES} values or 4 GiB")]
-    TooLarge,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Node {
-    kind: Type,
-    escaped: bool,
-    start: u32,
-    end: u32,
-    /// How many nodes this value takes, its descendants included.
-    width: u32,
-}
 
 /// A parsed text.
 #[derive(Debug)]

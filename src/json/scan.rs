@@ -2,7 +2,8 @@
 //!
 //! Each function takes the place at which it starts, and gives the one at which it ends.
 
-use super::{Cause, Error, MAX_DEPTH, MAX_VALUES, Node, Type, string};
+use super::node::{Cause, Error, MAX_DEPTH, MAX_VALUES, Node, Type};
+use super::string;
 
 /// What to do with an array or object that is nested too deep to read.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Replacement;
+use super::replacement::Replacement;
 use crate::tokens;
 
 /// An alias is the first of these that the text does not hold, and a number, so it can be taken for nothing else.

@@ -1,18 +1,21 @@
 //! The `caveman` engine: shortens prose by rule.
 //!
 //! `spans` finds the text that is only there to be read, `rules` drops words from it, and `legend` gives long names
-//! short aliases. Each proposes edits to the text as it came, and they are made in one pass.
+//! short aliases. Each proposes replacements in the text as it came, and they are made in one pass.
 
 mod legend;
+mod level;
 mod outline;
+mod replacement;
 mod rules;
 mod spans;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
+pub use level::Level;
+use replacement::line_edits;
 use rules::Rules;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -41,19 +44,6 @@ pub struct Caveman {
     pub code_blocks: bool,
     /// At `lite`, a tool's output with fewer tokens than this keeps its words.
     pub cut_from_tokens: usize,
-}
-
-/// Each level does all that the one before it does.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// Drops filler, and says wordy phrases in fewer words.
-    #[default]
-    Lite,
-    /// Drops articles too, and shortens hashes, UUIDs, long identifiers and versions, with a legend.
-    Full,
-    /// Writes like a telegram.
-    Ultra,
 }
 
 impl Default for Caveman {
@@ -133,57 +123,4 @@ fn overlaps(span: &Range<usize>, stretches: &[Range<usize>]) -> impl Iterator<It
     later
         .take_while(|stretch| stretch.start < span.end)
         .map(|stretch| stretch.start.max(span.start)..stretch.end.min(span.end))
-}
-
-/// One edit for each group of lines that `changes` touch.
-fn line_edits(text: &str, mut changes: Vec<Replacement>, is_cut: bool) -> Vec<Edit> {
-    changes.sort_by_key(|change| change.range.start);
-    let ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).collect();
-    let line_of = |byte: usize| ends.partition_point(|&end| end < byte);
-    let (mut edits, mut rest) = (Vec::new(), &changes[..]);
-    while let Some(first) = rest.first() {
-        let (start, mut last) = (line_of(first.range.start), line_of(first.range.end));
-        let is_on_these_lines = |change: &&Replacement| {
-            let is_on_them = change.range.start <= ends[last];
-            last = if is_on_them { last.max(line_of(change.range.end)) } else { last };
-            is_on_them
-        };
-        let (own, later) = rest.split_at(rest.iter().take_while(is_on_these_lines).count());
-        let bytes = start.checked_sub(1).map_or(0, |above| ends[above] + 1)..ends[last];
-        let new = vec![NewLine::new(replace(text, bytes, own) + "\n", document::Role::Plain)];
-        edits.push(if is_cut { Edit::cut(start..last + 1, new) } else { Edit::layout(start..last + 1, new) });
-        rest = later;
-    }
-    edits
-}
-
-/// What stands in the place of a part of the text.
-struct Replacement {
-    range: Range<usize>,
-    text: Cow<'static, str>,
-    /// Whether the first letter written here, be it the edit's own or the next one, becomes a capital.
-    capitalise: bool,
-}
-
-/// These `bytes` of `text`, with the replacements made. They are in order, and of two that overlap the first wins.
-fn replace(text: &str, bytes: Range<usize>, edits: &[Replacement]) -> String {
-    let (mut out, mut copied, mut capitals) = (String::with_capacity(bytes.len() + 1), bytes.start, Vec::new());
-    for edit in edits {
-        if edit.range.start < copied {
-            continue;
-        }
-        out.push_str(&text[copied..edit.range.start]);
-        // The word that was to get a capital may be the one that this edit drops.
-        capitals.pop_if(|at| *at == out.len());
-        capitals.extend(edit.capitalise.then_some(out.len()));
-        out.push_str(&edit.text);
-        copied = edit.range.end;
-    }
-    out.push_str(&text[copied..bytes.end]);
-    for at in capitals {
-        if let Some(letter) = out.get_mut(at..=at) {
-            letter.make_ascii_uppercase();
-        }
-    }
-    out
 }

@@ -7,7 +7,8 @@ use std::sync::{LazyLock, OnceLock};
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use serde::Deserialize;
 
-use super::{Level, Replacement};
+use super::level::Level;
+use super::replacement::Replacement;
 
 /// Phrases that share a level and the places where they apply.
 #[derive(Debug, Default, Deserialize)]

@@ -12,6 +12,7 @@ use super::job::{Job, Run};
 use super::join::Join;
 use super::message::{BlockMessage, HistoryMessage, Message, Review, Stopped};
 use super::stage::StageActor;
+use super::workers::Workers;
 use crate::actor;
 use crate::engines::Past;
 use crate::graph::spec::{Plan, Settings, Upstream};
@@ -88,19 +89,23 @@ impl Lane {
     pub async fn review(&self, stage: usize, settings: Arc<Settings>, past: Past) -> Result<Review, Stopped> {
         let (reply, review) = oneshot::channel();
         let message = Message::History(HistoryMessage { settings, past, reply });
-        self.inlets[stage].enqueue(self.next_id.fetch_add(1, Ordering::Relaxed), message).await?;
+        self.inlets[stage].enqueue(None, message).await?;
         review.await.map_err(|_| Stopped)
     }
 }
 
 fn inlet(plan: &Arc<Plan>, stage: usize, next: Outlets) -> Inlet {
     let metrics = StageMetrics::new(&plan.stages[stage].name, plan.stages[stage].engine.name);
-    let start_worker = {
+    let spawn = {
         let (plan, next, metrics) = (plan.clone(), next.clone(), metrics.clone());
-        move || {
-            let (planned, worker) = (&plan.stages[stage], StageActor::new(&plan, stage, next.clone(), metrics.clone()));
-            actor::spawn(&planned.name, planned.spec.capacity, worker, std::convert::identity)
+        move |mailbox| {
+            actor::spawn(
+                &plan.stages[stage].name,
+                StageActor::new(&plan, stage, next.clone(), metrics.clone()),
+                mailbox,
+            )
         }
     };
-    Inlet::new(plan, stage, next, metrics, start_worker)
+    let spec = &plan.stages[stage].spec;
+    Inlet::new(plan, stage, next, metrics, Workers::new(spec.workers, spec.capacity, spawn))
 }

@@ -12,6 +12,7 @@ mod message;
 mod rendering;
 mod stage;
 mod verdict;
+mod workers;
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;

@@ -29,10 +29,10 @@ impl Actor for StageActor {
     type Context = Context<Self>;
 }
 
-impl StreamHandler<Message> for StageActor {
-    fn handle(&mut self, message: Message, context: &mut Context<Self>) {
+impl StreamHandler<Box<Message>> for StageActor {
+    fn handle(&mut self, message: Box<Message>, context: &mut Context<Self>) {
         self.metrics.channel_depth.decrement(1);
-        match message {
+        match *message {
             Message::Block(block) => {
                 let (blocks, next) = (self.process(block), self.next.clone());
                 let forward = async move {

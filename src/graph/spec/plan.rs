@@ -4,10 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::file::{INPUT, Invalid, MAX_CAPACITY, MAX_WORKERS, Spec, StageSpec, suggest};
-use super::settings::{Config, Settings};
 use super::when::included;
 use crate::block::{Block, Kind};
-use crate::engines::{Definition, Registry};
+use crate::engines::{Definition, Engine, Registry};
 
 pub(super) const MAX_STAGES: usize = 32;
 
@@ -76,7 +75,9 @@ impl Plan {
                 "stage `{name}` does not reach the output: list it in `output` or in another stage's `inputs`, or remove it"
             ));
         }
-        Settings::new(&plan, &Config::new(), registry)?;
+        for Stage { name, engine, spec, .. } in &plan.stages {
+            build(engine, spec.config.clone()).map_err(|cause| format!("stage `{name}`: config: {cause}"))?;
+        }
         Ok(plan)
     }
 
@@ -172,4 +173,17 @@ fn cycle(stuck: &[Stage]) -> String {
     let chain: Vec<_> = path.into_iter().skip_while(|name| *name != stage.name).collect();
     let chain = chain.into_iter().rev().collect::<Vec<_>>().join(" → ");
     format!("stage `{}` is in a cycle: {chain}. Remove one of these inputs", stage.name)
+}
+
+/// The engine with these options, or `None` if they switch it off.
+pub(super) fn build(
+    engine: &Definition,
+    mut options: serde_json::Map<String, serde_json::Value>,
+) -> Result<Option<Engine>, String> {
+    let enabled = match options.remove("enabled") {
+        None => true,
+        Some(serde_json::Value::Bool(enabled)) => enabled,
+        Some(other) => return Err(format!("`enabled` is {other}, and must be true or false")),
+    };
+    Ok(Some(engine.build(options.into())?).filter(|_| enabled))
 }

@@ -2,9 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::plan::{Plan, Stage, only_in_files, unknown_engine};
+use super::plan::{Plan, Stage, build, only_in_files, unknown_engine};
 use crate::block::Block;
-use crate::engines::{Definition, Engine, Registry};
+use crate::engines::{Engine, Registry};
 
 /// A request's options, by engine or by stage.
 pub type Config = Map<String, Value>;
@@ -83,13 +83,4 @@ fn merged(stage: &Stage, config: &Config) -> Map<String, Value> {
         options.extend(allowed.map(|(key, value)| (key.clone(), value.clone())));
     }
     options
-}
-
-fn build(engine: &Definition, mut options: Map<String, Value>) -> Result<Option<Engine>, String> {
-    let enabled = match options.remove("enabled") {
-        None => true,
-        Some(Value::Bool(enabled)) => enabled,
-        Some(other) => return Err(format!("`enabled` is {other}, and must be true or false")),
-    };
-    Ok(Some(engine.build(options.into())?).filter(|_| enabled))
 }

@@ -2,7 +2,13 @@
 
 use anyhow::{Context as _, bail, ensure};
 
-use super::pattern::{Captures, words};
+/// What a pattern's named holes matched. A later entry of a name hides an earlier one.
+pub type Captures<'a> = Vec<(&'a str, &'a str)>;
+
+/// The words and numbers of `text`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
 
 #[derive(Debug)]
 pub struct Part {

@@ -6,9 +6,7 @@ use anyhow::Context as _;
 use regex::Regex;
 
 use super::hole::{self, Part};
-
-/// What a pattern's named holes matched. A later entry of a name hides an earlier one.
-pub type Captures<'a> = Vec<(&'a str, &'a str)>;
+pub use super::hole::{Captures, words};
 
 /// A pattern for one whole line.
 #[derive(Debug)]
@@ -74,11 +72,6 @@ impl Pattern {
         let Self::Holes { parts, .. } = self else { return false };
         parts.iter().all(|part| part.name.as_deref().is_some_and(&has_hole) || part.has_only(&has_word))
     }
-}
-
-/// The words and numbers of `text`.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// A line as patterns see it: without trailing blanks.
