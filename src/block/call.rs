@@ -4,7 +4,7 @@ use super::command::SEARCHERS;
 use super::programs::{
     BRIEF, CONVERTERS, EXCERPTERS, FORMATTERS, HTTP_CLIENTS, LISTERS, PAGERS, SQL_CLIENTS, VERSION_CONTROL,
     asks_for_json, draws_a_tree, is_decoder, is_decompressor, lists_names, pads_a_table, prints_a_file, prints_a_log,
-    prints_a_remote_file, prints_lines, reprints, runs_other_programs, saves_to_a_file,
+    prints_a_remote_file, prints_lines, reprints, runs_inline_code, runs_other_programs, saves_to_a_file,
 };
 use super::purpose::Purpose;
 use super::{Command, Invocation, Origin, files, script, tool};
@@ -126,6 +126,7 @@ impl Purpose {
             "lynx" | "w3m" => Self::Fetch,
             _ if prints_a_remote_file(step) => Self::Read,
             program if SQL_CLIENTS.contains(&program) => Self::Query,
+            _ if runs_inline_code(step) => Self::Unknown,
             _ if prints_a_log(step) => Self::Log,
             _ if asks_for_json(step) => Self::Api,
             _ if pads_a_table(step) => Self::Columns,
@@ -152,6 +153,7 @@ impl Purpose {
             || step.has_argument(&["-p"]) && ["cvs", "fossil"].contains(&step.program.as_str());
         match () {
             () if prints => Self::Read,
+            () if step.has_argument(&["diff"]) && step.has_argument(&["--name-only"]) => Self::Listing,
             () if lists_names(step) && !step.has_argument(&["-c"]) => Self::Listing,
             () if step.has_argument(&["grep", "blame", "annotate"]) => Self::Search,
             () if step.has_argument(&["diff", "show", "-p", "-L", "range-diff"]) => Self::Patch,

@@ -106,6 +106,12 @@ pub fn runs_other_programs(step: &Invocation) -> bool {
     }
 }
 
+/// Whether it runs code that the agent wrote into the command, which may print any file.
+pub fn runs_inline_code(step: &Invocation) -> bool {
+    ["python", "node", "ruby", "perl", "php", "deno"].iter().any(|name| step.program.starts_with(name))
+        && (step.arguments.is_empty() || step.has_argument(&["-c", "-e", "-p", "-ne", "-pe", "-r", "-", "eval"]))
+}
+
 pub fn prints_a_log(step: &Invocation) -> bool {
     match step.program.as_str() {
         "journalctl" | "dmesg" | "stern" => true,
@@ -159,7 +165,20 @@ pub fn asks_for_json(step: &Invocation) -> bool {
 /// A search that prints file names or counts, and no line of any file.
 pub fn lists_names(search: &Invocation) -> bool {
     let is_search = search.program == "git" || search.program == "find" || search.is_search();
-    let flags = ["-l", "-rl", "-lr", "-Rl", "-ril", "-rli", "-c", "--files", "--files-with-matches", "ls-files"];
+    let flags = [
+        "-l",
+        "-rl",
+        "-lr",
+        "-Rl",
+        "-ril",
+        "-rli",
+        "-rln",
+        "-rlE",
+        "-c",
+        "--files",
+        "--files-with-matches",
+        "ls-files",
+    ];
     is_search && search.has_argument(&flags)
 }
 

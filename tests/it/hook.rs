@@ -86,7 +86,7 @@ fn nothing_is_cut_for_a_shell_that_could_not_retrieve() {
     ] {
         let home = Home::new();
         home.write(&format!(".claude/{file}"), settings.to_string());
-        let output = updated(&home, &[], &shell("./users", &rows(1000)));
+        let output = updated(&home, &[], &shell("./users --json", &rows(1000)));
         assert!(output["stdout"].as_str().is_some_and(|text| text.contains("user-500") && !text.contains("hash=")));
     }
 }

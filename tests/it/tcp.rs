@@ -111,7 +111,7 @@ fn each_key_has_its_own_pipeline_and_upstreams_and_a_new_policy_keeps_histories(
     home.write("etc/keys", keys("")).write("etc/ci.yaml", include_str!("../../pipelines/lossless.yaml"));
     let sidecar = home.serve(&["--listen", "0", "--keys-file", "etc/keys", "--upstream", &shared.url]);
     let port = Port { sidecar, upstream: shared };
-    let chat = Chat::new().shell("./users", &rows(1000));
+    let chat = Chat::new().shell("./users --json", &rows(1000));
     let sent = |key, upstream: &Upstream, chat: &Chat| {
         port.request("POST", "/v1/chat/completions", &[("X-Wring-Key", key)], &chat.offering_retrieval().to_string());
         Chat::results(&upstream.last().message.json())

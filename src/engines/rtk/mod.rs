@@ -17,11 +17,11 @@ use std::sync::Arc;
 
 pub use self::filter::{Catalogue, Summary, Trial};
 pub use self::options::{Intensity, Options};
-use self::terminal::Rendered;
-use super::worth::has_tokens;
+use self::terminal::{Rendered, screen};
+use super::worth::{MARKER_TOKENS, has_tokens};
 use super::{Context, PartEngine, fold};
 use crate::block::{Block, Evidence, Kind, Purpose, Role};
-use crate::document::{self, Edit, NewLine, Part, Violation};
+use crate::document::{self, Edit, Line, NewLine, Part, Violation};
 
 /// The engine for command output.
 pub struct Rtk {
@@ -43,7 +43,7 @@ impl PartEngine for Rtk {
         if self.catalogue.is_raw(block) {
             return Ok(());
         }
-        self.remove_escapes(part, block)?;
+        self.remove_escapes(part, context)?;
         layouts::trim_gutter(part, block)?;
         let is_known = block.evidence != Evidence::None;
         match block.kind {
@@ -69,8 +69,8 @@ impl Rtk {
     }
 
     /// Removes what only a terminal needs, as far as the kind allows: a file's own escapes stay.
-    fn remove_escapes(&self, part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
-        let text = part.text();
+    fn remove_escapes(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
+        let (block, text) = (context.block, part.text());
         let rendered = match block.kind {
             Kind::Log | Kind::Prose => Rendered::of_output(&text),
             Kind::Json | Kind::Table => Rendered::of_data(&text),
@@ -81,6 +81,17 @@ impl Rtk {
             _ => None,
         };
         let Some(rendered) = rendered else { return Ok(()) };
+        if rendered.moves_cursor
+            && block.kind == Kind::Log
+            && context.may_cut
+            && part.lines().iter().all(Line::is_plain)
+        {
+            let edits = Vec::from_iter(screen::play(&text).map(|screen| Edit::cut(0..part.len(), screen)));
+            // Most of it must be earlier frames, since a screen that began before this output may be drawn wrongly.
+            if part.saves(&edits, MARKER_TOKENS.max(text.len() / 8)) {
+                return part.apply("screen", edits);
+            }
+        }
         // A tool that a filter knows is known to say in words what its colours do.
         let is_unknown =
             |text: &str| matches!(block.kind, Kind::Log | Kind::Table) && !self.catalogue.knows(text, block);

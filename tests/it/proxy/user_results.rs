@@ -43,9 +43,9 @@ fn clines_results_are_shortened_when_asked_but_never_the_users_words() {
     let parts = |texts: &[&str]| Value::from_iter(texts.iter().map(|text| json!({ "type": "text", "text": text })));
     let (file, details) = (source_file(40), "<environment_details>\n# Open tabs\n</environment_details>");
     let (read, heading) = ("<read_file>\n<path>a.py</path>\n</read_file>", "[read_file for 'a.py'] Result:");
-    let run = "<execute_command>\n<command>./users</command>\n</execute_command>";
+    let run = "<execute_command>\n<command>./users --json</command>\n</execute_command>";
     let ask = "<ask_followup_question><question>Which?</question></ask_followup_question>";
-    let output = format!("[execute_command for './users'] Result:\nCommand executed.\nOutput:\n{}", rows(300));
+    let output = format!("[execute_command for './users --json'] Result:\nCommand executed.\nOutput:\n{}", rows(300));
     let turns = [
         (read, parts(&[heading, &file, details])),
         (run, parts(&[&output, details])),
@@ -56,7 +56,8 @@ fn clines_results_are_shortened_when_asked_but_never_the_users_words() {
     let sent = user_messages(&["--user-results"], &turns);
     let text = |turn: usize, part: usize| sent[turn][part]["text"].as_str().unwrap();
     assert!(
-        text(1, 0).starts_with("[execute_command for './users'] Result:\n") && text(1, 0).len() < output.len() * 2 / 3
+        text(1, 0).starts_with("[execute_command for './users --json'] Result:\n")
+            && text(1, 0).len() < output.len() * 2 / 3
     );
     assert!(text(2, 1).contains("same as") && (text(2, 0), text(2, 2)) == (heading, details), "{}", text(2, 1));
     assert!([0, 3, 4].iter().all(|&turn| sent[turn] == turns[turn].1));

@@ -5,6 +5,7 @@
 //! | Names only tools that we know, none of which starts other programs | On all lines, if the call names it |
 //! | Is one task runner, such as `make test` | On all lines, if it is the runner's own and has no `opens` |
 //! | Is missing, as in `wring compress` | On all lines, if one matches its `detect` |
+//! | Is the agent's own script, or an unknown tool | Nowhere |
 //! | Is any other | From each line that `opens` its tool's output to the next that `closes` it |
 //!
 //! A user's filter is its own evidence: it runs on all lines if the call names it or a line matches its `detect`.
@@ -76,7 +77,9 @@ impl Chooser {
         let detector = if has_no_call { &self.by_detect } else { &self.by_users_detect };
         let may_detect = has_no_call || entries.first().is_some_and(Entry::is_users);
         let detected = detector.find(entries, lines.clone().take(if may_detect { usize::MAX } else { 0 }));
-        let opened = self.by_opening.find(entries, lines);
+        // The agent's own script may print a file that holds a tool's output, and so may a tool that we do not know.
+        let may_be_quoted = is_script || matches!(block.purpose, Purpose::Unknown | Purpose::Service | Purpose::Fetch);
+        let opened = self.by_opening.find(entries, lines.take(if may_be_quoted { 0 } else { usize::MAX }));
         let reach = |at: usize, entry: &Entry| {
             let is_named = steps.iter().any(|(_, named)| named.contains(&at));
             let is_certain = entry.is_users() || all_are_known || is_one_runner && entry.opens.is_empty();

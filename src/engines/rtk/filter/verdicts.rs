@@ -203,6 +203,8 @@ impl<'a> Verdicts<'a> {
         self.restore(|tally| !tally.is(worth));
         self.localise();
         self.restore(|tally| matches!(worth, Worth::IfItPays { .. }) && !tally.pays());
+        // What was just put back may have parted a gap in two.
+        self.localise();
         let changed = self.rows.iter().filter(|row| matches!(row.fate, Fate::Gone | Fate::Replaced { .. }));
         changed.map(|row| row.filter).collect()
     }

@@ -40,7 +40,7 @@ fn of_listing(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
         apply(part, "listing", listing::names)?;
     }
     apply_if_it_pays(part, "listing", listing::by_directory)?;
-    state_directory(part, "listing")
+    state_directory(part, "listing", true)
 }
 
 pub fn of_search(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
@@ -61,7 +61,7 @@ pub fn of_search(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
     if is_tool {
         apply_if_it_pays(part, "listing", listing::by_directory)?;
     }
-    state_directory(part, "search-hits")
+    state_directory(part, "search-hits", false)
 }
 
 pub fn of_patch(part: &mut Part<'_>) -> Result<(), Violation> {
@@ -69,8 +69,12 @@ pub fn of_patch(part: &mut Part<'_>) -> Result<(), Violation> {
 }
 
 /// A title speaks of all that is below it, so it needs a part that nothing follows.
-fn state_directory(part: &mut Part<'_>, technique: &str) -> Result<(), Violation> {
-    if part.lines_after().next().is_some() { Ok(()) } else { apply(part, technique, directory::state_once) }
+fn state_directory(part: &mut Part<'_>, technique: &str, is_listing: bool) -> Result<(), Violation> {
+    if part.lines_after().next().is_some() {
+        Ok(())
+    } else {
+        apply(part, technique, |lines| directory::state_once(lines, is_listing))
+    }
 }
 
 fn apply(part: &mut Part<'_>, technique: &str, layout: impl FnOnce(&[Line<'_>]) -> Vec<Edit>) -> Result<(), Violation> {

@@ -129,7 +129,7 @@ impl Perform for Reader {
                 self.restyle(params);
                 self.finish(Some(Piece::Setting));
             }
-            ([b'?'], b'h' | b'l') => self.finish(Some(Piece::Setting)),
+            ([] | [b'?'], b'h' | b'l') => self.finish(Some(Piece::Setting)),
             ([], b'A'..=b'H' | b'J' | b'K' | b'f') => self.finish(Some(Piece::Control { raw: "", action, numbers })),
             _ => self.finish(None),
         }

@@ -2,11 +2,12 @@
 //!
 //! Two things go for good: colour that carries no meaning (`colour`), and the earlier frames of a progress display
 //! (`progress`). A hyperlink keeps its address. A sequence that is not understood stays as it came, and so does one that
-//! moves the cursor to another line. Each line of the text is therefore one line of the result.
+//! moves the cursor to another line, unless the caller may cut and has the `screen` played.
 
 mod colour;
 mod escapes;
 mod progress;
+pub mod screen;
 
 use std::borrow::Cow;
 
@@ -24,6 +25,8 @@ const FURTHEST: usize = 250;
 pub struct Rendered {
     text: String,
     spans: Vec<Span>,
+    /// Whether sequences that move the cursor are left in it.
+    pub moves_cursor: bool,
 }
 
 impl Rendered {
@@ -99,7 +102,7 @@ impl Writer {
             if index > 0 {
                 self.end_frame(false);
             }
-            let Rendered { text, spans } = &mut self.out;
+            let Rendered { text, spans, .. } = &mut self.out;
             let range = text.len()..text.len() + part.len();
             text.push_str(part);
             match spans.last_mut() {
@@ -121,7 +124,7 @@ impl Writer {
 
     fn end_line(&mut self, ending: &str) {
         let start = self.frames.first().map_or(self.frame_start, |first| first.range.start);
-        let Rendered { text, spans } = &mut self.out;
+        let Rendered { text, spans, .. } = &mut self.out;
         let first_span = spans.len() - spans.iter().rev().take_while(|span| span.range.start >= start).count();
         if self.redraws && !self.frames.is_empty() {
             self.frames.push(Frame { range: self.frame_start..text.len(), is_erased: false });
@@ -173,7 +176,10 @@ impl Writer {
             b'G' if first <= 1 && self.redraws => self.end_frame(false),
             b'D' if first >= column.max(2) && self.redraws => self.end_frame(false),
             b'C' if first <= FURTHEST => self.out.text.extend(std::iter::repeat_n(' ', first.max(1))),
-            _ => self.out.text.push_str(raw),
+            _ => {
+                self.out.text.push_str(raw);
+                self.out.moves_cursor = true;
+            }
         }
     }
 }

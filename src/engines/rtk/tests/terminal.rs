@@ -73,3 +73,12 @@ fn red_is_named_where_no_word_says_as_much() {
 fn a_coloured_line_and_column_are_not_marked() {
     assert_eq!(shrink("  cart.ts:\x1b[93m2\x1b[0m:\x1b[93m19\x1b[0m\n"), "  cart.ts:2:19\n");
 }
+
+#[test]
+fn a_redrawn_screen_shows_its_last_state_and_the_failures_drawn_over() {
+    let frame = |n| format!("\x1b[2A\x1b[2Kweb {n}%\n\x1b[2Kdb {}\n", if n == 40 { "refused" } else { "waiting" });
+    let text = format!("pulling\nweb\ndb\n{}", (0..99).map(frame).collect::<String>());
+    let note = "[… earlier states of a redrawn screen; below is what this output last drew on it]";
+    assert_eq!(shrink(&text), format!("db refused\n{note}\npulling\nweb 98%\ndb waiting\n"));
+    assert_shows(&lossless(&text, Kind::Log), &["web 17%", "db refused"]);
+}
