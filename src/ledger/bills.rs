@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::counts::NOT_RECORDED;
-use super::{Account, Amounts, Spend};
+use super::{Account, Amounts, Arm, Spend};
 use crate::bill::Gap;
 use crate::view::{percent, to_millionths};
 
@@ -41,6 +41,8 @@ pub struct Bill {
     pub requests_without_model: usize,
     /// The requests that were charged for something with no known price.
     pub left_out: BTreeMap<Gap, usize>,
+    /// In the control arm of a trial.
+    pub held_out_requests: usize,
     pub unread_requests: usize,
     pub requests_without_breakpoints: usize,
     pub failed_retrievals: usize,
@@ -89,6 +91,7 @@ impl Bill {
     pub fn of<'a>(name: &str, rows: impl IntoIterator<Item = &'a Row>) -> Self {
         let [mut all, mut priced, mut unpriced, mut estimated] = [Spend::default(); 4];
         let (mut unpriced_requests, mut requests_without_model, mut left_out) = (0, 0, BTreeMap::new());
+        let mut held_out_requests = 0;
         for (principal, account, spend) in rows {
             all += *spend;
             match (account.is_priced, account.is_estimate) {
@@ -101,6 +104,7 @@ impl Bill {
                 unpriced_requests += spend.requests + spend.consultations;
             }
             requests_without_model += if principal == NOT_RECORDED { spend.requests } else { 0 };
+            held_out_requests += if account.arm == Some(Arm::Control) { spend.requests } else { 0 };
             account.gaps.iter().for_each(|gap| *left_out.entry(gap).or_default() += spend.requests);
         }
         let known = [priced.dollars, unpriced.dollars].into_iter().find(|dollars| dollars.bill() > 0.0);
@@ -116,6 +120,7 @@ impl Bill {
             unpriced_requests,
             requests_without_model,
             left_out,
+            held_out_requests,
             unread_requests: all.unread,
             requests_without_breakpoints: all.without_breakpoints,
             failed_retrievals: all.failed_retrievals,

@@ -47,6 +47,7 @@ impl Bill {
                 self.requests_without_model,
                 "came from the ledger of 0.1.0, which kept no model: there are no dollars for that",
             ),
+            (self.held_out_requests, "stayed unchanged, held out for `wring trial`: the bill includes that"),
             (self.unread_requests, "could not be read, and went upstream unshortened: see the log"),
             (
                 self.requests_without_breakpoints,

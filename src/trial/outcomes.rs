@@ -55,14 +55,20 @@ impl Outcomes {
         let layout = DELIMITERS.into_iter().find_map(|delimiter| Layout::find(&text, delimiter)).context(
             "it has no header with the columns `conversation` and `success`: add that, and save it as CSV in UTF-8",
         )?;
-        let mut outcomes = Self::default();
+        // An empty row is added, which a quote that is not closed would swallow with all the rows before it.
+        let text = format!("{text}\n{}", char::from(layout.delimiter));
+        let (mut outcomes, mut open_quote) = (Self::default(), None);
         for row in rows(&text, layout.delimiter).skip(layout.header_row + 1) {
             let row = row?;
             let line = row.position().map_or(0, |start| {
                 // The reader skips empty lines, but puts a row's start before them.
                 start.line() + text.bytes().skip(start.byte() as usize).take_while(|byte| *byte == b'\n').count() as u64
             });
+            open_quote = (!row.as_slice().is_empty()).then_some(line);
             outcomes.add(&row, &layout, line).with_context(|| format!("line {line}"))?;
+        }
+        if let Some(line) = open_quote {
+            bail!("line {line}: a quote is not closed");
         }
         ensure!(outcomes.len() > 0, "it has no outcome below its header");
         Ok(outcomes)
@@ -77,7 +83,6 @@ impl Outcomes {
     }
 
     fn add(&mut self, row: &StringRecord, layout: &Layout, line: u64) -> anyhow::Result<()> {
-        ensure!(!row.as_slice().contains('\n') || row.len() > layout.id.max(layout.outcome), "a quote is not closed");
         let [id, cell] = [layout.id, layout.outcome].map(|column| row.get(column).unwrap_or_default());
         let Some(succeeded) = outcome(cell)? else { return Ok(()) };
         ensure!(!id.is_empty(), "it has an outcome and no conversation: add the id, or remove the line");

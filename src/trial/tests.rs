@@ -103,6 +103,7 @@ fn a_mistake_in_the_outcomes_names_its_line() {
         ("conversation,success\na,1\na,0\n", "line 3: line 2 gives `a` the other outcome"),
         ("conversation,success\n,1\n", "line 2: it has an outcome and no conversation"),
         ("conversation,success\na,1\n\"b,1\nc,0\n", "line 3: a quote is not closed"),
+        ("conversation,success,note\na,1,\"slow\nb,0,\n", "line 2: a quote is not closed"),
         ("conversation,success\n", "no outcome below its header"),
         ("a,1\nb,0\n", "no header with the columns"),
     ] {

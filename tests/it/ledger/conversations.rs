@@ -210,9 +210,15 @@ fn the_page_has_the_dollars_and_the_trial_and_names_stay_text() {
     let home = home_with(|ledger| enrol(ledger, 0..200));
     home.stdout(&["stats", "--html", "page.html"], "");
     let page = fs::read_to_string(home.path("page.html")).unwrap();
-    for words in
-        [&date_of(today()).to_string(), "&lt;b&gt;shop", "gpt-4o", "$24.00", "cost 40.0% less", "class=\"interval\""]
-    {
+    for words in [
+        &date_of(today()).to_string(),
+        "&lt;b&gt;shop",
+        "gpt-4o",
+        "100 requests stayed unchanged",
+        "$24.00",
+        "cost 40.0% less",
+        "class=\"interval\"",
+    ] {
         assert!(page.contains(words), "{words}");
     }
     assert!(!page.contains("<b>shop") && !page.contains("<script"));
