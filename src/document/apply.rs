@@ -85,6 +85,7 @@ impl Writer<'_> {
                 self.push(&note.at_level(period as u8), ((old[period].from.0, from.1), place.1));
             }
             Change::Reference { note, .. } => self.push(&NewLine::new(note, Role::Note(Note::Reference)), place),
+            Change::Confirmation(text) => self.push(&NewLine::new(text, Role::Plain), place),
             Change::Omit(what) => self.push(&NewLine::omitted(what), place),
             Change::Gap => self.push(&NewLine::omitted(gap_note(self.old, edit.lines())), place),
             Change::Summary(what) => {

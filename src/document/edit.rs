@@ -20,6 +20,7 @@ pub(super) enum Change {
     Layout(Vec<NewLine>),
     Restyle(String),
     TrimGutter,
+    Confirmation(String),
     Repeat { period: usize },
     Reference { note: String, target: usize },
     Omit(String),
@@ -73,6 +74,11 @@ impl Edit {
     /// Removes the spaces before the number that each line starts with.
     pub fn trim_gutter(lines: Range<usize>) -> Self {
         Self { lines, change: Change::TrimGutter }
+    }
+
+    /// Shortens an editor's own confirmation, which is no line of the file although the file's lines may follow it.
+    pub(crate) fn confirmation(lines: Range<usize>, text: String) -> Self {
+        Self { lines, change: Change::Confirmation(text) }
     }
 
     /// The lines are one group of `period` lines, over and over. The first group stays, above a count of the others.

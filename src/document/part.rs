@@ -123,6 +123,16 @@ impl Part<'_> {
         Ok(())
     }
 
+    /// Has the block's original stored and the text closed with its marker, for edits that did not ask for that
+    /// themselves: a sample that also cuts strings, or references to lines in another layout.
+    ///
+    /// # Errors
+    /// If the model cannot retrieve.
+    pub fn keep_original(&mut self) -> Result<(), Violation> {
+        self.document.is_cut |= self.may_cut;
+        if self.may_cut { Ok(()) } else { Err(Violation::CannotRetrieve) }
+    }
+
     /// Names one more technique that the last edits used.
     pub fn credit(&mut self, technique: &str) {
         self.document.credit(technique);

@@ -67,6 +67,7 @@ fn check_lines(document: &Document, edit: &Edit) -> Result<(), Violation> {
         Change::Reference { .. } | Change::Gap | Change::Summary(_) => true,
         Change::Omit(_) | Change::Cut(_) | Change::Sample(..) => !has_exact_lines(),
         Change::Layout(new) => !has_exact_lines() && keeps_hits(document, edit.lines(), new),
+        Change::Confirmation(_) => edit.lines.start == 0,
         Change::TrimGutter => old().all(|line| split_number(line.text).is_some()),
         // A file's own escapes stay. Those in a patch or in hits are the colour that the tool added.
         Change::Restyle(text) => {

@@ -221,21 +221,6 @@ pub enum Loss {
     Parts(Vec<Original>),
 }
 
-impl Loss {
-    /// The loss of a `text` that holds the markers of `parts`, and may have other cuts. With both, it is closed here.
-    fn of(mut parts: Vec<Original>, has_cuts: bool, text: &mut String, context: &Context<'_>) -> Self {
-        if parts.is_empty() {
-            return if has_cuts { Self::Cut } else { Self::None };
-        }
-        if has_cuts {
-            let whole = context.original();
-            text.extend(["\n", &whole.marker()]);
-            parts.push(whole);
-        }
-        Self::Parts(parts)
-    }
-}
-
 impl Rewrite {
     pub fn new(text: String, loss: Loss, technique: &str) -> Self {
         Self { text, loss, techniques: vec![technique.to_owned()], targets: Vec::new() }

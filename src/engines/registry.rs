@@ -83,11 +83,16 @@ impl Registry {
                     "headroom",
                     15,
                     "Tabulates and samples JSON and tables",
-                    Engine::block::<headroom::Headroom>,
+                    Engine::part::<headroom::Headroom>,
                 )
             },
             Definition::new("caveman", 20, "Drops filler from prose", Engine::part::<caveman::Caveman>),
-            Definition::new("dedup", 30, "Refers to lines that are visible earlier", Engine::request::<dedup::Dedup>),
+            Definition::new(
+                "dedup",
+                30,
+                "Refers to lines that are visible earlier",
+                Engine::conversation::<dedup::Dedup>,
+            ),
             Definition {
                 stackable: false,
                 ..Definition::new("age", 40, "Replaces old results with stubs, in batches", Engine::history::<age::Age>)

@@ -2,12 +2,13 @@
 
 use foldhash::HashSet;
 
+use crate::document::{Edit, Line};
 use crate::engines::Shown;
 
 const EDIT_START: &str = "The file ";
 const PATCH_START: &str = "Success. Updated the following files:\n";
 /// What is left of a patch's confirmation.
-const PATCH_VERDICT: &str = "Success.\n";
+const PATCH_VERDICT: &str = "Success.";
 
 /// The lines of the confirmations so far.
 #[derive(Default)]
@@ -22,13 +23,12 @@ impl<'a> Confirmations<'a> {
     }
 }
 
-/// `text`, which is the confirmation of `shown`, without the paths. The call's own paths undo that.
-pub fn shorten(text: &str, shown: &Shown) -> Option<String> {
-    if confirms_patch(shown) {
-        Some(PATCH_VERDICT.to_owned())
-    } else {
-        Some([EDIT_START, after_path(text, shown)?].concat())
-    }
+/// Takes the paths out of `lines`, which are the confirmation of `shown`. The call's own paths undo that.
+pub fn shorten(lines: &[Line<'_>], shown: &Shown) -> Option<Edit> {
+    Some(match confirms_patch(shown) {
+        true => Edit::confirmation(0..lines.len(), PATCH_VERDICT.to_owned()),
+        false => Edit::confirmation(0..1, [EDIT_START, after_path(lines.first()?.text, shown)?].concat()),
+    })
 }
 
 /// Whether a result starts "The file PATH has been …", for the path of an editor's call.

@@ -2,12 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::lines::{Mark, View};
+use super::lines::View;
 use super::runs::Run;
 use crate::block::Kind;
+use crate::document::Document;
 use crate::document::failure::reports_failure;
-use crate::document::headings;
-use crate::engines::notation::{heading_lines, lines_repeated};
 use crate::text::split_gutter;
 
 /// A longer line is more likely a dump of some value than a report of a failure.
@@ -26,53 +25,26 @@ pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
     }
 }
 
-/// The lines of `run` without which the line after it would be misread, as a hit would be under another file's name.
-pub fn needed_below(run: &Run, new: View<'_>, kind: Kind) -> Vec<usize> {
-    let next = run.lines.end;
-    if next == new.len() {
-        return Vec::new();
-    }
-    let starts =
-        |index: usize, start: &str| new.line(index).mark == Mark::None && new.content(index).starts_with(start);
-    let last = |start: &str| run.lines.clone().rfind(|&index| starts(index, start));
-    let hunk = || last("diff ").into_iter().chain(last("@@").filter(|_| !starts(next, "@@")));
-    let mut needed: Vec<_> = match kind {
-        Kind::Source | Kind::Diff if starts(next, "diff ") => Vec::new(),
-        Kind::Diff => hunk().collect(),
-        // A compound command may print a diff or search hits beside a file.
-        Kind::Source if new.is_row(next) => run.lines.clone().rfind(|&index| !new.is_row(index)).into_iter().collect(),
-        Kind::Source => last("diff --git ").into_iter().flat_map(|_| hunk()).collect(),
-        Kind::Json => run.lines.clone().filter(|&index| new.content(index).contains("; columns")).collect(),
-        _ => headings(run, new),
-    };
-    let notation = |index: usize| Some(index..index + heading_lines(new.content(index))?);
-    needed.extend(run.lines.clone().filter_map(notation).flatten());
-    let repeated = lines_repeated(new.content(next)).unwrap_or(0);
-    needed.extend(next.saturating_sub(repeated).max(run.lines.start)..next);
-    needed
+/// The lines of `runs` that a line outside them is under, in order. `new` is a view of `document`.
+pub fn headings<'r>(document: &Document, new: View<'_>, runs: impl Iterator<Item = &'r Run> + Clone) -> Vec<usize> {
+    let mut goes = vec![false; document.len()];
+    runs.clone().for_each(|run| goes[run.lines.clone()].fill(true));
+    let mut headings = document.headings_among(&goes);
+    // A search may itself print a file's name above its numbered hits, where no engine has marked it as a heading.
+    let is_name = |&line: &usize| !new.is_row(line) && !matches!(new.content(line).trim(), "" | "--");
+    let above_rows =
+        runs.filter(|run| run.lines.end < document.len() && !goes[run.lines.end] && new.is_row(run.lines.end));
+    headings.extend(above_rows.filter_map(|run| run.lines.clone().rfind(is_name)));
+    headings.sort_unstable();
+    headings
 }
 
-/// The lines of `run` that the next line after it stands under.
-fn headings(run: &Run, new: View<'_>) -> Vec<usize> {
-    let depth =
-        |index: usize| if new.is_row(index) { headings::BODY + 1 } else { headings::depth(new.content(index), false) };
-    // `--` only parts groups of hits.
-    let next = (run.lines.end..new.len()).take(4).find(|&index| !matches!(new.content(index).trim(), "" | "--"));
-    let mut inner = next.map_or(0, depth);
-    let is_outer = |&index: &usize| {
-        let outer = inner;
-        inner = inner.min(if new.content(index) == "--" { inner } else { depth(index) });
-        inner < outer
-    };
-    run.lines.clone().rev().filter(is_outer).collect()
-}
-
-/// The parts of `run` between the lines that stay.
-pub fn around(run: &Run, mut staying: Vec<usize>) -> Vec<Run> {
-    staying.sort_unstable();
+/// The parts of `run` between the lines that stay, which are in order.
+pub fn around(run: &Run, staying: &[usize]) -> Vec<Run> {
     let mut start = run.lines.start;
-    let ends = staying.into_iter().filter(|line| run.lines.contains(line)).chain([run.lines.end]);
-    let parts = ends.map(|end| std::mem::replace(&mut start, end + 1)..end);
+    let inside =
+        staying[staying.partition_point(|&line| line < start)..].iter().take_while(|&&line| line < run.lines.end);
+    let parts = inside.copied().chain([run.lines.end]).map(|end| std::mem::replace(&mut start, end + 1)..end);
     parts.filter(|lines| !lines.is_empty()).map(|lines| run.part(lines)).collect()
 }
 

@@ -22,10 +22,10 @@ use serde::Deserialize;
 use self::confirmation::Confirmations;
 use self::earlier::Earlier;
 use self::lines::View;
-use self::plan::Reference;
-use self::runs::Run;
-use super::{Conversation, Entry, Loss, RequestEngine, Rewrite};
+use self::plan::{Plan, Reference};
+use super::{Conversation, ConversationEngine, Entry};
 use crate::block::Kind;
+use crate::document::{Document, Edit};
 
 /// Replaces lines that are still visible earlier in the request with a reference to them.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -43,8 +43,8 @@ impl Default for Dedup {
     }
 }
 
-impl RequestEngine for Dedup {
-    fn rewrite(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Rewrite)>> {
+impl ConversationEngine for Dedup {
+    fn edit(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Document)>> {
         let is_new = |entry: &Entry| entry.open && entry.shown.kind.is_some_and(|kind| kind != Kind::Verbatim);
         let Some(last) = conversation.entries.iter().rposition(is_new) else { return Ok(Vec::new()) };
         let entries = &conversation.entries[..=last];
@@ -52,39 +52,32 @@ impl RequestEngine for Dedup {
         let may_refer = |entry: &Entry| has_targets && is_new(entry);
         let mut earlier = Earlier::new(entries, entries.iter().filter(|entry| may_refer(entry)));
         let mut confirmations = Confirmations::default();
-        let mut rewrites = Vec::new();
+        let mut edited = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
-            let plan = may_refer(entry).then(|| plan::plan(self, &earlier, entry, conversation.may_cut)).flatten();
-            let mut rewrite = plan.map(|(references, loss)| replace(View::of(&entry.shown), references, loss));
             let was_read = confirmations.repeats(&entry.shown);
-            let text = rewrite.as_ref().map_or(&*entry.shown.text, |rewrite| &rewrite.text);
-            if let Some(text) = (was_read && is_new(entry)).then(|| confirmation::shorten(text, &entry.shown)).flatten()
-            {
-                let rewrite = rewrite.get_or_insert_default();
-                rewrite.text = text;
-                rewrite.techniques.push("confirmations".to_owned());
+            let mut document = entry.document.clone().filter(|_| is_new(entry));
+            if let Some(document) = &mut document {
+                let plan = may_refer(entry).then(|| plan::plan(self, &earlier, entry, conversation.may_cut)).flatten();
+                let mut whole = document.whole(conversation.may_cut);
+                let shorter = was_read.then(|| confirmation::shorten(&whole.lines(), &entry.shown)).flatten();
+                let shorter = shorter.filter(|edit| {
+                    plan.iter().flat_map(|it| &it.references).all(|it| it.run.lines.start >= edit.lines().end)
+                });
+                if let Some(Plan { references, needs_original }) = plan {
+                    let edit = |Reference { run, text }| Edit::reference(run.lines, text, run.target);
+                    whole.apply("references", references.into_iter().map(edit).collect())?;
+                    if needs_original {
+                        whole.keep_original()?;
+                    }
+                }
+                whole.apply("confirmations", Vec::from_iter(shorter))?;
             }
+            let document = document.filter(Document::has_new_techniques);
             if at < last {
-                earlier.advance(rewrite.as_ref().map(|rewrite| rewrite.text.as_str()));
+                earlier.advance(document.as_ref().map(|document| &**document.text()));
             }
-            rewrites.extend(rewrite.map(|rewrite| (at, rewrite)));
+            edited.extend(document.map(|document| (at, document)));
         }
-        Ok(rewrites)
+        Ok(edited)
     }
-}
-
-/// `new` with each reference in place of its lines.
-fn replace(new: View<'_>, references: Vec<Reference>, loss: Loss) -> Rewrite {
-    let mut rewrite = Rewrite::new(String::new(), loss, "references");
-    let mut copied = 0;
-    for Reference { run: Run { lines, target, .. }, text } in references {
-        rewrite.text.extend([new.slice(copied..lines.start), &text]);
-        rewrite.text.extend(new.slice(lines.clone()).ends_with('\n').then_some('\n'));
-        rewrite.targets.push(target);
-        copied = lines.end;
-    }
-    rewrite.text.push_str(new.slice(copied..new.len()));
-    rewrite.targets.sort_unstable();
-    rewrite.targets.dedup();
-    rewrite
 }

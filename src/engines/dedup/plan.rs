@@ -12,7 +12,8 @@ use super::reference::{self, Span};
 use super::runs::Run;
 use super::{Dedup, confirmation, keep};
 use crate::block::Kind;
-use crate::engines::{Entry, Loss, worth};
+use crate::document::Document;
+use crate::engines::{Entry, worth};
 use crate::tokens;
 
 /// A reference stands for at least this many lines and tokens, or it is not worth a reader's trouble.
@@ -24,6 +25,8 @@ const OTHER_FILE_FACTOR: usize = 6;
 const MOST_RUNS: usize = 128;
 /// About as much code as a closing marker costs in tokens.
 const MARKER_BYTES: usize = worth::MARKER_TOKENS * 3;
+/// How often references are narrowed to free the headings of lines that stay, before all are given up.
+const MOST_NARROWINGS: usize = 4;
 /// A view of a file refers to at most this many earlier texts.
 const MOST_TARGETS: usize = 3;
 /// And it has at most this many references.
@@ -37,43 +40,60 @@ pub struct Reference {
     pub text: String,
 }
 
+/// The references of one result, in order.
+pub struct Plan {
+    pub references: Vec<Reference>,
+    /// Whether the result must close with the marker of its original.
+    pub needs_original: bool,
+}
+
 struct Planner<'a> {
     options: &'a Dedup,
     earlier: &'a Earlier<'a>,
     entry: &'a Entry,
+    document: &'a Document,
     new: View<'a>,
     kind: Kind,
     /// The lines as the tool printed them, where only those may give way.
     printed: Option<HashSet<&'a str>>,
 }
 
-/// The references of the new result `entry`, in order, and whether it needs the hash of its original.
+/// The references of the new result `entry`.
 ///
-/// Lines that the target shows just as the tool printed them need none. Lines from another layout, such as a diff's
+/// Lines that the target shows just as the tool printed them need no hash. Lines from another layout, such as a diff's
 /// from a read, give way only where the model can retrieve, and where that saves more than the hash costs.
-pub fn plan(options: &Dedup, earlier: &Earlier<'_>, entry: &Entry, may_cut: bool) -> Option<(Vec<Reference>, Loss)> {
-    let mut planner =
-        Planner { options, earlier, entry, new: View::of(&entry.shown), kind: entry.shown.kind?, printed: None };
+pub fn plan(options: &Dedup, earlier: &Earlier<'_>, entry: &Entry, may_cut: bool) -> Option<Plan> {
+    let document = entry.document.as_ref()?;
+    let printed = document.block().original();
+    let mut planner = Planner {
+        options,
+        earlier,
+        entry,
+        document,
+        new: View::of(&entry.shown),
+        kind: entry.shown.kind?,
+        printed: None,
+    };
     let loose = Some(planner.plan()).filter(|references| !references.is_empty())?;
-    planner.printed = entry.printed.as_deref().map(keep::printed_lines);
+    planner.printed = Some(keep::printed_lines(&printed));
     if loose.iter().all(|it| planner.inexact(&it.run).is_empty()) {
-        return Some((loose, Loss::None));
+        return Some(Plan { references: loose, needs_original: false });
     }
     let exact = planner.plan();
     let saved = |references: &[Reference]| {
         planner.bytes(references).saturating_sub(references.iter().map(|it| it.text.len()).sum())
     };
     if may_cut && saved(&loose) > saved(&exact) + MARKER_BYTES {
-        return Some((loose, Loss::Cut));
+        return Some(Plan { references: loose, needs_original: true });
     }
-    (!exact.is_empty()).then_some((exact, Loss::None))
+    (!exact.is_empty()).then_some(Plan { references: exact, needs_original: false })
 }
 
 impl Planner<'_> {
     fn plan(&self) -> Vec<Reference> {
         let all = self.references(|_| true);
         if self.kind != Kind::Source {
-            return all;
+            return self.clear_of_headings(all);
         }
         // Each step of a compound command may show another file.
         let views = self.entry.shown.origin.invocations().filter(|step| step.program != "cd").count().max(1);
@@ -88,6 +108,7 @@ impl Planner<'_> {
             few = self.references(|target| targets.contains(&target));
         }
         keep_longest(&mut few, MOST_REFERENCES * views, self.new, |it| it.run.lines.clone());
+        let few = self.clear_of_headings(few);
         if self.bytes(&few) * 100 < repeated * LEAST_COVERAGE { Vec::new() } else { few }
     }
 
@@ -108,21 +129,40 @@ impl Planner<'_> {
             return Vec::new();
         }
         keep_longest(&mut runs, MOST_RUNS, self.new, |run| run.lines.clone());
-        let essentials = keep::essentials(self.new, self.kind);
-        let mut parts = Vec::new();
-        for (at, run) in runs.iter().enumerate() {
-            let Some(run) = self.without_context(run, at, &runs) else { continue };
-            let mut staying = keep::needed_below(&run, self.new, self.kind);
-            staying.extend(essentials.iter().filter(|line| run.lines.contains(line)));
-            staying.extend(self.inexact(&run));
-            parts.extend(keep::around(&run, staying));
-        }
+        let mut staying = keep::essentials(self.new, self.kind);
+        // A closing marker is no line of the document.
+        staying.extend(self.document.len()..self.new.len());
+        let runs: Vec<_> =
+            runs.iter().enumerate().filter_map(|(at, run)| self.without_context(run, at, &runs)).collect();
+        staying.extend(runs.iter().flat_map(|run| self.inexact(run)));
+        staying.sort_unstable();
+        let mut parts: Vec<_> = runs.iter().flat_map(|run| keep::around(run, &staying)).collect();
+        keep_longest(&mut parts, MOST_RUNS, self.new, |run| run.lines.clone());
+        let headings = keep::headings(self.document, self.new, parts.iter());
+        parts = parts.iter().flat_map(|run| keep::around(run, &headings)).collect();
         keep_longest(&mut parts, MOST_RUNS, self.new, |run| run.lines.clone());
         parts.iter().filter_map(|run| self.reference(run)).collect()
     }
 
+    /// Narrows references until none takes the heading of a line that stays. More lines stay than were first thought to,
+    /// where a run got no reference or a shorter one.
+    fn clear_of_headings(&self, mut references: Vec<Reference>) -> Vec<Reference> {
+        for _ in 0..MOST_NARROWINGS {
+            let headings = keep::headings(self.document, self.new, references.iter().map(|it| &it.run));
+            if headings.is_empty() {
+                return references;
+            }
+            let narrow = |reference: Reference| match &keep::around(&reference.run, &headings)[..] {
+                [whole] if whole.lines == reference.run.lines => vec![reference],
+                parts => parts.iter().filter_map(|run| self.reference(run)).collect(),
+            };
+            references = references.into_iter().flat_map(narrow).collect();
+        }
+        Vec::new()
+    }
+
     fn reference(&self, run: &Run) -> Option<Reference> {
-        let target = self.earlier.target(run.target);
+        let target = (run.lines.len() >= FEWEST_LINES).then(|| self.earlier.target(run.target))?;
         let (run, span) = match target.numbers(run) {
             Some(numbers) => (run.clone(), Span::Numbered(numbers)),
             None => target.between(run)?,

@@ -8,24 +8,39 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::block::{Block, Origin, Outcome};
-use crate::engines::Shown;
+use crate::engines::headroom::Headroom;
+use crate::engines::rtk::{Catalogue, Options, Rtk};
+use crate::engines::{Context, Loss, PartEngine, Rewrite, Shown};
 
 #[derive(Default)]
 struct Chat {
     entries: Vec<Entry>,
+    /// The stages before this one.
+    engines: Vec<Box<dyn PartEngine>>,
 }
 
 impl Chat {
+    fn with_layouts() -> Self {
+        let rtk = Rtk::new(Options::default(), Catalogue::empty().into());
+        Self { engines: vec![Box::new(rtk), Box::new(Headroom::default())], ..Self::default() }
+    }
+
     /// Adds a call and its new result.
     fn call(mut self, tool: &str, arguments: Value, output: &str) -> Self {
         let block = Block::new(Arc::new(Origin::call(tool, &arguments.to_string())), Outcome::default(), output);
+        let mut document = Document::new(block.clone().into());
+        let context = Context { block: &block, may_cut: true, principal: "local" };
+        for engine in self.engines.iter().filter(|engine| engine.wants(&block)) {
+            engine.edit(&mut document.whole(true), &context).unwrap();
+        }
+        document.take_techniques();
         let turn = self.entries.len() / 2;
-        for shown in [Shown::call(block.origin.clone(), 0), Shown::result(&block, block.body.clone(), 0)] {
+        for shown in [Shown::call(block.origin.clone(), 0), Shown::result(&block, document.text().clone(), 0)] {
             let open = shown.kind.is_some();
             let call = open.then_some(turn * 2);
             self.entries.push(Entry {
                 shown: Arc::new(shown),
-                document: None,
+                document: open.then(|| document.clone()),
                 printed: None,
                 call,
                 open,
@@ -45,7 +60,8 @@ impl Chat {
     }
 
     fn rewrites(&self) -> Vec<(usize, Rewrite)> {
-        Dedup::default().rewrite(&Conversation { entries: &self.entries, may_cut: true }).unwrap()
+        let edited = Dedup::default().edit(&Conversation { entries: &self.entries, may_cut: true }).unwrap();
+        edited.into_iter().filter_map(|(at, document)| Some((at, crate::testing::rewrite_of(document)?))).collect()
     }
 
     fn last(&self) -> String {
@@ -126,7 +142,8 @@ fn calls_are_not_counted_where_readers_could_count_differently() {
             .last()
     };
     assert_eq!(last_after(["src/a.rs"; 3]), "[lines 1-20 same as in the 2nd Read of this file]\n");
-    assert_eq!(last_after(["/app/src/a.rs", "src/a.rs", "src/a.rs"]), version(200));
+    assert!(last_after(["/app/src/a.rs", "src/a.rs", "src/a.rs"]).ends_with("this file before the previous one]\n"));
+    assert_eq!(last_after(["/app/src/a.rs", "src/a.rs", "/app/src/a.rs"]), version(200));
 }
 
 #[test]
@@ -163,9 +180,13 @@ fn a_file_that_would_be_a_jigsaw_is_sent_whole_and_later_reads_refer_to_that_cop
 
 #[test]
 fn a_repeat_note_keeps_the_lines_that_it_counts() {
-    let output = |times: usize| format!("{}retrying\n[line above: {times} more times]\nend\n", code(1..=20));
-    let shown = Chat::default().run("./a", &output(5)).run("./a", &output(9)).last();
-    assert!(shown.ends_with("]\nretrying\n[line above: 9 more times]\nend\n"), "{shown}");
+    let output = |times: usize| {
+        crate::testing::lines(20, |n| format!("step {n} of the set-up"))
+            + &"still waiting for the lock\n".repeat(times)
+            + "end\n"
+    };
+    let shown = Chat::with_layouts().run("./a", &output(6)).run("./a", &output(10)).last();
+    assert!(shown.ends_with("]\nstill waiting for the lock\n[line above: 9 more times]\nend\n"), "{shown}");
 }
 
 #[test]
@@ -201,7 +222,8 @@ fn a_failing_run_still_shows_that_it_fails() {
     let steps = |name: &str| (0..20).map(|n| format!("{name} step {n} of the suite\n")).collect::<String>();
     let output = steps("set-up") + "FAILED test_total: 3 != 4\n" + &steps("clean-up") + "20 passed, 1 not\n";
     insta::assert_snapshot!(Chat::default().run("./check", &output).run("./check", &output).last(), @r#"
-    [20 lines same as in the previous run of this command, from its start to "set-up step 19…"]
+    set-up step 0 of the suite
+    [19 lines same as in the previous run of this command, from "set-up step 1 of…" to "set-up step 19…"]
     FAILED test_total: 3 != 4
     [20 lines same as in the previous run of this command, from "clean-up step 0…" to "clean-up step 19…"]
     20 passed, 1 not
@@ -264,13 +286,31 @@ fn a_heading_stays_above_the_new_rows_under_it() {
 }
 
 #[test]
-fn hits_beside_a_file_stay_under_their_own_file_and_its_directory() {
-    let rows: String = (1..20).map(|n| format!("{n}0\tcall({n}, with, more, arguments)\n")).collect();
-    let before = format!("{}{}\nb.rs\n{rows}", code(1..=20), "[each file name below starts with \"/app/\"]");
-    let chat = Chat::default().run("cat a.rs; rg -n call /app", &before);
-    let shown = chat.run("cat a.rs; rg -n cal /app", &format!("{before}900\tcalm()\n")).last();
-    assert!(shown.contains("]\n[each file name below starts with \"/app/\"]\nb.rs\n[19 numbered lines"), "{shown}");
-    assert!(shown.ends_with(", from line 10 to its end]\n900\tcalm()\n"), "{shown}");
+fn a_new_hit_stays_under_its_own_file() {
+    let hit =
+        |n: usize| format!("/home/dev/projects/shop/{}.rs:{n}0:call({n}, with, more)", crate::testing::name(n / 10));
+    let search = |chat: Chat, count| chat.run("rg -n call /home", &crate::testing::lines(count, hit));
+    let shown = search(search(Chat::with_layouts(), 59), 60).last();
+    assert!(shown.contains(" same as "), "{shown}");
+    assert_eq!(
+        shown.lines().rfind(|line| line.ends_with(".rs")),
+        Some(&*format!("/home/dev/projects/shop/{}.rs", crate::testing::name(5)))
+    );
+}
+
+#[test]
+fn a_changed_row_stays_under_its_own_header() {
+    let stock = |free: usize| {
+        let table = |key: &str| {
+            Vec::from_iter(
+                (0..40).map(|n| json!({"id": format!("{key}-{n}-of-the-stock-in-the-main-hall"), key: if n == 20 && key == "free" { free } else { n }})),
+            )
+        };
+        json!({"old": table("held"), "new": table("free")}).to_string()
+    };
+    let shown = Chat::with_layouts().run("gh api stock", &stock(1)).run("gh api stock", &stock(999)).last();
+    let (above, _) = shown.split_once(" 999\n").unwrap();
+    assert!(above.contains("columns: id free\n") && above.contains(" same as "), "{shown}");
 }
 
 #[test]

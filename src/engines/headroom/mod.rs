@@ -4,6 +4,7 @@
 //! the original back, both ask [`sample`] which rows of a long array to keep.
 
 mod api_noise;
+mod draft;
 mod keys;
 mod layout;
 mod notebook;
@@ -16,11 +17,12 @@ mod tests;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::draft::Draft;
 use self::sample::Sampler;
 use super::worth::{MARKER_TOKENS, saves};
-use super::{BlockEngine, Context, Loss, Rewrite};
+use super::{Context, PartEngine};
 use crate::block::{Block, Evidence, Kind};
-use crate::ccr::Original;
+use crate::document::{Line, Part, Violation};
 use crate::json::{Document, Type, Value};
 use crate::rows;
 
@@ -42,27 +44,36 @@ impl Default for Headroom {
     }
 }
 
-impl BlockEngine for Headroom {
+impl PartEngine for Headroom {
     fn wants(&self, block: &Block) -> bool {
         block.kind == Kind::Json || block.kind == Kind::Table && may_lay_out(block)
     }
 
-    fn rewrite(&self, text: &str, context: &Context<'_>) -> anyhow::Result<Option<Rewrite>> {
+    fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
+        // What an earlier stage has written may parse as data, and is not.
+        let is_as_printed = part.lines().iter().all(Line::is_plain);
+        let draft = is_as_printed.then(|| self.draft(&part.text(), context)).flatten();
+        draft.map_or(Ok(()), |draft| draft.replace(part))
+    }
+}
+
+impl Headroom {
+    fn draft(&self, text: &str, context: &Context<'_>) -> Option<Draft> {
+        let block = context.block;
         if rows::has_a_cut(text) {
-            return Ok(None);
+            return None;
         }
-        let escaped = (context.may_cut && context.block.was_escaped()).then(|| context.original());
+        let escaped = (context.may_cut && block.was_escaped()).then(|| context.original());
         let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
-        let draft = match context.block.kind {
+        let draft = match block.kind {
             Kind::Table => table::write(text, sampler),
-            _ if may_lay_out(context.block) => json(text, sampler),
-            _ => sampler.and_then(|sampler| long_arrays(text, sampler)),
-        };
-        // A familiar format is worth more than a few bytes.
-        let is_worthwhile =
-            |rewrite: &Rewrite| rewrite.loss != Loss::None || rewrite.text.len() * 20 <= text.len() * 19;
-        Ok(draft.map(|draft| draft.finish(context)).filter(is_worthwhile))
+            _ if may_lay_out(block) => json(text, sampler),
+            _ => long_arrays(text, sampler?),
+        }?;
+        // A familiar format is worth more than a few bytes, and a tool's JSON with no records in it may be a file.
+        let is_shorter = draft.text.len() * 20 <= text.len() * 19;
+        (draft.is_cut() || is_shorter && (draft.has_table || block.evidence != Evidence::Records)).then_some(draft)
     }
 }
 
@@ -84,8 +95,11 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     }
     let (start, document) = rows::embedded(text)?;
     let (before, after) = (&text[..start], &text[start + document.text().len()..]);
-    let draft = one_value(&document, sampler);
-    Some(Draft { text: [before, &draft.text, after].concat(), ..draft })
+    let mut draft = Draft::new(layout::TECHNIQUE);
+    draft.push_unchanged(before);
+    draft.append(one_value(&document, sampler));
+    draft.push_unchanged(after);
+    Some(draft)
 }
 
 fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
@@ -99,8 +113,9 @@ fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
     let Some(sampler) = sampler else { return layout::write(changed.root(), None, TITLE) };
     // No part of the changed text was sent as it stands, so a sample's marker is of the whole.
     let whole = sampler.whole.cloned().unwrap_or_else(|| sampler.context.original());
-    let draft = layout::write(changed.root(), Some(Sampler { whole: Some(&whole), ..sampler }), TITLE);
-    Draft { has_cut_strings: has_cut_strings || draft.has_cut_strings, ..draft }
+    let mut draft = layout::write(changed.root(), Some(Sampler { whole: Some(&whole), ..sampler }), TITLE);
+    draft.has_cut_strings |= has_cut_strings;
+    draft
 }
 
 /// Python's rows, which have been written as `json`. What is stored is the text as it came.
@@ -129,7 +144,7 @@ fn long_arrays(text: &str, sampler: Sampler<'_>) -> Option<Draft> {
         }
         None => rows::embedded(text)?,
     };
-    let (mut whole, mut done) = (Draft { technique: "compact-json", ..Draft::default() }, 0);
+    let (mut whole, mut done) = (Draft::new(layout::TECHNIQUE), 0);
     let is_long = |array: &Value<'_>| {
         let records = array.elements().filter(|row| row.kind() == Type::Object).count();
         sampler.is_long(records) && !notebook::is_one(&document)
@@ -141,34 +156,13 @@ fn long_arrays(text: &str, sampler: Sampler<'_>) -> Option<Draft> {
             continue;
         }
         tried = array.span().end;
-        let draft = layout::write(array, Some(sampler), "");
+        let draft = layout::write(array, Some(sampler), ARRAY_TITLE);
         if !draft.sampled.is_empty() {
-            whole.text.extend([&text[done..start + array.span().start], ARRAY_TITLE, &draft.text]);
-            whole.sampled.extend(draft.sampled);
-            whole.has_cut_strings |= draft.has_cut_strings;
+            whole.push_unchanged(&text[done..start + array.span().start]);
+            whole.append(draft);
             done = start + tried;
         }
     }
-    whole.text.push_str(&text[done..]);
+    whole.push_unchanged(&text[done..]);
     (done > 0).then_some(whole)
-}
-
-/// A new text, and what it leaves out.
-#[derive(Default)]
-struct Draft {
-    text: String,
-    technique: &'static str,
-    /// The arrays that were sampled.
-    sampled: Vec<Original>,
-    has_cut_strings: bool,
-}
-
-impl Draft {
-    fn finish(mut self, context: &Context<'_>) -> Rewrite {
-        let used =
-            [(true, self.technique), (!self.sampled.is_empty(), "ionizer"), (self.has_cut_strings, "long-strings")];
-        let techniques = used.iter().filter(|(used, _)| *used).map(|(_, name)| (*name).to_owned()).collect();
-        let loss = Loss::of(self.sampled, self.has_cut_strings, &mut self.text, context);
-        Rewrite { text: self.text, loss, techniques, targets: Vec::new() }
-    }
 }

@@ -1,6 +1,6 @@
 //! Jupyter notebooks. Their cells are source, so only the images go and the rest keeps every character.
 
-use super::Draft;
+use super::draft::Draft;
 use crate::engines::notation;
 use crate::json::{Document, Value};
 
@@ -21,5 +21,8 @@ pub fn without_images(notebook: &Document<'_>) -> Option<Draft> {
     let mut edits: Vec<_> = images.map(|(_, image)| (image.span(), note(image))).collect();
     edits.sort_unstable_by_key(|(span, _)| span.start);
     let text = (!edits.is_empty()).then(|| crate::text::spliced(notebook.text(), edits))??;
-    Some(Draft { text, technique: "notebook", has_cut_strings: true, sampled: Vec::new() })
+    let mut draft = Draft::new("notebook");
+    draft.push_unchanged(&text);
+    draft.has_cut_strings = true;
+    Some(draft)
 }

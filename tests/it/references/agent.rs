@@ -11,6 +11,8 @@ pub struct Agent {
     files: [Vec<String>; 3],
     /// What `git diff` prints.
     diff: String,
+    /// How many there are of each part, as an API reports.
+    stock: [usize; 40],
 }
 
 /// A call and its true result.
@@ -22,7 +24,8 @@ pub struct Step {
 
 impl Agent {
     pub fn new(random: TestRng) -> Self {
-        let mut agent = Self { random, files: Default::default(), diff: String::new() };
+        let mut agent =
+            Self { random, files: Default::default(), diff: String::new(), stock: std::array::from_fn(|n| n) };
         agent.files = [6, 5, 4].map(|functions| agent.functions(functions));
         agent
     }
@@ -54,7 +57,7 @@ impl Agent {
             arguments: json!({ "command": folder.to_owned() + &command }),
             output,
         };
-        let (choice, lines) = (self.below(14), &self.files[file]);
+        let (choice, lines) = (self.below(16), &self.files[file]);
         match choice {
             0..3 => Step { tool: "Read", arguments: json!({ "file_path": path }), output: numbered(lines, 0) },
             3 => {
@@ -78,6 +81,12 @@ impl Agent {
                 self.files[file] = self.functions(5);
                 let arguments = json!({ "file_path": path, "content": prefixed("", &self.files[file]) });
                 Step { tool: "Write", arguments, output: "Written.\n".into() }
+            }
+            14 | 15 => {
+                self.stock[start % 40] += 100;
+                let row = |(n, free)| json!({"id": n, "name": format!("part-{n}-in-the-main-hall"), "free": free});
+                let rows = Value::from_iter(self.stock.iter().enumerate().map(row));
+                shell("gh api stock".to_owned(), format!("{rows:#}\n"))
             }
             _ => self.edit(file, path, start),
         }

@@ -1,6 +1,7 @@
 //! Every reference can be followed, whatever the client does to its history.
 
 mod agent;
+mod layouts;
 mod reader;
 
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -11,8 +12,16 @@ use tokenwring::{Caller, Compressor, Options};
 use self::agent::Agent;
 use self::reader::{Reader, Seen};
 
-/// Every twelve seeds cover each kind of client with each pipeline.
-const SEEDS: u8 = 24;
+/// References alone, the default pipeline (the empty list), and its stages in other orders.
+const PIPELINES: [&[&str]; 5] = [
+    &["dedup"],
+    &[],
+    &["headroom", "caveman", "rtk", "dedup"],
+    &["dedup", "headroom", "rtk", "ccr"],
+    &["ccr", "rtk", "dedup", "headroom"],
+];
+/// Thirty seeds cover each kind of client with each pipeline.
+const SEEDS: u8 = 30;
 const TURNS: usize = 36;
 const CLEARED: &str = "[old result cleared]\n";
 
@@ -69,9 +78,9 @@ async fn play(compressor: &Compressor, reader: &Reader, seed: u8) -> usize {
         keeps_shortened: seed.is_multiple_of(3),
         has_inserted_compaction: false,
     };
-    let engines = if seed % 4 < 2 { json!(["dedup"]) } else { json!(["dedup", "ccr"]) };
+    let engines = PIPELINES[usize::from(seed) % PIPELINES.len()];
     let options = Options {
-        pipeline: Some(serde_json::from_value::<Selection>(engines).unwrap()),
+        pipeline: (!engines.is_empty()).then(|| serde_json::from_value::<Selection>(json!(engines)).unwrap()),
         caller: if seed % 3 == 1 { Caller::Proxy } else { Caller::Api },
         ..Options::default()
     };
@@ -96,7 +105,10 @@ async fn play(compressor: &Compressor, reader: &Reader, seed: u8) -> usize {
             let shown = &seen[end - 1].result;
             let (text, targets) =
                 reader.expand(&seen[..end]).unwrap_or_else(|doubt| panic!("seed {seed}, turn {turn}: {doubt}"));
-            assert_eq!(text, truths[end - 1], "seed {seed}, turn {turn}:\n{shown}");
+            let command = seen[end - 1].arguments["command"].as_str().filter(|_| shown != CLEARED).unwrap_or_default();
+            let [text, truth] = [&text, truths[end - 1]].map(|text| layouts::undo(command, text));
+            assert_eq!(text, truth, "seed {seed}, turn {turn}:\n{shown}");
+            assert!(!layouts::has_a_bare_row(shown), "seed {seed}, turn {turn}:\n{shown}");
             assert!(seen[end - 1].tool != "Read" || targets <= 3, "{shown}");
             with_references += usize::from(end == seen.len() && targets > 0);
         }
@@ -114,5 +126,5 @@ async fn a_reader_that_never_guesses_rebuilds_every_result() {
     for seed in 0..SEEDS {
         with_references += play(&compressor, &reader, seed).await;
     }
-    assert!(with_references * 2 > usize::from(SEEDS) * TURNS, "only {with_references} results had references");
+    assert!(with_references * 3 > usize::from(SEEDS) * TURNS, "only {with_references} results had references");
 }

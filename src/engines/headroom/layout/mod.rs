@@ -15,10 +15,14 @@ mod columns;
 
 use self::bulk::Bulk;
 use self::columns::{Extra, Plan};
-use super::Draft;
-use super::sample::{Sample, Sampler};
+use super::draft::Draft;
+use super::may_lay_out;
+use super::sample::{Sample, Sampler, kept};
 use super::spelling::{self, Place};
+use crate::document::{Note, Role};
 use crate::json::{Document, Type, Value};
+
+pub const TECHNIQUE: &str = "compact-json";
 
 /// Each sampled array is read and stored whole, those inside it included, so their nesting is bounded.
 const SAMPLED_DEPTH: usize = 3;
@@ -54,8 +58,12 @@ struct Writer<'s, 'a> {
 
 impl<'s, 'a> Writer<'s, 'a> {
     fn new(roots: &'s [Value<'a>], text: &'a str, sampler: Option<Sampler<'s>>, title: &str) -> Self {
-        let draft = Draft { text: title.to_owned(), technique: "compact-json", ..Draft::default() };
-        Self { draft, sampler, bulk: sampler.map(|_| Bulk::new(roots, text)), tables: 0, samples: 0, is_flat: false }
+        let mut draft = Draft::new(TECHNIQUE);
+        draft.start_line(Role::Note(Note::Title), Some(0));
+        draft.text.push_str(title);
+        draft.start_line(Role::Heading, Some(1));
+        let bulk = sampler.filter(|sampler| may_lay_out(sampler.context.block)).map(|_| Bulk::new(roots, text));
+        Self { draft, sampler, bulk, tables: 0, samples: 0, is_flat: false }
     }
 
     fn push(&mut self, text: &str) {
@@ -108,17 +116,20 @@ impl<'s, 'a> Writer<'s, 'a> {
         } else {
             // A line break costs a token, which only a large row repays in legibility.
             let is_tall = !self.is_flat && rows.len() > 1 && rows[0].size() > 20;
+            let level = self.draft.level() + 1;
             for (count, row) in shown().enumerate() {
-                match sample.as_ref().and_then(|sample| sample.before(row)) {
-                    Some(notes) => self.draft.text.extend(["\n", &notes, "\n"]),
-                    None if count > 0 => self.push(if is_tall { "\n" } else { " " }),
-                    None => {}
+                let notes = sample.as_ref().and_then(|sample| sample.before(row));
+                if notes.is_some() || is_tall && count > 0 {
+                    self.draft.push_notes(notes);
+                    self.draft.start_line(Role::Row, Some(level));
+                } else if count > 0 {
+                    self.push(" ");
                 }
                 self.value(rows[row], Place::Spaced);
             }
         }
         if let Some(sample) = sample {
-            self.draft.text.extend(sample.after().iter().flat_map(|notes| ["\n", notes]));
+            self.draft.push_notes(sample.after());
             self.draft.sampled.push(sample.original);
         }
         self.push("]");
@@ -141,10 +152,13 @@ impl<'s, 'a> Writer<'s, 'a> {
         self.push(if plan.has_gaps { "; columns (- means absent): " } else { "; columns: " });
         self.push(&plan.header);
         self.tables += 1;
+        self.draft.has_table = true;
+        // The header may be on the last row of another table, and then needs that one's header too.
+        let level = self.draft.level() + 1;
         let (mut cells, mut extras) = (Vec::new(), Vec::new());
         for row in kept(sample, rows.len()) {
-            self.draft.text.extend(sample.and_then(|sample| sample.before(row)).iter().flat_map(|notes| ["\n", notes]));
-            self.push("\n");
+            self.draft.push_notes(sample.and_then(|sample| sample.before(row)));
+            self.draft.start_line(Role::Row, Some(level));
             self.draft.text.extend(std::iter::repeat_n(' ', self.tables - 1));
             if rows[row].kind() == Type::Object {
                 plan.split(rows[row], &mut cells, &mut extras);
@@ -188,10 +202,4 @@ impl<'s, 'a> Writer<'s, 'a> {
         }
         self.is_flat = false;
     }
-}
-
-/// The rows of a list that are shown.
-fn kept(sample: Option<&Sample>, rows: usize) -> impl Iterator<Item = usize> {
-    let all = 0..if sample.is_some() { 0 } else { rows };
-    sample.into_iter().flat_map(Sample::kept).chain(all)
 }

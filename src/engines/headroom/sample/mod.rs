@@ -101,3 +101,9 @@ impl Sample {
         self.before(self.total).filter(|_| self.middle.end == self.total)
     }
 }
+
+/// Which of this many rows are shown.
+pub fn kept(sample: Option<&Sample>, rows: usize) -> impl Iterator<Item = usize> {
+    let all = 0..if sample.is_some() { 0 } else { rows };
+    sample.into_iter().flat_map(Sample::kept).chain(all)
+}

@@ -1,5 +1,6 @@
 mod decode;
 mod layout;
+mod orders;
 mod properties;
 mod sampling;
 mod tables;
@@ -7,10 +8,13 @@ mod tables;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::ccr::Original;
+use crate::engines::{Loss, Rewrite};
+use crate::testing::edit;
 
 fn run(engine: &Headroom, kind: Kind, text: &str, may_cut: bool) -> Option<Rewrite> {
-    let block = Block { kind, ..Block::from_shell("gh api report", text) };
-    engine.rewrite(text, &Context { block: &block, may_cut, principal: "local" }).unwrap()
+    let block = Block { kind, evidence: Evidence::Call, ..Block::from_shell("gh api report", text) };
+    edit(engine, &block, may_cut)
 }
 
 /// What the model sees where cuts are allowed.
@@ -70,8 +74,7 @@ fn hosts(count: usize) -> Value {
 fn through(tool: &str, text: &str) -> Rewrite {
     let block = Block::new(crate::block::Origin::call(tool, "{}").into(), Default::default(), text);
     assert_eq!(block.kind, Kind::Json);
-    let context = Context { block: &block, may_cut: true, principal: "local" };
-    Headroom::default().rewrite(&block.body, &context).unwrap().expect("a rewrite")
+    edit(&Headroom::default(), &block, true).expect("a rewrite")
 }
 
 #[test]
@@ -88,6 +91,23 @@ fn pythons_strings_keep_their_quotes_and_escapes() {
     let row = |id: usize| format!("{{'id': {id}, 'boss': {}}}", ["None", "'None'", r"'New\xa0York'"][id % 3]);
     let text = format!("[{}]", (0..30).map(row).collect::<Vec<_>>().join(", "));
     assert_shows(&through("query", &text), &["\n0 null\n1 \"None\"\n2 \"New\\u00a0York\"\n"]);
+}
+
+#[test]
+fn a_scripts_json_stays_as_it_came_but_for_its_long_arrays_of_records() {
+    let after = |value: Value| edit(&Headroom::default(), &Block::from_shell("./report", &pretty(&value)), true);
+    assert_eq!(after(json!({"hosts": hosts(200), "ports": array(300, |n| json!(n))})), None);
+    let rewrite = after(json!({"name": "app", "hosts": hosts(300), "next": null})).unwrap();
+    assert!(rewrite.text.starts_with("{\n  \"name\": \"app\",\n  \"hosts\": \n[JSON array, reformatted]\n[200 of 300"));
+    assert!(rewrite.text.ends_with("\n299 8299],\n  \"next\": null\n}"), "{}", rewrite.text);
+}
+
+#[test]
+fn a_tools_json_is_laid_out_only_if_it_has_records() {
+    let settings = pretty(&Value::from_iter((0..40).map(|n| (format!("key{n}"), json!([n, "on"])))));
+    let block = Block::new(crate::block::Origin::call("query", "{}").into(), Default::default(), &settings);
+    assert_eq!(edit(&Headroom::default(), &block, true), None);
+    assert_shows(&through("query", &pretty(&hosts(30))), &["columns: id port"]);
 }
 
 #[test]
@@ -110,7 +130,7 @@ fn json_in_a_string_is_laid_out_and_its_echo_is_stated_once() {
 #[test]
 fn a_file_in_a_string_is_not_laid_out() {
     let file = pretty(&hosts(30));
-    let text = pretty(&json!({"path": "hosts.json", "text": file, "sizes": array(150, |n| json!(n))}));
+    let text = pretty(&json!({"path": "hosts.json", "text": file, "hosts": hosts(40)}));
     assert_shows(&through("query", &text), &[&crate::json::quote(&file)]);
 }
 

@@ -5,7 +5,7 @@ use crate::ccr::Query;
 use crate::json::{Document, Type};
 
 /// Documents with runs of like objects, awkward strings and repeats.
-fn document() -> impl Strategy<Value = Value> {
+pub fn document() -> impl Strategy<Value = Value> {
     let text = prop_oneof![r#"[a1 ,="\\\n東$.\-\[]{0,4}"#, "null|true|1.0|-", "/home/dev/projects/shop/[ab]{1,2}"];
     let leaf = prop_oneof![
         Just(Value::Null),

@@ -141,9 +141,12 @@ fn with_no_rows_from_the_ends_the_marker_and_facts_remain() {
 #[test]
 fn a_cut_string_beside_a_sampled_array_has_its_own_marker() {
     let text = json!({"thumbnail": "iVBORw0K".repeat(300), "rows": uniform(300, 1)}).to_string();
-    let rewrite = shown(Kind::Json, &text);
-    assert_eq!(parts(&rewrite), [&uniform(300, 1).to_string(), &text]);
-    assert!(rewrite.text.ends_with(&Original::new("local", text.into()).marker()));
+    let block = Block::from_shell("gh api report", &text);
+    let mut document = crate::document::Document::new(block.clone().into());
+    let context = Context { block: &block, may_cut: true, principal: "local" };
+    Headroom::default().edit(&mut document.whole(true), &context).unwrap();
+    assert!(document.is_cut());
+    assert_eq!(&*document.samples()[0].text, uniform(300, 1).to_string());
 }
 
 #[test]
