@@ -129,7 +129,7 @@ impl Block {
 }
 
 /// A slice keeps all of `whole` in memory, so a small part is copied.
-fn part_of(whole: &ByteString, part: Cow<'_, str>) -> ByteString {
+pub(crate) fn part_of(whole: &ByteString, part: Cow<'_, str>) -> ByteString {
     let is_inside = whole.as_bytes().as_ptr_range().contains(&part.as_ptr());
     if is_inside && part.len() * 8 >= whole.len() * 7 { whole.slice_ref(&part) } else { shared(part) }
 }

@@ -134,7 +134,7 @@ impl Cache {
     }
 
     pub fn insert_row(&self, key: Key, principal: &Principal, row: Row, renewed_on: u32) -> Arc<CacheEntry> {
-        let bytes = ENTRY_BYTES + row.encode().len();
+        let bytes = ENTRY_BYTES + row.encoded_bytes();
         let entry = Arc::new(CacheEntry { row, renewed_on: renewed_on.into() });
         self.rows.insert(key, (principal.clone(), entry.clone()), bytes);
         entry

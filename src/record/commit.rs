@@ -4,6 +4,7 @@ use std::mem::take;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use bytestring::ByteString;
 use foldhash::HashMap;
 
 use super::keys::{self, Prefix};
@@ -25,12 +26,14 @@ impl History<'_> {
     pub fn decide<'o>(
         &mut self,
         index: usize,
-        sent: &str,
+        sent: &ByteString,
         record: Record,
         originals: impl Iterator<Item = &'o Original>,
     ) {
         let Some(text) = self.slots[index].undecided() else { return };
-        let recorded = text.recorded(Record { literal: Some(json::quote(sent)), ..record }, Some(sent));
+        let mut literal = json::quote(sent);
+        literal.shrink_to_fit();
+        let recorded = text.recorded(Record { literal: Some(literal), ..record }, Some(sent));
         self.batch.originals.extend(originals.cloned());
         self.add(index, recorded);
     }

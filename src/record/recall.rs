@@ -8,6 +8,7 @@ use super::history::Corrections;
 use super::{History, Positions, Record, Recorded, Recorder, Row, Scope, Slot, Text, keys, read_rows, targets};
 use crate::ccr::{Key, StoreError};
 use crate::request::Request;
+use crate::text::shared;
 use crate::tokens;
 
 type Rows = HashMap<Key, Row>;
@@ -142,12 +143,12 @@ fn follow(rows: &Rows, key: Key) -> Option<(Key, &Record)> {
 
 /// `text`, sent as the record under `key` says.
 fn repeat(text: &Text, key: Key, record: &Record) -> Result<Recorded, StoreError> {
-    let mut recorded = match record.sent()? {
+    let mut recorded = match record.sent()?.map(|sent| shared(sent.into())) {
         // The caller keeps its history as we shortened it.
-        Some(sent) if sent == *text.original => {
+        Some(sent) if sent == text.original => {
             text.recorded(Record { targets: record.targets.clone(), ..text.unchanged(tokens::count(&sent)) }, None)
         }
-        sent => text.recorded(record.clone(), sent.as_deref()),
+        sent => text.recorded(record.clone(), sent.as_ref()),
     };
     recorded.record_key = key;
     recorded.rows.push(key);

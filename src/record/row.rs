@@ -148,7 +148,12 @@ impl Record {
 
 impl Row {
     pub fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a row always serialises")
+        // A vector that grows by doubling would hold half as much again, for each row of a large request.
+        postcard::to_extend(self, Vec::with_capacity(self.encoded_bytes())).expect("a row always serialises")
+    }
+
+    pub(super) fn encoded_bytes(&self) -> usize {
+        postcard::serialize_with_flavor(self, postcard::ser_flavors::Size::default()).expect("a row always serialises")
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, StoreError> {

@@ -6,7 +6,7 @@ use bytestring::ByteString;
 
 use super::keys::{self, TextKeys};
 use super::{Record, Recorded, Row};
-use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper};
+use crate::block::{Block, Kind, Origin, Outcome, Role, Wrapper, part_of};
 use crate::ccr::{Hash, Key, without_closing_marker};
 use crate::engines::Shown;
 use crate::json::{self, Value};
@@ -55,11 +55,11 @@ impl Text {
     }
 
     /// This text, sent as `record` says. `sent` is the text of the record's literal, unless that is the original.
-    pub(super) fn recorded(&self, record: Record, sent: Option<&str>) -> Recorded {
+    pub(super) fn recorded(&self, record: Record, sent: Option<&ByteString>) -> Recorded {
         let TextKeys { chain, content, local, .. } = self.keys;
-        let identity = self.keys.identity(sent.or(self.is_restored.then_some(&*self.original)));
+        let identity = self.keys.identity(sent.or(self.is_restored.then_some(&self.original)).map(|sent| &**sent));
         let shown = (self.block.origin.role == Role::Tool).then(|| {
-            let body = sent.map_or_else(|| self.block.body.clone(), |sent| shared(Wrapper::peel(sent).1));
+            let body = sent.map_or_else(|| self.block.body.clone(), |sent| part_of(sent, Wrapper::peel(sent).1));
             let text = body.slice_ref(without_closing_marker(&body));
             Arc::new(Shown::result(&self.block, text, record.tokens_sent()))
         });

@@ -36,7 +36,7 @@ pub struct Trace {
 impl Compressor {
     /// Does the work of [`compress`](Self::compress) and stores the same, but builds no body and counts nothing.
     pub async fn inspect<'a>(&self, request: &'a Request<'a>, options: &Options) -> Result<Inspection<'a>, Error> {
-        let turn = Turn::new(&self.pipelines, options)?;
+        let turn = Turn { keeps_drafts: true, ..Turn::new(&self.pipelines, options)? };
         let (history, Work { drafts, notes, .. }) = self.decide(request, &turn).await?;
         Ok(Inspection { history, drafts, history_stage: turn.settings.history_stage(), notes })
     }

@@ -59,6 +59,8 @@ pub(super) struct Turn<'a> {
     pub settings: Arc<Settings>,
     /// The model can redeem a marker.
     pub may_cut: bool,
+    /// Each text's way through the graph is to be shown. That takes several times the memory of the text.
+    pub keeps_drafts: bool,
     pub started: Instant,
 }
 
@@ -68,7 +70,7 @@ impl<'a> Turn<'a> {
         let pipelines = options.pipelines.as_deref().unwrap_or(pipelines);
         let graph = pipelines.get(options.pipeline.as_ref())?;
         let settings = graph.settings(&options.config, &pipelines.registry)?;
-        Ok(Self { options, graph, settings, may_cut: true, started })
+        Ok(Self { options, graph, settings, may_cut: true, keeps_drafts: false, started })
     }
 
     pub fn for_request(self, request: &Request<'_>) -> Self {

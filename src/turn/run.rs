@@ -16,7 +16,8 @@ use crate::tokens;
 pub(super) struct Work {
     /// The time that each stage worked.
     pub durations: Vec<Duration>,
-    /// What became of each text that went through it, by its index among the request's items.
+    /// What became of each text that went through it, by its index among the request's items. Empty unless the turn
+    /// [keeps them](Turn::keeps_drafts).
     pub drafts: HashMap<usize, Draft>,
     /// Why an engine did less than it was asked to.
     pub notes: Vec<String>,
@@ -47,18 +48,20 @@ pub(super) async fn run(history: &mut History<'_>, turn: &Turn<'_>) -> Result<Wo
     let (drafts, durations) = turn.graph.run(turn.job(blocks, entries), drafts).await?;
 
     let mut positions = Positions::default();
-    for (&index, draft) in indices.iter().zip(&drafts) {
+    let mut work = Work { durations, ..Work::default() };
+    for (index, draft) in indices.into_iter().zip(drafts) {
         // An agent that asks again straight after a shortened result did not get what it needed.
         let first = repeats.get(&index).and_then(|&first| history.slots[first].recorded.as_ref());
         if draft.steps.is_empty() || first.is_some_and(|first| is_shortened(&first.record)) {
             history.decide_unchanged(index, draft.first_tokens());
         } else {
             let targets = draft.targets().iter().filter_map(|&entry| positions.target(history, index, items[entry]));
-            let record = Record { targets: targets.collect(), ..record(draft, &turn.graph.plan) };
+            let record = Record { targets: targets.collect(), ..record(&draft, &turn.graph.plan) };
             history.decide(index, &draft.text, record, draft.originals());
         }
+        work.drafts.extend(turn.keeps_drafts.then_some((index, draft)));
     }
-    Ok(Work { durations, drafts: indices.into_iter().zip(drafts).collect(), ..Work::default() })
+    Ok(work)
 }
 
 fn may_shorten(history: &History<'_>, index: usize, turn: &Turn<'_>) -> bool {
