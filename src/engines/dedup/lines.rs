@@ -99,6 +99,9 @@ impl Lines {
             Some(_) => Layout::Plain,
         };
         this.add(text, 0, layout);
+        // They stay in the record's cache for as long as the result does.
+        this.lines.shrink_to_fit();
+        this.seeds.shrink_to_fit();
         this
     }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::lines::{Line, Mark, View};
 
-/// How many sightings are remembered for one fingerprint: the first, and the latest few. It bounds the work for a line.
+/// How many sightings of one fingerprint are tried: the first, and the latest few. It bounds the work for a line.
 const SIGHTINGS: usize = 12;
 /// A run with fewer bytes is not worth a reference.
 const SHORTEST_RUN: usize = 70;
@@ -18,18 +18,23 @@ const LOOK_BACK: usize = 16;
 struct Sighting {
     entry: u32,
     line: u32,
+    /// The place of the same fingerprint's sighting before this one. The first has its own.
+    previous: u32,
 }
 
-#[derive(Default)]
-struct Sightings {
-    seen: [Sighting; SIGHTINGS],
-    count: usize,
+/// The places in [`Index::sightings`] of a fingerprint's first and latest sighting.
+#[derive(Clone, Copy)]
+struct Ends {
+    first: u32,
+    last: u32,
 }
 
 /// Where the lines of the new texts were seen. Only they are indexed: the history, which is far longer, is scanned.
 #[derive(Default)]
 pub struct Index {
-    places: HashMap<u32, Sightings>,
+    ends: HashMap<u32, Option<Ends>>,
+    /// Most fingerprints are seen once, so their sightings share one list.
+    sightings: Vec<Sighting>,
 }
 
 /// Lines of a new text, and the same lines in an earlier entry.
@@ -54,20 +59,32 @@ impl Run {
 
 impl Index {
     pub fn look_for(&mut self, new: View<'_>) {
-        self.places.extend(new.lines.seeds.iter().map(|&(seed, _)| (seed, Sightings::default())));
+        self.ends.extend(new.lines.seeds.iter().map(|&(seed, _)| (seed, None)));
     }
 
     pub fn scan(&mut self, entry: usize, text: View<'_>) {
         for (seed, line) in &text.lines.seeds {
-            if let Some(Sightings { seen, count }) = self.places.get_mut(seed) {
-                if *count == SIGHTINGS {
-                    seen.copy_within(2.., 1);
-                    *count -= 1;
-                }
-                seen[*count] = Sighting { entry: entry as u32, line: *line };
-                *count += 1;
+            if let Some(ends) = self.ends.get_mut(seed) {
+                let at = self.sightings.len() as u32;
+                let Ends { last, .. } = ends.get_or_insert(Ends { first: at, last: at });
+                self.sightings.push(Sighting {
+                    entry: entry as u32,
+                    line: *line,
+                    previous: std::mem::replace(last, at),
+                });
             }
         }
+    }
+
+    /// A fingerprint's first sighting and its latest few, oldest first.
+    fn to_try(&self, Ends { first, mut last }: Ends) -> impl Iterator<Item = Sighting> + use<> {
+        let (mut chosen, mut start) = ([Sighting::default(); SIGHTINGS], SIGHTINGS - 1);
+        while start > 0 && last != first {
+            chosen[start] = self.sightings[last as usize];
+            (last, start) = (chosen[start].previous, start - 1);
+        }
+        chosen[start] = self.sightings[first as usize];
+        chosen.into_iter().skip(start)
     }
 
     /// The longest runs, in order and without overlap. Of two as long, the later target wins. `earlier` gives an
@@ -76,12 +93,12 @@ impl Index {
         let mut runs: Vec<Run> = Vec::new();
         for &(seed, line) in &new.lines.seeds {
             let (line, taken) = (line as usize, runs.last().map_or(0, |run| run.lines.end));
-            let Some(Sightings { seen, count }) = (line >= taken).then(|| self.places.get(&seed)).flatten() else {
+            let Some(&Some(ends)) = (line >= taken).then(|| self.ends.get(&seed)).flatten() else {
                 continue;
             };
             // A longer run may take the place of a short one before it.
             let floor = runs.last().map_or(0, |run| run.lines.start.max(taken.saturating_sub(LOOK_BACK)));
-            let places = seen[..*count].iter().map(|seen| (seen.entry as usize, seen.line as usize));
+            let places = self.to_try(ends).map(|seen| (seen.entry as usize, seen.line as usize));
             let pairs = places.filter_map(|(target, there)| Some((target, there, earlier(target)?)));
             let candidates = pairs.flat_map(|(target, there, old)| {
                 let pair = Pair { new, old, line, there };
