@@ -10,6 +10,9 @@ use super::setup::{Compaction, Editor, Setup};
 use super::wiring::Wiring;
 use crate::settings::Settings;
 
+pub const NOT_ANTHROPIC: (&str, &str) = ("add-cache-control", "it is for Anthropic's API");
+pub const NO_API_KEY: (&str, &str) = ("keep-warm", "it needs an API key, and this is a subscription's login");
+
 /// How a client's text reaches us.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Route {
@@ -67,6 +70,11 @@ pub trait Agent {
     /// The rule of the organisation's that a permanent proxy, already in place, is overriding now.
     fn lost_policy(&self, _own: &mut Editor) -> anyhow::Result<Option<&'static str>> {
         Ok(None)
+    }
+
+    /// The levers of the proxy's that are known to do nothing for it, with the login that it has, and why.
+    fn useless_levers(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::new()
     }
 
     /// Points one launch at its proxy, and gives the model `ccrRetrieve`.

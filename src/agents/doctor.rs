@@ -11,10 +11,10 @@ use super::command::{on_path, words_of};
 use super::keyed_url::KeyedUrl;
 use super::setup::{Editor, Receipt};
 use super::wiring::{Wiring, url_of};
-use super::{ask, config, stamp};
+use super::{ask, config, stamp, unused};
 use crate::ccr::Hash;
 use crate::server::mcp::{PROBE_ROUTE, TOOL};
-use crate::settings::{Key, LEVERS, Route, Settings};
+use crate::settings::{Key, LEVERS, Settings};
 
 /// A set-up that works.
 pub struct Report {
@@ -53,18 +53,18 @@ struct Checkup<'a> {
 impl Checkup<'_> {
     fn route(&self, sidecars: &[KeyedUrl]) -> anyhow::Result<Report> {
         let has_port = self.receipt.is_some_and(|receipt| receipt.port.is_some());
-        let (mut report, route) = match (sidecars.first(), &self.wiring.hook) {
-            (Some(first), _) => (self.proxy(first, sidecars)?, Route::Proxy),
+        let mut report = match (sidecars.first(), &self.wiring.hook) {
+            (Some(first), _) => self.proxy(first, sidecars)?,
             (None, _) if has_port => bail!("its settings no longer point at its sidecar"),
-            (None, Some(words)) => (self.hook(words)?, Route::Hook),
+            (None, Some(words)) => self.hook(words)?,
             (None, None) if self.receipt.is_some_and(Receipt::has_hook) => {
                 bail!("its settings no longer have the hook")
             }
-            (None, None) => (Report { summary: "has no proxy".into(), warnings: Vec::new() }, Route::Hook),
+            (None, None) => Report { summary: "has no proxy".into(), warnings: Vec::new() },
         };
         // A set-up made by hand takes its settings from a place that we do not know.
         if self.receipt.is_some() {
-            let unused = self.settings.unused(route);
+            let unused = unused::notes(Some(self.client.agent()), self.settings, !sidecars.is_empty());
             let levers = Key::all().filter(|key| key.heading() == LEVERS).filter_map(|key| {
                 let is_for_client = key.only_for().is_none_or(|clients| clients.contains(&self.client.name()));
                 let is_used = is_for_client && !unused.iter().any(|note| note.starts_with(key.name()));

@@ -32,6 +32,7 @@ mod program;
 mod setup;
 pub(crate) mod sidecar;
 pub(crate) mod stamp;
+mod unused;
 mod wiring;
 pub(crate) mod wrap;
 

@@ -12,13 +12,13 @@ use tokio::runtime::Runtime;
 use super::arm::Enrolment;
 use super::client::Client;
 use super::launch::Launch;
-use super::{keyed_url, process, program};
+use super::{keyed_url, process, program, unused};
 use crate::Compressor;
 use crate::ccr::StoreError;
 use crate::ledger::Bill;
 use crate::server::proxy::{Provider, Proxy};
 use crate::server::{self, Keys, Tcp};
-use crate::settings::{Origin, Route, Settings};
+use crate::settings::{Origin, Settings};
 
 /// Gives the program's exit status, and the bill if it had the proxy. `say` gets each note when it is due.
 ///
@@ -84,7 +84,7 @@ impl<'a> Host<'a> {
             Some(client) => client.agent().wrap(&mut launch)?,
             None => program::prepare(&mut launch)?,
         }
-        launch.notes.extend(settings.unused(if launch.upstreams.is_empty() { Route::Hook } else { Route::Proxy }));
+        launch.notes.extend(unused::notes(client.map(Client::agent), settings, !launch.upstreams.is_empty()));
         let proxy = Proxy::new(compressor.clone(), launch.upstreams.clone()).with(launch.network.clone());
         let proxy = Arc::new(enrolment.apply_to(proxy.with_caching(settings.caching())));
         runtime.spawn(runtime.block_on(async { server::launch(&compressor, &proxy, tcp, &launch.socket()) })?);

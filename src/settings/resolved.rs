@@ -141,9 +141,7 @@ impl Settings {
                 (given.origin != Origin::File).then(|| format!("it is only for {}", clients.join(", ")))
             }
             _ if route == Route::Proxy || given.key.heading() == COMMON => None,
-            _ => {
-                (!SET_IN_CLIENT.contains(&given.key.name())).then(|| "it needs the proxy, and this is the hook".into())
-            }
+            _ => (!SET_IN_CLIENT.contains(&given.key.name())).then(|| "it needs the proxy".into()),
         };
         let on = self.in_force.iter().filter(|given| !given.key.is_off(&given.value));
         on.filter_map(|it| Some(format!("{} ({}) does nothing here: {}", it.key.name(), it.place, cause(it)?)))

@@ -79,3 +79,10 @@ class GeminiCli(Agent):
         upstream = self.real_hosts(SCRIPT)
         self.assert_it_compacts_at(40_000, upstream, shell, *self.resumed(upstream))
         self.assertEqual((self.home / ".gemini/settings.json").read_text(), SETTINGS)
+
+    def test_installed_it_compacts_where_the_settings_say(self) -> None:
+        self.log_in()
+        upstream = self.real_hosts(SCRIPT)
+        command = self.resumed(upstream)
+        self.call("wring", "install", "gemini", "--compact-at", "40k")
+        self.assert_it_compacts_by_itself_at(40_000, upstream, shell, *command)

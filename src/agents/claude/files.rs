@@ -68,6 +68,19 @@ pub fn state_file() -> anyhow::Result<PathBuf> {
     Ok(config::folder("CLAUDE_CONFIG_DIR", "")?.join(".claude.json"))
 }
 
+/// Whether it is logged in to claude.ai, and has no key that it would prefer.
+pub fn uses_subscription() -> bool {
+    let read = |file: anyhow::Result<PathBuf>| file.map(|file| config::json(&file)).unwrap_or_default();
+    let (state, settings) = (read(state_file()), read(settings_file()));
+    let has_key = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"].iter().any(|it| Variables(&settings).get(it).is_some())
+        || settings["apiKeyHelper"].is_string();
+    // On macOS the login itself is in the keychain.
+    let has_login = state["oauthAccount"]["billingType"].as_str().is_some_and(|kind| kind.contains("subscription"))
+        || read(folder().map(|folder| folder.join(".credentials.json")))["claudeAiOauth"]["subscriptionType"]
+            .is_string();
+    has_login && !has_key
+}
+
 /// The variables that make Claude Code compact at this many tokens.
 ///
 /// It takes a window of at least 100,000, keeps 20,000 of that for the summary, and compacts 13,000 before the rest is

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use self::files::BASE_URL;
 pub use self::policy::risk_inside_another_program;
-use super::agent::{Agent, Hook, Place, Resumed, Verdict};
+use super::agent::{Agent, Hook, NO_API_KEY, Place, Resumed, Verdict};
 use super::launch::Launch;
 use super::setup::{Compaction, Editor, Setup};
 use super::wiring::Wiring;
@@ -46,6 +46,10 @@ impl Agent for Claude {
 
     fn lost_policy(&self, own: &mut Editor) -> anyhow::Result<Option<&'static str>> {
         doctor::lost_policy(own)
+    }
+
+    fn useless_levers(&self) -> Vec<(&'static str, &'static str)> {
+        Vec::from_iter(files::uses_subscription().then_some(NO_API_KEY))
     }
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {

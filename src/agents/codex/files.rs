@@ -75,6 +75,15 @@ impl<'a> ModelProvider<'a> {
     }
 }
 
+/// Whether its requests go out under a ChatGPT login.
+pub fn uses_subscription() -> bool {
+    folder().is_ok_and(|folder| {
+        config::json(&folder.join("auth.json"))["tokens"].is_object()
+            && ModelProvider::of(&config::toml(&folder.join("config.toml"))).uses_login()
+            && variable("CODEX_API_KEY").is_none()
+    })
+}
+
 pub fn has_key_variable() -> bool {
     ["CODEX_API_KEY", "OPENAI_API_KEY"].into_iter().any(|name| variable(name).is_some())
 }

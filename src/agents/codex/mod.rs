@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::agent::{Agent, Place, Resumed, Verdict};
+use super::agent::{Agent, NO_API_KEY, NOT_ANTHROPIC, Place, Resumed, Verdict};
 use super::launch::Launch;
 use super::setup::{Compaction, Editor, Setup};
 use super::wiring::Wiring;
@@ -41,6 +41,10 @@ impl Agent for Codex {
 
     fn lost_policy(&self, own: &mut Editor) -> anyhow::Result<Option<&'static str>> {
         doctor::lost_policy(own)
+    }
+
+    fn useless_levers(&self) -> Vec<(&'static str, &'static str)> {
+        [NOT_ANTHROPIC].into_iter().chain(files::uses_subscription().then_some(NO_API_KEY)).collect()
     }
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::agent::{Agent, Place, Resumed};
+use super::agent::{Agent, NOT_ANTHROPIC, Place, Resumed};
 use super::launch::Launch;
 use super::setup::{Compaction, Setup};
 use super::wiring::Wiring;
@@ -28,6 +28,10 @@ impl Agent for Gemini {
 
     fn files(&self) -> anyhow::Result<Vec<PathBuf>> {
         Ok(vec![files::settings_file()?, files::own_env_file()?])
+    }
+
+    fn useless_levers(&self) -> Vec<(&'static str, &'static str)> {
+        vec![NOT_ANTHROPIC, ("keep-warm", "Gemini states no lifetime that a read renews")]
     }
 
     fn wrap(&self, launch: &mut Launch<'_>) -> anyhow::Result<()> {

@@ -9,9 +9,9 @@ use crate::agents::agent::Verdict;
 use crate::agents::client::Client;
 use crate::agents::keyed_url::{self, KeyedUrl};
 use crate::agents::setup::{Compaction, Receipt, Script, Setup, socket_of, upstreams_in};
-use crate::agents::stamp;
+use crate::agents::{stamp, unused};
 use crate::graph::Pipelines;
-use crate::settings::{Route, Settings};
+use crate::settings::Settings;
 
 /// Each client has a port of its own from here on, so one whose service is stopped is not given away.
 const FIRST_PORT: u16 = 8791;
@@ -64,7 +64,7 @@ pub fn plan(client: Client, settings: &Settings, choices: &Choices) -> anyhow::R
         (receipt.port, receipt.socket) = (Some(port), Some(socket));
     }
     plan.notes.extend(shared_lever_note(settings).filter(|_| script.is_used()));
-    plan.notes.extend(settings.unused(if script.is_used() { Route::Proxy } else { Route::Hook }));
+    plan.notes.extend(unused::notes(Some(agent), settings, script.is_used()));
     (plan.receipt, plan.remembered) = (Some(receipt), Some((file, remembered)));
     plan.check_writable()?;
     Ok(plan)

@@ -7,8 +7,8 @@ use super::own_files::OwnFiles;
 use super::plan;
 use crate::agents::client::Client;
 use crate::agents::setup::{Compaction, Editor, Receipt};
-use crate::agents::{disk, stamp};
-use crate::settings::{Route, Settings};
+use crate::agents::{disk, stamp, unused};
+use crate::settings::Settings;
 
 /// Says what it did, and what is left for the user to do. A client that is not installed gives nothing.
 pub fn follow(client: Client, settings: &Settings) -> anyhow::Result<Vec<String>> {
@@ -17,7 +17,7 @@ pub fn follow(client: Client, settings: &Settings) -> anyhow::Result<Vec<String>
     if receipt.needs_install(settings)? {
         return Ok(vec![format!("Run `{}` to apply it to the installed set-up.", receipt.command(client.name()))]);
     }
-    let mut notes = settings.unused(if receipt.port.is_some() { Route::Proxy } else { Route::Hook });
+    let mut notes = unused::notes(Some(client.agent()), settings, receipt.port.is_some());
     notes.extend(shared_lever_note(settings).filter(|_| receipt.port.is_some()));
     if receipt.compact_at != settings.compact_at {
         set_compaction(client, &receipt, settings.compact_at, &mut notes)?;

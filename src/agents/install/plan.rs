@@ -3,6 +3,7 @@
 //! A kill at any step leaves what the next run can undo. The receipt covers both the old edits and the new before a
 //! client's file is written, and it is the last thing to be removed.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
@@ -94,7 +95,8 @@ impl Plan {
         let is_new = !lines.is_empty()
             || self.receipt.as_ref().map(|it| &it.settings) != self.earlier.as_ref().map(|it| &it.settings);
         for path in &self.client.receipts()?.0 {
-            if if self.receipt.is_some() { is_new || !path.exists() } else { path.exists() } {
+            let changes = if self.receipt.is_some() { is_new || !path.exists() } else { path.exists() };
+            if changes {
                 lines.push(format!("{} {}", verb(self.receipt.is_some()), path.display()));
             }
         }
@@ -114,7 +116,7 @@ impl Plan {
         let receipts = self.client.receipts()?;
         ensure!(receipts.read()? == self.earlier, "the set-up has just been changed by something else: run this again");
         let own = self.files.all().map(|file| file.path.clone());
-        let files = self.client.agent().files()?.into_iter().chain(own).chain(receipts.0.clone());
+        let files = self.clients_files()?.into_iter().chain(own).chain(receipts.0.clone());
         files.into_iter().try_for_each(|file| disk::clear_up(&file))?;
 
         self.remembered.iter().try_for_each(|(file, _)| file.save())?;
@@ -141,6 +143,12 @@ impl Plan {
             receipts.write(None)?;
         }
         Ok(left_to_do)
+    }
+
+    /// The receipt's files may be others than today's, if a variable such as `CODEX_HOME` has changed.
+    fn clients_files(&self) -> anyhow::Result<BTreeSet<PathBuf>> {
+        let edited = self.earlier.iter().flat_map(|receipt| &receipt.changes.edits).map(|edit| edit.file.clone());
+        Ok(edited.chain(self.client.agent().files()?).collect())
     }
 
     fn restarts(&self) -> bool {
@@ -197,7 +205,7 @@ impl Plan {
         let urls = self.earlier.iter().flat_map(|it| &it.changes.edits).filter_map(|it| KeyedUrl::in_value(&it.value));
         let keys: Vec<_> =
             urls.map(|url| url.key().to_owned()).chain(self.files.earlier_key().map(Into::into)).collect();
-        for file in self.client.agent().files()?.iter().filter(|file| !saved.is_restored(file)) {
+        for file in self.clients_files()?.iter().filter(|file| !saved.is_restored(file)) {
             let settings = Editor::default().value(file)?;
             let entry = self.client.agent().our_entries(&settings).first().map(|keys| keys.join("."));
             if let Some(place) = entry.or_else(|| place_with_key(&settings, &keys)) {

@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 use serde_json::json;
 
 use super::{install, read, read_json, run, succeed};
-use crate::harness::Home;
+use crate::harness::{Connection, Home, Provider, eventually, rows};
 
 const CLAUDE: &str = ".claude/settings.json";
 const FILE: &str = ".config/tokenwring/config.toml";
@@ -76,6 +76,33 @@ fn a_lever_that_needs_the_proxy_says_so_with_the_hook() {
     for command in [&["config", "set", "keep-warm", "20m"][..], &["install", "claude", "--hook"], &["doctor"]] {
         assert!(succeed(&home, command).contains("it needs the proxy"), "{command:?}");
     }
+}
+
+#[test]
+fn a_lever_that_the_client_or_its_login_cannot_use_says_so() {
+    let home = Home::new();
+    install(&home, "codex");
+    assert!(
+        succeed(&home, &["config", "set", "codex.add-cache-control", "true"]).contains("it is for Anthropic's API")
+    );
+    assert!(!succeed(&home, &["config", "set", "codex.keep-warm", "1h"]).contains("needs an API key"));
+    home.write(".codex/auth.json", r#"{"tokens": {}}"#);
+    assert!(succeed(&home, &["config", "set", "codex.keep-warm", "2h"]).contains("needs an API key"));
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "the stand-in is for systemd")]
+fn an_installed_sidecar_keeps_the_cache_warm_once_the_setting_says_so() {
+    let (managed, provider) = (Managed::new(), Provider::start());
+    managed.install("claude", &["--upstream", &provider.upstream.url]);
+    succeed(&managed.0, &["config", "set", "claude.keep-warm", "1.5s"]);
+    let url = read_json(&managed.0, CLAUDE)["env"]["ANTHROPIC_BASE_URL"].take();
+    let (address, path) = url.as_str().unwrap().strip_prefix("http://").unwrap().split_once('/').unwrap();
+    let messages = json!([{ "role": "user", "content": rows(1000) }]);
+    let body = json!({ "model": "claude-sonnet-4-6", "messages": messages, "cache_control": { "type": "ephemeral", "ttl": "1s" } });
+    let (route, key) = (format!("/{path}/v1/messages"), [("x-api-key", "sk-ant-api03-dummy")]);
+    Connection::tcp(address).unwrap().request("POST", &route, &key, body.to_string().as_bytes()).unwrap();
+    eventually("the entry is read again", || provider.billed().get(1).filter(|it| it.cache_read > 0).map(drop));
 }
 
 #[test]
