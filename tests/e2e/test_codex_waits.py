@@ -7,6 +7,7 @@ from agent import PROMPT, Agent
 from formats import Call, Format, Move
 from home import ANSWER
 from test_codex import CODEX, QUIET
+from upstream import Script
 
 # This takes six polls of 5 seconds, or three of 5, 10 and 20.
 SLOW = {"cmd": "sleep 28; echo finished", "yield_time_ms": 250}
@@ -21,16 +22,20 @@ def in_code(tool: str, arguments: dict[str, object]) -> Call:
     return Call("exec", f"const r = await tools.{tool}({{{members}}}); text(JSON.stringify(r))\n")
 
 
+def polling(call: Callable[[str, dict[str, object]], Call]) -> Script:
+    def script(request: Format) -> Move:
+        results = request.results()
+        if not results:
+            return call("exec_command", SLOW)
+        found = re.search(r"session(?: ID |_id\":)(\d+)", results[-1])
+        return call("write_stdin", {"session_id": int(found[1]), "yield_time_ms": 1000}) if found else ANSWER
+
+    return script
+
+
 class LongWaits(Agent):
     def requests(self, call: Callable[[str, dict[str, object]], Call], *command: str) -> int:
-        def script(request: Format) -> Move:
-            results = request.results()
-            if not results:
-                return call("exec_command", SLOW)
-            found = re.search(r"session(?: ID |_id\":)(\d+)", results[-1])
-            return call("write_stdin", {"session_id": int(found[1]), "yield_time_ms": 1000}) if found else ANSWER
-
-        upstream = self.provider(script)
+        upstream = self.provider(polling(call))
         self.env["CODEX_API_KEY"] = "dummy"
         self.write(".codex/config.toml", f'{QUIET}openai_base_url = "{upstream.url}/v1"\n')
         self.assertIn(ANSWER, self.call("wring", "wrap", *command, PROMPT))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import test_claude
 import test_codex
+import test_codex_waits
 from agent import PROMPT, Agent
 from formats import Call
 from home import ANSWER, COMMAND, OUTPUT, hash_in
@@ -78,6 +79,16 @@ class Installed(BothClients):
         self.assertEqual(has_breakpoint_and_cut("claude.add-cache-control", "false"), (False, True))
         self.assertEqual(has_breakpoint_and_cut("claude.add-cache-control", "true"), (True, True))
         self.assertEqual(has_breakpoint_and_cut("claude.holdout", "100%"), (False, False))
+
+    def test_codex_waits_longer_where_the_settings_say(self) -> None:
+        """The model asks for the shortest wait each time, which would take six polls."""
+        upstream = self.codex()
+        upstream.script = test_codex_waits.polling(test_codex_waits.direct)
+        self.call("wring", "install", "codex")
+        self.call("wring", "config", "set", "codex.long-waits", "true")
+        self.call(*CODEX)
+        self.assertIn("finished", upstream.turns()[-1].results()[-1])
+        self.assertLessEqual(len(upstream.turns()[-1].results()), 1 + 3)
 
     def test_claude_compacts_where_the_settings_say_with_the_proxy_and_with_the_hook(self) -> None:
         upstream = self.claude()

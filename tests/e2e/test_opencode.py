@@ -49,3 +49,10 @@ class Opencode(Agent):
     def test_it_compacts_where_it_is_told(self) -> None:
         self.env["ANTHROPIC_API_KEY"] = "dummy"
         self.assert_it_compacts_at(40_000, self.real_hosts(SCRIPT), shell, *OPENCODE)
+
+    def test_installed_it_compacts_where_the_settings_say_also_when_they_rise(self) -> None:
+        self.env["ANTHROPIC_API_KEY"] = "dummy"
+        upstream = self.real_hosts(SCRIPT)
+        self.call("wring", "install", "opencode", "--compact-at", "40k")
+        self.call("wring", "config", "set", "opencode.compact-at", "60k")
+        self.assert_it_compacts_by_itself_at(60_000, upstream, shell, *OPENCODE)
