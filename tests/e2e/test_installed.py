@@ -45,7 +45,9 @@ class Installed(BothClients):
         upstream.script = lambda it: ANSWER if len(it.results()) == 40 else shell(f"{COMMAND} -k {len(it.results())}")
         self.call(*command)
         report = self.call("wring", "replay")
-        self.assertRegex(report, rf"wring config set {command[0]}.compact-at .*\n(.*wring config.*\n)*.*wring install .*\n$")
+        self.assertRegex(
+            report, rf"wring config set {command[0]}.compact-at .*\n(.*wring config.*\n)*.*wring install .*\n$"
+        )
         pasted = itertools.takewhile(lambda line: line.startswith("wring "), map(str.strip, report.splitlines()[::-1]))
         lines = list(pasted)[::-1]
         for line in lines:
