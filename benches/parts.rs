@@ -3,13 +3,15 @@
 mod inputs;
 
 use std::hint::black_box;
+use std::sync::Arc;
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use inputs::{Format, Output};
 use tokenwring::block::Block;
+use tokenwring::document::Document;
 use tokenwring::engines::{Context, Conversation, Engine, Entry, Registry, Shown};
-use tokenwring::json::Document;
+use tokenwring::json;
 use tokenwring::request::Request;
 use tokenwring::tokens;
 
@@ -44,19 +46,21 @@ fn engines(criterion: &mut Criterion) {
         let engine = definition.build(serde_json::json!({})).unwrap();
         for (output, block) in texts().filter(|(_, block)| engine.wants(block)) {
             let (may_cut, principal, bytes) = (true, "local", block.body.len());
-            let entry = |open| {
+            let block = Arc::new(block);
+            let entry = |open: bool| {
                 let shown = Shown::result(&block, block.body.clone(), bytes / 4).into();
-                Entry { shown, printed: None, call: None, open, stable: true, is_target: false }
+                let document = open.then(|| Document::new(block.clone()));
+                Entry { shown, document, call: None, open, stable: true, is_target: false }
             };
             measure(criterion, definition.name, output, bytes, || match &engine {
-                Engine::Block(engine) => {
-                    engine.rewrite(&block.body, &Context { block: &block, may_cut, principal }).is_ok()
-                }
+                Engine::Part(engine) => engine
+                    .edit_parts(&mut Document::new(block.clone()), &Context { block: &block, may_cut, principal })
+                    .is_ok(),
                 // The text comes a second time, and neither copy has been indexed.
-                Engine::Request(engine) => {
-                    engine.rewrite(&Conversation { entries: &[entry(false), entry(true)], may_cut }).is_ok()
+                Engine::Conversation(engine) => {
+                    engine.edit(&Conversation { entries: &[entry(false), entry(true)], may_cut }).is_ok()
                 }
-                Engine::History(_) | Engine::External(_) => unreachable!("it is not measured"),
+                Engine::Block(_) | Engine::History(_) | Engine::External(_) => unreachable!("it is not measured"),
             });
         }
     }
@@ -66,7 +70,7 @@ fn formats(criterion: &mut Criterion) {
     for format in Format::ALL {
         for turns in [1, 100, 10_000] {
             let body = format.body(&format.conversation(1, turns));
-            let read = || Request::read(Document::parse(black_box(&body)).unwrap().root()).unwrap().items.len();
+            let read = || Request::read(json::Document::parse(black_box(&body)).unwrap().root()).unwrap().items.len();
             measure(criterion, "read", format, body.len(), read);
         }
     }

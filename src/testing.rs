@@ -30,11 +30,9 @@ pub fn name(number: usize) -> String {
 /// What an engine makes of a block, with no graph around it. `None` if it changes nothing.
 pub fn edit(engine: &dyn PartEngine, block: &Block, may_cut: bool) -> Option<Rewrite> {
     let mut document = Document::new(block.clone().into());
-    let outcome = document.each_part(may_cut, |part, block| match engine.wants(block) {
-        true => engine.edit(part, &Context { block, may_cut, principal: "local" }),
-        false => Ok(()),
-    });
-    outcome.expect("its edits keep the rules");
+    engine
+        .edit_parts(&mut document, &Context { block, may_cut, principal: "local" })
+        .expect("its edits keep the rules");
     rewrite_of(document)
 }
 

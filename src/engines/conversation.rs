@@ -27,8 +27,6 @@ pub struct Entry {
     pub open: bool,
     /// For a new result, its lines as earlier stages left them.
     pub document: Option<Document>,
-    /// For a new result, its text as the tool printed it.
-    pub printed: Option<ByteString>,
     /// The model is sure to see this text: no later stage will change it, and the provider will not drop it.
     pub stable: bool,
     /// A later entry refers to this one.

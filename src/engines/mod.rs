@@ -45,6 +45,14 @@ pub trait PartEngine: Send + Sync {
     /// [Applies](Part::apply) its edits to `part`, as earlier stages left it. The same input must always give the same
     /// output.
     fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation>;
+
+    /// Edits each part of `document` that it wants, as its stage does.
+    fn edit_parts(&self, document: &mut Document, context: &Context<'_>) -> Result<(), Violation> {
+        document.each_part(context.may_cut, |part, block| match self.wants(block) {
+            true => self.edit(part, &Context { block, ..*context }),
+            false => Ok(()),
+        })
+    }
 }
 
 /// An engine that edits the new results of a whole request, in order.

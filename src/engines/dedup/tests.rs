@@ -41,7 +41,6 @@ impl Chat {
             self.entries.push(Entry {
                 shown: Arc::new(shown),
                 document: open.then(|| document.clone()),
-                printed: None,
                 call,
                 open,
                 stable: true,

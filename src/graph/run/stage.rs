@@ -89,10 +89,7 @@ impl StageActor {
         let edited = match engine {
             Engine::Part(engine) => {
                 let mut edited = document.clone();
-                edited.each_part(context.may_cut, |part, block| match engine.wants(block) {
-                    true => engine.edit(part, &crate::engines::Context { block, ..context }),
-                    false => Ok(()),
-                })?;
+                engine.edit_parts(&mut edited, &context)?;
                 edited.has_new_techniques().then_some(edited)
             }
             Engine::Block(engine) => engine.rewrite(document.text(), &context)?.map(|it| it.replace(document)),
@@ -130,23 +127,16 @@ impl StageActor {
     fn entries(&self, run: &Run, blocks: &mut [BlockMessage]) -> Vec<Entry> {
         let is_final = run.job.settings.of(self.stage).is_final;
         let entry = |&JobEntry { ref content, call, stable }: &JobEntry| match *content {
-            Content::Sent(ref shown) => Entry {
-                shown: shown.clone(),
-                document: None,
-                printed: None,
-                call,
-                open: false,
-                stable,
-                is_target: false,
-            },
+            Content::Sent(ref shown) => {
+                Entry { shown: shown.clone(), document: None, call, open: false, stable, is_target: false }
+            }
             Content::New(slot) => {
                 let (block, draft) = (&run.job.blocks[slot], &mut blocks[slot].draft);
                 let document = draft.document().clone();
                 let mut shown = Shown::result(block, document.text().clone(), draft.tokens());
                 shown.is_sampled = !document.samples().is_empty();
                 let (open, stable) = (run.picks(&self.plan, self.stage, slot), stable && is_final);
-                let (document, printed) = (Some(document), Some(block.original()));
-                Entry { shown: Arc::new(shown), document, printed, call, open, stable, is_target: false }
+                Entry { shown: Arc::new(shown), document: Some(document), call, open, stable, is_target: false }
             }
         };
         let mut entries: Vec<Entry> = run.job.entries.iter().map(entry).collect();
