@@ -13,7 +13,12 @@ filters:
       - section: '● {*}'
         until: ['at {*}', '● {*}', '^{PASS|FAIL|Test Suites:} {*}']
         rules:
+          # A message may hold a table with numbered rows, so only the lines around the marked one go.
           - drop: '^ {int} |{*}'
+            before: '> {int} |{*}'
+            omits: surrounding source
+          - fold: '| {[^]}'
+            while: '^ {int} |{*}'
             omits: surrounding source
       - use: node-frames
     examples:

@@ -7,10 +7,13 @@ filters:
     rules:
       - use: compiler-warnings
       - use: system-candidates
-      # Paths in a message are relative to the directory last entered.
-      - drop: '{g|}make{*}: {Entering|Leaving} directory {*}'
-        before: '{g|}make{*}: {Entering|Leaving|Nothing} {*}'
-        omits: change(s) of directory
+      # Paths in a message are relative to the directory last entered, so only a directory with no message goes.
+      - drop: '{g|}make{*}: Entering directory {*}'
+        then: '{g|}make{*}: Leaving directory {*}'
+        as: idle sub-make(s)
+      - drop: '{g|}make{*}: Entering directory {*}'
+        then: ['{g|}make{*}: Nothing to be done for {*}', '{g|}make{*}: Leaving directory {*}']
+        as: idle sub-make(s)
       - drop: "{g|}make[{int}]: Nothing to be done for {*}"
         as: idle sub-make(s)
       - use: compiler-commands

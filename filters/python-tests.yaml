@@ -31,7 +31,11 @@ filters:
           - '^[gw{int}] [{_}{int}%] PASSED {*}'
         as: passing test(s)
         least: 10
+      # A file's name stays if a failure is among the lines that go on from it.
       - drop: ['^{word} {[.]} [{_}{int}%]', '^{[.]} [{_}{int}%]']
+        before: ['^{word}.{py|txt|rst|md} {*}', '', '^={*}', '^{int} passed{*}']
+        as: progress line(s) with only passes
+      - drop: '^{[.]} [{_}{int}%]'
         as: progress line(s) with only passes
       - drop: '^{word}.py::{word}'
         before: '^[gw{int}] [{*}'
@@ -61,7 +65,6 @@ filters:
             each: true
             as: line(s) of the docstring
           - drop:
-              - '^E'
               - "^E {Use -v to get more diff|Use -v to get the full diff}"
               - '^Hint: make sure your test modules/packages have valid Python names.'
             omits: hints

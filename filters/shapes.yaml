@@ -3,8 +3,9 @@ shapes:
   # Test lists that tick each pass.
   ticked-tests:
     - keep: ['✓ built in {*}', '✓ {int} modules transformed.', '✓ {Compiled|Generating|Linting|Collecting} {*}']
+    # A test may print a tick of its own, so the note counts lines, and the runner's summary counts tests.
     - drop: '^ {✓|✔|√} {*}'
-      as: passing test(s)
+      as: line(s) ticked as passing
       least: 10
 
   # Within a code excerpt, the lines that nothing points at.
@@ -50,7 +51,12 @@ shapes:
       then: '{int} |{*}'
       while: ['{int} |{*}', '|{*}', '+++ |{*}']
       unless: '^{word} note: {*}'
-      heading: ['^{word} In {function|member function|constructor} {*}:', '^{word} At top level:']
+      until: '{word} {Entering|Leaving} directory {*}'
+      heading:
+        - '^{word} In {function|member function|constructor} {*}:'
+        - '^{word} At top level:'
+        - '^In file included from {word}'
+        - '^ from {word}'
       under: '{message}'
       to: '{file}:{line}:{column}'
       as: warning

@@ -14,12 +14,14 @@ struct Record {
 }
 
 pub fn gather<'a>(verdicts: &mut Verdicts<'a>, rule: &'a Rule, gathering: &'a Gathering, lines: Range<usize>) {
-    let (mut records, mut at) = (Vec::new(), lines.start);
+    let (mut records, mut at, mut stretch) = (Vec::new(), lines.start, 0);
     while at < lines.end {
+        stretch += usize::from(gathering.until.matches(verdicts.line(at)));
         let found = record(verdicts, rule, gathering, at..lines.end);
         at = found.as_ref().map_or(at + 1, |(_, record)| record.lines.end);
         let is_whole = at == lines.end || !gathering.unless.matches(verdicts.line(at));
-        records.extend(found.filter(|(_, record)| is_whole && !record.place.is_empty()));
+        let found = found.filter(|(_, record)| is_whole && !record.place.is_empty());
+        records.extend(found.map(|(message, record)| ((stretch, message), record)));
     }
     let mut removed = Vec::new();
     for same in group(records.into_iter()).into_iter().filter(|same| same.len() >= gathering.least) {
@@ -68,14 +70,15 @@ fn record<'a>(
     Some((message, Record { lines: lines.start..end, place }))
 }
 
-/// Removes the headings above the `removed` records, unless a message that stays is under them too.
+/// Removes the headings above the `removed` records, unless a message on the same file stays under them.
 fn remove_headings<'a>(verdicts: &mut Verdicts<'a>, gathering: &'a Gathering, removed: &[usize]) {
     let mut staying = 0;
     for &start in removed {
         let is_heading = |at: &usize| verdicts.is_open(*at) && gathering.heading.matches(verdicts.line(*at));
         let headings = start - (0..start).rev().take_while(is_heading).count()..start;
         staying = (staying.max(start)..verdicts.len()).find(|&at| !verdicts.is_gone(at)).unwrap_or(verdicts.len());
-        let is_needed = staying < verdicts.len() && !is_heading(&staying) && verdicts.line(staying).bare.contains(": ");
+        let file = |at: usize| verdicts.line(at).bare.split(':').next();
+        let is_needed = staying < verdicts.len() && !is_heading(&staying) && file(staying) == file(start);
         if !is_needed {
             verdicts.remove_uncounted(headings, &gathering.note);
         }

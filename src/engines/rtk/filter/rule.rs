@@ -64,6 +64,8 @@ pub struct Gathering {
     pub least: usize,
     /// A record that such a line follows stays.
     pub unless: Patterns,
+    /// Records on the two sides of such a line are not gathered together, as where `make` changes directory.
+    pub until: Patterns,
     /// Such a line goes with the records under it.
     pub heading: Patterns,
     pub note: Note,
@@ -154,7 +156,11 @@ fn expand(spec: &RuleSpec, shapes: FindShape<'_>, depth: usize) -> anyhow::Resul
         ("fold", spec.fold.as_ref(), &["as", "omits", "while", "each", "least"]),
         ("rewrite", spec.rewrite.as_ref(), &["to", "then", "omits"]),
         ("group", spec.group.as_ref(), &["under", "to", "separator", "omits"]),
-        ("gather", spec.gather.as_ref(), &["as", "under", "to", "then", "while", "least", "unless", "heading"]),
+        (
+            "gather",
+            spec.gather.as_ref(),
+            &["as", "under", "to", "then", "while", "least", "unless", "until", "heading"],
+        ),
         ("section", spec.section.as_ref(), &["while", "until", "rules"]),
     ];
     let mut given = verbs.into_iter().filter_map(|(verb, first, options)| Some((verb, first?, options)));
@@ -263,6 +269,7 @@ fn action(
                 place: template("to", &spec.to)?,
                 least: spec.least.unwrap_or(2).max(2),
                 unless: Patterns::parse(spec.unless.as_ref())?,
+                until: Patterns::parse(spec.until.as_ref())?,
                 heading: Patterns::parse(spec.heading.as_ref())?,
                 note: Note { label: format!("repeated {noun}(s)"), place: Place::End, least: 1 },
                 noun,

@@ -218,6 +218,26 @@ fn a_warning_with_a_note_under_it_is_not_gathered() {
 }
 
 #[test]
+fn warnings_are_not_gathered_across_directories() {
+    let warning = |line: usize| {
+        format!("a.c:{line}:7: warning: unused variable 'n' [-Wunused-variable]\n {line} | int n;\n   |     ^\n")
+    };
+    let build = |folder: &str| {
+        format!("make[1]: Entering directory '/{folder}'\n{}", (10..16).map(warning).collect::<String>())
+    };
+    let shown = apply(&Catalogue::builtin(), "make", &(build("lib") + &build("app"))).unwrap().text;
+    assert_eq!(shown.matches("the same warning 5 more times").count(), 2, "{shown}");
+}
+
+#[test]
+fn a_failures_message_keeps_its_numbered_rows_and_blank_lines() {
+    let rows = crate::testing::lines(30, |n| format!("     {n} | customer number {n}"));
+    assert_eq!(apply(&Catalogue::builtin(), "jest", &format!("  ● loads\n\n    Unexpected rows:\n{rows}")), None);
+    let message = format!("___ test_text ___\n{}", "E         a\nE\nE         b\n".repeat(30));
+    assert_eq!(apply(&Catalogue::builtin(), "pytest", &message), None);
+}
+
+#[test]
 fn a_raw_filter_claims_its_commands_output() {
     let catalogue = with("filters: [{name: keys, commands: ./scripts/keys print, raw: true}]");
     assert!(catalogue.is_raw(&Block::from_shell("./scripts/keys print --all", "a")));

@@ -78,6 +78,11 @@ pub fn is_row_next<'a>(mut lines: impl Iterator<Item = Line<'a>>) -> Option<bool
         .map(|line| looks_like_a_row(line.text))
 }
 
+pub fn has_a_row_after_a_path(lines: &[Line<'_>]) -> bool {
+    let has_path = |line: &&Line<'_>| split_path(line.text).is_some_and(|(path, _)| is_path(path));
+    lines.iter().skip_while(|line| !has_path(line)).any(|line| looks_like_a_row(line.text))
+}
+
 /// Whether rows may end before line `end`. `after_part` is [`is_row_next`] of what follows all of `lines`.
 fn may_end_at(lines: &[Line<'_>], end: usize, after_part: Option<bool>) -> bool {
     is_row_next(lines[end..].iter().copied()).or(after_part) != Some(true)

@@ -50,6 +50,11 @@ pub fn of_search(part: &mut Part<'_>, block: &Block) -> Result<(), Violation> {
     if is_tool {
         apply(part, "search-hits", hits::spelt_alike)?;
     }
+    // The rows of a search in one file have no heading, and would be read as under the last file of another search.
+    let searches = origin.invocations().filter(|step| Purpose::of_pipeline(step) == Purpose::Search).count();
+    if searches > 1 && hits::has_a_row_after_a_path(&part.lines()) {
+        return Ok(());
+    }
     let is_row_next = hits::is_row_next(part.lines_after());
     apply(part, "search-hits", |lines| hits::by_file(lines, hits, is_row_next))?;
     apply(part, "search-hits", |lines| hits::of_one_file(lines, hits))?;

@@ -7,7 +7,7 @@ use crate::document::Hunks;
 use crate::document::failure::reports_failure;
 use crate::text::{lines, split_number};
 
-/// A stretch of one line that is red, green or struck out.
+/// A stretch of one line that is red, green, yellow or struck out.
 #[derive(Debug, Clone)]
 pub struct Span {
     pub range: Range<usize>,
@@ -47,7 +47,7 @@ pub fn mark_changes(text: &str, spans: &[Span]) -> Option<String> {
         let sign = if first.colour == Colour::Green { '+' } else { '-' };
         if first.range.start == line.start && line.text.chars().take(2).any(|c| c == sign) {
             signed += 1;
-        } else if line.is_in_hunk || line.spans.windows(2).any(is_swap) {
+        } else if line.is_in_hunk && first.colour != Colour::Yellow || line.spans.windows(2).any(is_swap) {
             unsigned += 1;
             has_hunks |= line.is_in_hunk;
         }
@@ -56,7 +56,7 @@ pub fn mark_changes(text: &str, spans: &[Span]) -> Option<String> {
         return None;
     }
     let changed = coloured_lines(text, spans).filter(|line| line.is_in_hunk || !has_hunks).flat_map(|line| line.spans);
-    let marks = changed.map(|span| match span.colour {
+    let marks = changed.filter(|span| span.colour != Colour::Yellow).map(|span| match span.colour {
         Colour::Green => (span.range.clone(), "{+", "+}"),
         _ => (span.range.clone(), "[-", "-]"),
     });
@@ -64,13 +64,18 @@ pub fn mark_changes(text: &str, spans: &[Span]) -> Option<String> {
 }
 
 /// `text` with red named, as in `[red: db]`, on the lines where no word reports a failure. It may be all that tells a
-/// failed item from the others. Text that is struck out is named too.
+/// failed item from the others. So is yellow beside red or green, and text that is struck out.
 pub fn mark_states(text: &str, spans: &[Span]) -> String {
     let is_drawing = |span: &Span| text[span.range.clone()].chars().all(|c| "-+^~|=_ ".contains(c));
+    // By itself, yellow is how programs show numbers and hashes.
+    let has_states = spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green));
     let marks = coloured_lines(text, spans).filter(|line| !is_quoted(line)).flat_map(|line| {
         let is_said = reports_failure(line.text);
         line.spans.iter().filter(|span| !is_drawing(span)).filter_map(move |span| match span.colour {
             Colour::Red if !is_said => Some((span.range.clone(), "[red: ", "]")),
+            Colour::Yellow if has_states && !is_said && !line.text.to_ascii_lowercase().contains("warn") => {
+                Some((span.range.clone(), "[yellow: ", "]"))
+            }
             Colour::StruckOut => Some((span.range.clone(), "[struck out: ", "]")),
             _ => None,
         })

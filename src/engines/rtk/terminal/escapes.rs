@@ -11,6 +11,7 @@ pub enum Colour {
     Other,
     Red,
     Green,
+    Yellow,
     StruckOut,
 }
 
@@ -170,6 +171,7 @@ fn of_index(index: u16) -> Colour {
     match index {
         1 => Colour::Red,
         2 => Colour::Green,
+        3 => Colour::Yellow,
         _ => Colour::Other,
     }
 }
@@ -179,6 +181,7 @@ fn of_rgb(channels: [u16; 3]) -> Colour {
     match channels.map(|channel| channel > brightest - brightest / 3) {
         [true, false, false] => Colour::Red,
         [false, true, false] => Colour::Green,
+        [true, true, false] => Colour::Yellow,
         _ => Colour::Other,
     }
 }

@@ -43,7 +43,7 @@ impl Rendered {
     }
 
     /// The text, with the changes of a word diff marked. With `names_colours`, which is asked only if there is colour,
-    /// red is named where no word says as much.
+    /// red and yellow are named where no word says as much.
     pub fn into_text(self, names_colours: impl FnOnce(&str) -> bool) -> String {
         if self.spans.is_empty() {
             return self.text;

@@ -56,7 +56,7 @@ fn a_tools_own_first_and_last_lines_say_which_lines_are_its_own() {
 fn a_filter_leaves_the_lines_of_the_next_step() {
     let jest = format!("PASS ./a.test.js\n{}Test Suites: 1 passed, 1 total\n", ticks("adds"));
     let shown = after("npx jest && node certs.js", &(jest + &ticks("expires")));
-    assert_shows(&shown, &["[… 12 passing tests]", &ticks("expires")]);
+    assert_shows(&shown, &["[… 12 lines ticked as passing]", &ticks("expires")]);
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_file_beside_a_log_that_is_cut_keeps_every_line() {
 fn a_second_searchs_hits_do_not_come_under_the_first_ones_file() {
     let first = lines(4, |n| format!("src/queue.py:{}:retry({n})", n + 10));
     let second = lines(4, |n| format!("{}:retry({n})", n + 40));
-    for (echo, between) in [("echo", "\n"), ("echo ---", "---\n")] {
+    for (echo, between) in [("echo", "\n"), ("echo ---", "---\n"), ("grep o m.txt", "one\ntwo\n")] {
         let shown =
             after(&format!("grep -rn retry src; {echo}; grep -n retry a.py"), &[&*first, between, &second].concat());
         assert!(shown.starts_with(&first), "{shown}");
