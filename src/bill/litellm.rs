@@ -10,7 +10,7 @@ use anyhow::{anyhow, bail, ensure};
 use foldhash::HashSet;
 use regex::Regex;
 
-use super::{Basis, Multiples, Price, Prices, Quote, Tariff};
+use super::{Basis, Multiples, Price, Quote, Tariff, table};
 use crate::json::{Document, Type, Value};
 use crate::text::without_bom;
 use crate::view::printable;
@@ -104,7 +104,7 @@ impl Entry<'_> {
             }
             return Err(self.mistake(self.object, &format!("it has no `{INPUT}`: add that, or remove the model")));
         };
-        let listed = Some(Prices::default().quote(self.name)).filter(|quote| quote.basis != Basis::Unknown);
+        let listed = Some(table::quote(self.name)).filter(|quote| quote.basis != Basis::Unknown);
         let usual = self.price("", input, listed.map(|quote| quote.tariff.usual))?;
         let tariff = Tariff { usual, long: self.long_price(usual)? };
         let multiples = self.multiples(input, listed.map(|quote| quote.multiples).unwrap_or_default())?;

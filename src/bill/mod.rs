@@ -7,6 +7,7 @@ mod gaps;
 mod litellm;
 mod name;
 mod prices;
+mod quote;
 mod service;
 mod table;
 mod tokens;
@@ -14,7 +15,8 @@ mod usage;
 
 pub use self::gaps::{Gap, Gaps};
 pub use self::name::ModelName;
-pub use self::prices::{Basis, Price, Prices, Quote, Tariff};
+pub use self::prices::Prices;
+pub use self::quote::{Basis, Price, Quote, Tariff};
 pub use self::service::{Multiples, Service, Tier};
 pub use self::table::{DATE as PRICES_DATE, SEARCH_DOLLARS};
 pub use self::tokens::{Tokens, tokenizer_scale};

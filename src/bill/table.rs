@@ -1,5 +1,6 @@
 //! The built-in list prices. To update them, compare with `model_prices_and_context_window.json` of a new LiteLLM.
 
+use super::name::{family, is_same_model, plain_name, stems, version};
 use super::{Basis, Multiples, Price, Quote, Tariff};
 
 /// When the prices were taken, from LiteLLM 1.115.1. Those of Claude 5.6 are what Claude Code 2.1.358 bills, and
@@ -9,7 +10,7 @@ pub const DATE: &str = "2026-12-31";
 pub const SEARCH_DOLLARS: f64 = 0.01;
 
 /// Each name is spelt as `plain_name` gives it. Prices are dollars for a million tokens: input, cache read, output.
-pub(super) const MODELS: &[(&str, Quote)] = &[
+const MODELS: &[(&str, Quote)] = &[
     ("claude-fable-5", claude(10.0, 1.0, 50.0).us_only()),
     ("claude-fable-5-1", claude(10.0, 0.25, 50.0).us_only()),
     ("claude-fable-5-2", claude(8.0, 0.2, 40.0).fast(2.0).us_only()),
@@ -83,14 +84,26 @@ pub(super) const MODELS: &[(&str, Quote)] = &[
 ];
 
 /// Stands in for a model that has no price, so that a share of its bill can still be worked out.
-pub(super) const TYPICAL: Quote = claude(3.0, 0.3, 15.0);
+const TYPICAL: Quote = claude(3.0, 0.3, 15.0);
+
+pub(super) fn quote(model: &str) -> Quote {
+    let name = plain_name(model);
+    let listed = stems(&name).find_map(|stem| {
+        let earlier =
+            MODELS.iter().filter(|(listed, _)| family(listed).eq(family(stem)) && version(listed).le(version(stem)));
+        earlier.max_by(|(a, _), (b, _)| version(a).cmp(version(b))).map(|listed| (stem, listed))
+    });
+    let Some((stem, &(listed, quote))) = listed else { return Quote { basis: Basis::Unknown, ..TYPICAL } };
+    let is_listed = stem.starts_with(listed) && is_same_model(&name, listed);
+    if is_listed { quote } else { Quote { basis: Basis::Relative(listed), ..quote } }
+}
 
 const fn claude(input: f64, cache_read: f64, output: f64) -> Quote {
-    quote(input, cache_read, [1.25, 2.0], output)
+    priced(input, cache_read, [1.25, 2.0], output)
 }
 
 const fn newer_gpt(input: f64, cache_read: f64, output: f64) -> Quote {
-    quote(input, cache_read, [1.25, 2.5], output).above(272_000, 2.0, 1.5).fast(2.0)
+    priced(input, cache_read, [1.25, 2.5], output).above(272_000, 2.0, 1.5).fast(2.0)
 }
 
 const fn gemini(input: f64, cache_read: f64, output: f64) -> Quote {
@@ -98,11 +111,11 @@ const fn gemini(input: f64, cache_read: f64, output: f64) -> Quote {
 }
 
 const fn free_writes(input: f64, cache_read: f64, output: f64) -> Quote {
-    quote(input, cache_read, [1.0, 1.0], output)
+    priced(input, cache_read, [1.0, 1.0], output)
 }
 
 /// `writes` are multiples of the input price, for the shorter lifetime and for the longer.
-const fn quote(input: f64, cache_read: f64, writes: [f64; 2], output: f64) -> Quote {
+const fn priced(input: f64, cache_read: f64, writes: [f64; 2], output: f64) -> Quote {
     let usual =
         Price { input, cache_read, cache_write: input * writes[0], cache_write_hour: input * writes[1], output };
     let multiples = Multiples { fast: None, ultrafast: None, flex: None, batch: Some(0.5), us_only: None };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::counts::NOT_RECORDED;
+use super::names::NOT_RECORDED;
 use super::{Account, Amounts, Arm, Spend};
 use crate::bill::Gap;
 use crate::view::{percent, to_millionths};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Calls;
-use super::counts::name;
+use super::names::name;
 use crate::ccr::{Hash, Key};
 use crate::record::{Record, Saving};
 

@@ -56,7 +56,7 @@ pub struct Calls {
 impl ConversationId {
     pub fn new(name: &str) -> Self {
         let name = name.trim();
-        let is_plain = name.len() <= MAX_ID_BYTES && super::counts::is_name(name);
+        let is_plain = name.len() <= MAX_ID_BYTES && super::names::is_name(name);
         Self(if is_plain { name.to_owned() } else { hex::encode(&Sha256::digest(name)[..DIGEST_BYTES]) })
     }
 

@@ -4,16 +4,12 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
+use super::names::{OTHER, name};
 use super::{Amounts, Arm, Calls, ToolResult};
 use crate::bill::{Basis, Gaps, Price, Prices, Quote, SEARCH_DOLLARS, Service, Tokens};
 use crate::record::Saving;
 
-const MAX_NAME_BYTES: usize = 96;
 const MAX_FILTERS: usize = 2;
-/// Stands for the names past a limit, and for text that is no name.
-pub(super) const OTHER: &str = "(other)";
-/// The principal of what the daily files of 0.1.0 counted. No real one has a space in its name.
-pub(super) const NOT_RECORDED: &str = "(not recorded)";
 
 /// What the requests of a [`Spend`] have in common.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -205,13 +201,4 @@ impl AddAssign for Results {
         self.retrievals += other.retrievals;
         self.retrieved_tokens += other.retrieved_tokens;
     }
-}
-
-/// A request may put any text where a tool's or a model's name goes, so only what looks like a name is kept.
-pub(super) fn name(text: &str) -> &str {
-    if is_name(text) { &text[..text.floor_char_boundary(MAX_NAME_BYTES)] } else { OTHER }
-}
-
-pub(super) fn is_name(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.:/@[]".contains(c))
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::counts::{Account, Spend, is_name, name};
-use super::db::Logged;
-use super::writer::Event;
-use super::{Amounts, Assignment, Calls, Changes, ConversationId, RequestId, Shared, cost};
+use super::cost::{Breakpoints, Treatment};
+use super::event::Event;
+use super::names::{is_name, name};
+use super::shared::Shared;
+use super::{Account, Amounts, Assignment, Calls, Changes, ConversationId, Logged, Purpose, RequestId, Spend, cost};
 use crate::bill::{Price, Tokens, Usage};
 use crate::ccr::Principal;
 use crate::telemetry;
@@ -38,30 +37,6 @@ pub struct Entry {
     pub is_unread: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Purpose {
-    /// A model is to answer it.
-    #[default]
-    Generate,
-    /// One tool's output, with no conversation and so no bill.
-    Text,
-    /// The provider only counts its tokens, which is free. Its new results are counted, and it is no request.
-    Count,
-    /// We sent it ourselves to keep a cache alive, so all its cost is taken off the saving.
-    KeepWarm,
-}
-
-/// Who told Anthropic what to cache.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Breakpoints {
-    /// The client did, or the provider needs none.
-    #[default]
-    Own,
-    Missing,
-    Added,
-}
-
 impl Entry {
     pub(super) fn new(ledger: Arc<Shared>, principal: Principal) -> Self {
         Self {
@@ -89,7 +64,8 @@ impl Entry {
 
     /// What it was billed, or an estimate. `None` where there was nothing to pay.
     fn billed(&self) -> Option<Tokens> {
-        let estimate = || (self.purpose == Purpose::Generate && self.was_answered()).then(|| cost::estimate(self));
+        let estimate =
+            || (self.purpose == Purpose::Generate && self.was_answered()).then(|| cost::estimate(&self.changes));
         self.usage.map(Tokens::from).or_else(estimate)
     }
 
@@ -106,7 +82,8 @@ impl Entry {
         }
         let Some(billed) = self.billed() else { return (self.account(), spend) };
         let (account, price) = self.priced_account(&self.changes.model, billed, self.usage);
-        spend.billed = cost::amounts(self, billed, &price);
+        let Self { ref changes, purpose, breakpoints, was_kept_warm, .. } = *self;
+        spend.billed = cost::amounts(&Treatment { changes, purpose, breakpoints, was_kept_warm }, billed, &price);
         spend.searches = self.usage.map_or(0, |usage| usage.searches);
         spend.price_at(&price);
         (account, spend)

@@ -4,6 +4,7 @@
 //! memory, and queued for a thread (`writer`) that puts it in SQLite (`db`), so no request waits for the disk. The
 //! ledger holds numbers, hashes and names, and never a text or a command.
 
+mod amounts;
 mod bills;
 mod changes;
 mod conversation;
@@ -11,8 +12,13 @@ mod cost;
 mod counts;
 mod db;
 mod entry;
+mod event;
 mod id;
+mod logged;
 mod metrics;
+mod names;
+mod scope;
+mod shared;
 mod summary;
 mod tally;
 #[cfg(test)]
@@ -20,29 +26,27 @@ mod tests;
 mod words;
 mod writer;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 
+pub use self::amounts::Amounts;
 pub use self::bills::{Bill, Bills, Row};
 pub use self::changes::{Changes, Size, ToolResult};
 pub use self::conversation::{Arm, Assignment, Calls, ConversationId};
-pub use self::cost::Amounts;
+pub use self::cost::Breakpoints;
 pub use self::counts::{Account, Spend};
-pub use self::db::{Database, KEPT_DAYS, Logged, Selection, TRAIL_DAYS};
-pub use self::entry::{Breakpoints, Entry, Purpose};
+pub use self::db::{Database, KEPT_DAYS, TRAIL_DAYS};
+pub use self::entry::Entry;
+use self::event::Event;
 pub use self::id::RequestId;
-use self::metrics::Retrievals;
-pub use self::summary::{Line, ResultSums, Scope, Summary};
+pub use self::logged::{Logged, Purpose};
+pub use self::scope::{Scope, Selection};
+use self::shared::{Shared, with_own};
+pub use self::summary::{Line, ResultSums, Summary};
 pub use self::tally::{Tallies, Tally};
-use self::writer::{Event, Queue, Writer};
+use self::writer::Writer;
 use crate::bill::Prices;
 use crate::ccr::{Hash, Principal};
-
-/// The most principals that the totals in memory tell apart, and the most accounts for each of their arms.
-/// They are metric labels.
-const MAX_PRINCIPALS: usize = 200;
-const MAX_ACCOUNTS: usize = 32;
 
 /// How many `wring log` lists unless it is asked for more.
 pub const LISTED_REQUESTS: usize = 50;
@@ -52,16 +56,6 @@ pub const LISTED_REQUESTS: usize = 50;
 pub struct Ledger {
     shared: Arc<Shared>,
     _writer: Option<Writer>,
-}
-
-#[derive(Default)]
-struct Shared {
-    prices: Prices,
-    is_replica: bool,
-    /// Since this process started, by principal.
-    totals: Mutex<BTreeMap<String, BTreeMap<Account, Spend>>>,
-    retrievals: Mutex<BTreeMap<String, Retrievals>>,
-    queue: Option<Arc<Queue>>,
 }
 
 pub fn directory(state_dir: &Path) -> PathBuf {
@@ -125,21 +119,4 @@ impl Ledger {
         retrievals.retain(|name, _| principal.is_none_or(|principal| **principal == **name));
         metrics::spending(&self.totals(principal)) + &metrics::retrievals(&retrievals)
     }
-}
-
-impl Shared {
-    fn add_to_totals(&self, principal: &str, account: &Account, spend: Spend) {
-        with_own(&self.totals, principal, |own| {
-            let has_room =
-                own.contains_key(account) || own.keys().filter(|it| it.arm == account.arm).count() < MAX_ACCOUNTS;
-            *own.entry(if has_room { account.clone() } else { account.without_model() }).or_default() += spend;
-        });
-    }
-}
-
-/// Changes a principal's part of some totals, or the part of all those past the limit.
-fn with_own<T: Default>(totals: &Mutex<BTreeMap<String, T>>, principal: &str, change: impl FnOnce(&mut T)) {
-    let mut totals = totals.lock().unwrap_or_else(PoisonError::into_inner);
-    let has_room = totals.len() < MAX_PRINCIPALS || totals.contains_key(principal);
-    change(totals.entry(if has_room { principal } else { counts::OTHER }.to_owned()).or_default());
 }

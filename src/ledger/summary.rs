@@ -1,28 +1,17 @@
 //! Some days of the ledger, added up. Its JSON is that of `wring stats --json`.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
 use super::counts::{Group, Results};
-use super::{Bill, Bills, ConversationId, Database, Row, Tallies, Tally};
-use crate::bill::{Prices, Tokens};
+use super::{Bill, Bills, Database, Row, Scope, Tallies, Tally};
+use crate::bill::Tokens;
 use crate::ccr::store::date_of;
 
 /// Cuts are often retrieved when at least this many were, and they are at least one in `OFTEN_ONE_IN`.
 const OFTEN_COUNT: usize = 3;
 const OFTEN_ONE_IN: usize = 5;
-
-/// Which sums to read. `None` is any.
-#[derive(Debug, Clone)]
-pub struct Scope<'a> {
-    pub days: RangeInclusive<u32>,
-    pub principal: Option<&'a str>,
-    pub conversation: Option<&'a ConversationId>,
-    /// The models that these have from the user's file are priced afresh.
-    pub prices: &'a Prices,
-}
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -5,9 +5,9 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::{Account, Database, Logged, Spend, ToolResult};
+use super::Database;
+use super::event::Event;
 use crate::ccr::store::today;
-use crate::ccr::{Hash, Principal};
 
 /// The least time between writes, in which events gather. It is about the most that `kill -9` loses.
 const PAUSE: Duration = Duration::from_millis(25);
@@ -15,17 +15,6 @@ const PAUSE: Duration = Duration::from_millis(25);
 const HEAD_START: Duration = Duration::from_millis(1);
 /// When this many events wait for a stuck disk, later ones are dropped.
 const MAX_WAITING: usize = 100_000;
-
-pub(super) enum Event {
-    /// With what it cost for each model.
-    Request(Box<Logged>, Vec<(Account, Spend)>),
-    /// Results that came in no request that counts.
-    Results(Principal, Vec<ToolResult>),
-    /// With the tokens that it gave back.
-    Retrieval(Principal, Hash, usize),
-    /// Counts that belong to no request.
-    Counts(Principal, Box<Spend>),
-}
 
 #[derive(Default)]
 pub(super) struct Queue {

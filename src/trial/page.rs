@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Write};
 
+use super::Trial;
+use super::measure::{Measure, Name, Unit};
 use super::words::HEADINGS;
-use super::{Measure, Name, Trial, Unit};
 use crate::view::page::{self, Text};
 
 impl Trial {

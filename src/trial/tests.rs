@@ -1,5 +1,6 @@
+use super::interval::{Estimate, Scale};
 use super::*;
-use crate::ledger::ConversationId;
+use crate::ledger::{Arm, Assignment, ConversationId};
 
 /// Seeded numbers, from a hash of a counter.
 struct Random(u64);

@@ -2,92 +2,11 @@
 
 use std::fmt;
 
-use super::{Arms, Measure, Name, Saved, Trial, Unit, Verdict};
-use crate::bill::Gap;
-use crate::ledger::{Assignment, Tally};
+use super::Trial;
+use super::measure::{Arms, Measure, Name, Unit};
 use crate::view::{BOLD, DIM, Table, YELLOW, counted, dollars, number, printable};
 
 pub(super) const HEADINGS: [&str; 5] = ["for a conversation", "control", "treated", "change", "95% interval"];
-
-/// What keeps a conversation out of the comparison, or makes its dollars less than exact.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Doubt {
-    InBothArms,
-    NotByChance,
-    NoUsage,
-    SomeWithoutUsage,
-    Unpriced,
-    Gap(Gap),
-}
-
-impl Doubt {
-    pub fn about(tally: &Tally, trial: &Assignment) -> Vec<Self> {
-        let doubts = [
-            (tally.is_in_both_arms, Self::InBothArms),
-            (trial.holdout <= 0.0 || trial.holdout >= 1.0, Self::NotByChance),
-            (!tally.has_usage, Self::NoUsage),
-            (tally.has_usage && tally.estimated_requests > 0, Self::SomeWithoutUsage),
-            (tally.unpriced > 0.0, Self::Unpriced),
-        ];
-        let found = doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt));
-        found.chain(tally.gaps.iter().map(Self::Gap)).collect()
-    }
-
-    pub fn excludes(self) -> bool {
-        matches!(self, Self::InBothArms | Self::NotByChance | Self::NoUsage)
-    }
-
-    pub fn note(self, conversations: usize) -> String {
-        let what = match self {
-            Self::InBothArms => "had requests in both arms, as when replicas do not share a store",
-            Self::NotByChance => "began under a holdout of 0% or 100%, so chance did not choose the arm",
-            Self::NoUsage => "had no reply with usage",
-            Self::SomeWithoutUsage => "had some replies with no usage: the dollars leave those out",
-            Self::Unpriced => "named a model with no known price: a typical one stands in, unless you give --prices",
-            Self::Gap(gap) => gap.remark(),
-        };
-        format!("{}{} {what}.", if self.excludes() { "Left out: " } else { "" }, counted(conversations, "conversation"))
-    }
-}
-
-/// `matched` of the `compared` conversations are among the `given` outcomes.
-pub(super) fn on_outcomes(matched: usize, compared: usize, given: usize) -> Vec<String> {
-    let without = format!(
-        "The success rate leaves out {} with no outcome, and is fair only if that has nothing to do with the arm.",
-        counted(compared - matched, "conversation")
-    );
-    let unused = format!(
-        "{} named no conversation of the trial: `wring log --by conversation` has their ids.",
-        counted(given.saturating_sub(matched), "outcome")
-    );
-    [(matched < compared).then_some(without), (matched < given).then_some(unused)].into_iter().flatten().collect()
-}
-
-pub(super) fn sentence(trial: &Trial) -> String {
-    let Saved { percent, low, high } = trial.saved;
-    let [percent, low, high] = [percent, low, high].map(Option::unwrap_or_default);
-    let found = |way: &str, percent: f64, low: f64, high: f64| {
-        format!(
-            "Treated conversations cost {percent:.1}% {way} than those held out (95% interval: {low:.1}% to {high:.1}%)."
-        )
-    };
-    match (trial.verdict, trial.more_conversations.map(|more| counted(more, "more conversation"))) {
-        (Verdict::NoTrial, _) => "There are no conversations to compare: a trial starts with --holdout 50%.".into(),
-        (Verdict::Saves, _) => found("less", percent, low, high),
-        (Verdict::CostsMore, _) => found("more", -percent, -high, -low),
-        (Verdict::NoDifference, _) => {
-            format!(
-                "No difference shows: treated conversations cost between {high:.1}% less and {:.1}% more.",
-                low.abs()
-            )
-        }
-        (Verdict::TooEarly, Some(more)) if trial.saved.low.is_some() => {
-            format!("It is too early to tell: about {more}.")
-        }
-        (Verdict::TooEarly, Some(more)) => format!("It is too early to tell: about {more} for a first interval."),
-        (Verdict::TooEarly, None) => "It is too early to tell: an arm has cost nothing so far.".into(),
-    }
-}
 
 impl Trial {
     /// What was compared with what.

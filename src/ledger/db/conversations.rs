@@ -8,15 +8,15 @@ use std::ops::{AddAssign, Range};
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Database, KEPT_DAYS, Logged};
-use crate::ledger::{Account, Assignment, ConversationId, RequestId, Scope, Spend};
+use super::file::{Database, KEPT_DAYS};
+use crate::ledger::{Account, Assignment, ConversationId, Logged, RequestId, Scope, Spend};
 
 /// Once a day the table is cut back to this many rows.
 const MAX_ROWS: u32 = 500_000;
 const PAGE_ROWS: u32 = 2_000;
 
 /// One row.
-pub(in crate::ledger) struct Activity {
+pub(crate) struct Activity {
     pub conversation: ConversationId,
     pub principal: String,
     pub day: u32,
@@ -25,7 +25,7 @@ pub(in crate::ledger) struct Activity {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::ledger) struct Sums {
+pub(crate) struct Sums {
     pub first: RequestId,
     pub last: RequestId,
     /// The arm is part of the account, so the requests of one row agree on it.
@@ -88,11 +88,7 @@ pub(super) fn expire(connection: &Connection, today: u32) -> rusqlite::Result<()
 
 impl Database {
     /// Reads a page at a time, as the trail is read.
-    pub(in crate::ledger) fn each_activity(
-        &self,
-        scope: &Scope<'_>,
-        mut take: impl FnMut(Activity),
-    ) -> anyhow::Result<()> {
+    pub(crate) fn each_activity(&self, scope: &Scope<'_>, mut take: impl FnMut(Activity)) -> anyhow::Result<()> {
         // The plus keeps SQLite from the index of days, which it would have to sort again for each page.
         let conversation = if scope.conversation.is_some() { "id = ?5" } else { "?5 IS NULL" };
         let mut statement = self.connection.prepare_cached(&format!(

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use memchr::memmem::Finder;
 use rusqlite::{OptionalExtension, Transaction, TransactionBehavior, params};
 
+use super::file::{Database, tag};
 use super::trail::{self, End};
-use super::{Database, Logged, Selection, tag};
 use crate::ccr::Hash;
-use crate::ledger::{RequestId, ToolResult};
+use crate::ledger::{Logged, RequestId, Selection, ToolResult};
 
 /// The most rows that one transaction changes.
 const BATCH: usize = 2_000;

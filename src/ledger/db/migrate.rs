@@ -11,7 +11,8 @@ use twox_hash::XxHash3_128;
 
 use super::totals::Sums;
 use crate::bill::Usage;
-use crate::ledger::counts::{Cause, Group, NOT_RECORDED, Results};
+use crate::ledger::counts::{Cause, Group, Results};
+use crate::ledger::names::NOT_RECORDED;
 use crate::ledger::{Account, Spend};
 
 #[derive(Default, Deserialize)]

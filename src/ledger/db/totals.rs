@@ -7,8 +7,9 @@ use rusqlite::{Connection, OptionalExtension, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Database, tag};
-use crate::ledger::counts::{Cause, Group, OTHER, Results};
+use super::file::{Database, tag};
+use crate::ledger::counts::{Cause, Group, Results};
+use crate::ledger::names::OTHER;
 use crate::ledger::{Account, RequestId, Spend, ToolResult};
 
 /// The most names of one sort that a principal's day tells apart. Later ones are counted under [`OTHER`].
@@ -24,7 +25,7 @@ pub(super) struct Sums<'a> {
     results: BTreeMap<(String, Group, String), Results>,
 }
 
-pub(in crate::ledger) struct Total<Name, Counts> {
+pub(crate) struct Total<Name, Counts> {
     pub day: u32,
     pub principal: String,
     pub name: Name,
@@ -126,7 +127,7 @@ impl<'a> Sums<'a> {
 }
 
 impl Database {
-    pub(in crate::ledger) fn spend(
+    pub(crate) fn spend(
         &self,
         days: &RangeInclusive<u32>,
         principal: Option<&str>,
@@ -137,7 +138,7 @@ impl Database {
         self.totals(SPEND, days, principal)?.into_iter().map(parsed).collect()
     }
 
-    pub(in crate::ledger) fn totals<T: DeserializeOwned>(
+    pub(crate) fn totals<T: DeserializeOwned>(
         &self,
         sort: &str,
         days: &RangeInclusive<u32>,

@@ -4,12 +4,10 @@ use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::{Connection, OptionalExtension, params};
-use serde::{Deserialize, Serialize};
 
-use super::{Database, tag};
-use crate::bill::Usage;
+use super::file::{Database, tag};
 use crate::ccr::Hash;
-use crate::ledger::{Assignment, Calls, ConversationId, Purpose, RequestId, ToolResult};
+use crate::ledger::{ConversationId, Logged, RequestId, Selection};
 
 /// As long as the store keeps the texts of a conversation that has ended.
 pub const TRAIL_DAYS: u32 = 30;
@@ -23,50 +21,6 @@ const PAGE_ROWS: u32 = 500;
 pub(super) enum End {
     Oldest,
     Latest,
-}
-
-/// A past request. Its JSON is that of `wring log --json`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Logged {
-    pub id: RequestId,
-    pub principal: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub conversation: Option<ConversationId>,
-    /// Its `arm`, `holdout` and `shared` stand beside the other keys.
-    #[serde(flatten)]
-    pub trial: Option<Assignment>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub provider_request_id: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub traceparent: Option<String>,
-    #[serde(default)]
-    pub calls: Calls,
-    pub purpose: Purpose,
-    pub provider: Option<String>,
-    pub model: Option<String>,
-    pub pipeline: String,
-    pub status: Option<u16>,
-    pub usage: Option<Usage>,
-    /// Over its whole history, in o200k_base.
-    pub original_tokens: usize,
-    pub saved_tokens: usize,
-    /// The dollars are worked out without the provider's usage.
-    pub is_estimate: bool,
-    /// Dollars, where the model has a price.
-    pub paid: Option<f64>,
-    pub saved: Option<f64>,
-    /// The markers in the results that it added.
-    pub cuts: usize,
-    pub results: Vec<ToolResult>,
-}
-
-/// Which requests to read. `None` is any.
-#[derive(Debug, Clone)]
-pub struct Selection<'a> {
-    pub principal: Option<&'a str>,
-    pub conversation: Option<&'a ConversationId>,
-    pub ids: Range<RequestId>,
 }
 
 pub(super) fn insert(connection: &Connection, logged: &Logged) -> anyhow::Result<()> {

@@ -7,7 +7,7 @@ use tokenwring::bill::{Prices, Usage};
 use tokenwring::ccr::store::{date_of, today};
 use tokenwring::ledger::{Arm, Assignment, Calls, ConversationId, Entry, Ledger, Size};
 
-use crate::harness::Home;
+use crate::harness::{Home, rows};
 
 /// A request to `gpt-4o` that is billed this many cents. It is recorded when it is dropped.
 fn request(ledger: &Ledger, principal: &str, conversation: &str, cents: u64) -> Entry {
@@ -100,6 +100,18 @@ fn status_gives_the_saving_of_the_session_on_its_standard_input() {
     assert!(String::from_utf8_lossy(&home.run(&["status"], "{}").stderr).contains("give --conversation"));
 }
 
+#[test]
+fn under_the_hook_status_gives_the_sessions_tokens() {
+    let home = Home::new();
+    let output = json!({ "stdout": rows(1000), "stderr": "", "interrupted": false });
+    let event = json!({ "hook_event_name": "PostToolUse", "session_id": "s1", "tool_name": "Bash",
+        "tool_input": { "command": "gh api users" }, "tool_response": output });
+    home.stdout(&["hook", "claude"], event.to_string());
+    let line = home.stdout(&["status"], r#"{"session_id":"s1"}"#).replace(',', "");
+    let saved = home.json(&["stats", "--json"])["total"]["savedTokens"].as_u64().unwrap();
+    assert!(saved > 0 && line == format!("wring: saved {saved} tokens\n"), "{line}");
+}
+
 /// Even conversations are controls, which cost 10 or 20 cents. The others cost 6 or 12, and each fails a call.
 fn enrol(ledger: &Ledger, conversations: std::ops::Range<u64>) {
     for n in conversations {
@@ -170,7 +182,7 @@ fn the_conversations_of_one_launch_count_as_one_draw() {
         let home = home_with(|ledger| {
             for n in 0..launches * each {
                 let launch = n % launches;
-                let arm = if launch % 2 == 0 { Arm::Control } else { Arm::Treated };
+                let arm = if launch.is_multiple_of(2) { Arm::Control } else { Arm::Treated };
                 request(ledger, "local", &format!("c{n}"), (10 + launch % 7).into()).trial =
                     Some(Assignment { arm, holdout: 0.5, launch: Some(launch), shared: Vec::new() });
             }
@@ -233,7 +245,7 @@ fn metrics_have_the_arm_and_each_principals_retrievals() {
     assert!(ledger.prometheus(None).contains(series));
 
     let sidecar = Home::new().serve(&[]);
-    sidecar.original(&sidecar.compress(json!({ "text": crate::harness::rows(1000) })).to_string());
+    sidecar.original(&sidecar.compress(json!({ "text": rows(1000) })).to_string());
     assert_eq!(sidecar.metric(r#"wring_principal_retrievals_total{principal="local"}"#), 1.0);
     let others = sidecar.connect().request("GET", "/metrics", &[("X-Wring-Principal", "blog")], b"").unwrap();
     assert!(!others.text().contains("principal=\"local\""));
