@@ -4,10 +4,10 @@
 //! a cache read where it was cached, and otherwise what the request's other uncached tokens cost.
 
 use super::context::{Context, Rates, running_sums};
+use super::conversation::Conversation;
 use super::log::Charge;
 use super::report::{Row, Rows};
 use super::session::{Billed, Step};
-use super::trial::Conversation;
 use super::turns::Turn;
 use crate::bill::{RETRIEVAL_OUTPUT_TOKENS, Tokens, Usage, tokenizer_scale};
 use crate::record::Record;

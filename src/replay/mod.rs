@@ -8,6 +8,7 @@
 mod account;
 mod advice;
 mod context;
+mod conversation;
 mod levers;
 pub(crate) mod log;
 mod page;
@@ -26,11 +27,12 @@ use std::path::Path;
 use anyhow::Context;
 
 use self::advice::{Adviser, Variants};
+use self::conversation::Conversation;
 pub use self::levers::DEFAULT_COMPACT_AT;
 use self::log::Thread;
 pub use self::pricing::Pricing;
 pub use self::report::Report;
-use self::trial::{Conversation, Trial};
+use self::trial::Trial;
 use self::turns::Seen;
 use crate::agents::{Client, Route};
 use crate::engines::Registry;

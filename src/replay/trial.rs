@@ -1,25 +1,20 @@
 //! One pipeline's replay: each request of each thread is compressed, and added to the thread's account.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
 use super::account::Account;
-use super::log::Charge;
-use super::pricing::Pricing;
+use super::conversation::Conversation;
 use super::report::{Example, Outcome, Row, Rows};
 use super::retrievals::Retrievals;
 use super::session::Step;
-use super::turns::Turn;
-use crate::block::Role;
 use crate::engines::Registry;
 use crate::graph::{Pipelines, Source};
-use crate::json::Value;
 use crate::record::Record;
 use crate::request::{Access, Item, Part, Request};
 use crate::turn::Inspection;
-use crate::{Compressor, Options, tokens, view};
+use crate::{Compressor, Options, view};
 
 /// The store is in memory, so it is emptied between threads once this much has gone through it.
 const STORE_BYTES: usize = 128 << 20;
@@ -33,17 +28,6 @@ const MESSAGES: &str = "(messages and calls)";
 const OUTPUT: &str = "(output)";
 const EXTRAS: &str = "(advisors and searches)";
 const UNKNOWN_TOOL: &str = "(unknown tool)";
-
-/// A thread, as every trial gets it.
-pub struct Conversation<'a> {
-    pub file: &'a str,
-    pub body: Value<'a>,
-    pub turns: &'a [Turn],
-    /// Each with how many times the model had spoken before it.
-    pub charges: &'a [(usize, &'a Charge)],
-    pub pricing: &'a Pricing,
-    pub user_results: bool,
-}
 
 pub struct Trial {
     /// It stands for Claude Code's hook, and not for the proxy.
@@ -151,26 +135,6 @@ impl Trial {
             files,
             examples,
         }
-    }
-}
-
-impl Conversation<'_> {
-    /// The time between a turn's request and the one before it. 0 where the log does not say.
-    fn idle_before(&self, turn: &Turn) -> Duration {
-        let at = self.charges.partition_point(|&(spoken, _)| spoken < turn.spoken);
-        let time = |at: usize| self.charges.get(at)?.1.time;
-        let seconds = time(at).zip(at.checked_sub(1).and_then(time)).map_or(0.0, |(now, then)| now - then);
-        Duration::try_from_secs_f64(seconds).unwrap_or_default()
-    }
-
-    /// The tokens of each request besides its items, where there is no usage to tell.
-    fn preamble_tokens(&self, request: &Request<'_>) -> usize {
-        let system = request.items.iter().map_while(|item| match item.part {
-            Part::Text { role: Role::System, text } => text.as_str().map(|text| tokens::count(&text)),
-            _ => None,
-        });
-        let tools = self.body.get("tools").map_or(0, |tools| tokens::count(tools.raw()));
-        self.pricing.preamble_tokens.saturating_sub(system.sum()).max(tools)
     }
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use jiff::SignedDuration;
 
 use super::fields::{field, has, has_program_caller, list};
-use super::splice;
+use super::splice::splice;
 use super::tools::runs_in_client;
 use crate::json::{Type, Value};
 

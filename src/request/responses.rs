@@ -4,11 +4,17 @@ use std::borrow::Cow;
 
 use super::fields::{field, has, has_program_caller, list, role_named};
 use super::reader::{Answer, Call, Reader};
-use super::{Access, Remote, interactions};
+use super::{Access, interactions};
 use crate::block::{Outcome, Role};
 use crate::json::{Type, Value};
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>, input: Value<'a>, remote: &Remote<'a>) {
+/// `read_referenced` reads the item that an `item_reference` names.
+pub(super) fn read<'a>(
+    reader: &mut Reader<'a>,
+    body: Value<'a>,
+    input: Value<'a>,
+    read_referenced: impl Fn(&mut Reader<'a>, &str),
+) {
     if field(body, "truncation") == "auto" || has(body, "context_management") {
         reader.history_is_uncertain();
     }
@@ -21,7 +27,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, body: Value<'a>, input: Value<'a
     }
     for item in input.elements() {
         if let Some(id) = referenced_id(item) {
-            remote.read_item(reader, &id);
+            read_referenced(reader, &id);
         } else if let Some(call) = call(item) {
             reader.speaker(Role::Assistant);
             reader.call(call);

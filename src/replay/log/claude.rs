@@ -6,7 +6,8 @@
 
 use foldhash::HashMap;
 
-use super::{Charge, Thread, at, text, time};
+use super::fields::{at, text, time};
+use super::thread::{Charge, Thread};
 use crate::bill::tokenizer_scale;
 use crate::json::{Type, Value};
 use crate::tokens;

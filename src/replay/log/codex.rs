@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use super::{Charge, Thread, at, text, time};
+use super::fields::{at, text, time};
+use super::thread::{Charge, Thread};
 use crate::bill::Usage;
 use crate::json::{self, Value};
 use crate::request;

@@ -3,7 +3,7 @@
 //! Its log then has each result as the tool printed it, but the provider's count for the shortened one, so a replay
 //! would price the same saving twice, and could even find a loss.
 
-use super::{at, text};
+use super::fields::{at, text};
 use crate::ccr::Hash;
 use crate::json::Value;
 use crate::request::is_retrieval;

@@ -42,6 +42,12 @@ fn calls(uuid: &str, parent: &str, id: &str) -> Value {
     assistant(uuid, parent, id, json!({ "type": "tool_use", "id": format!("t{uuid}"), "name": "Bash", "input": {} }))
 }
 
+fn runs_pytest(uuid: &str, parent: &str) -> Value {
+    let mut call = calls(uuid, parent, "m");
+    call["message"]["content"][0]["input"]["command"] = "pytest -v".into();
+    call
+}
+
 pub fn result(uuid: &str, call: &str, output: &str) -> Value {
     user(uuid, Some(call), json!([{ "type": "tool_result", "tool_use_id": format!("t{call}"), "content": output }]))
 }
@@ -126,7 +132,7 @@ fn a_resumed_session_pays_only_for_what_it_adds() {
 
 #[test]
 fn a_log_with_a_bom_crlf_and_a_torn_last_line_is_read() {
-    let lines = jsonl(&[user("u", None, "go"), calls("a", "u", "m"), result("r", "a", &failing_pytest(200))]);
+    let lines = jsonl(&[user("u", None, "go"), runs_pytest("a", "u"), result("r", "a", &failing_pytest(200))]);
     let log = format!("\u{feff}{}{{\"type\":\"assis", lines.replace('\n', "\r\n"));
     let report = Home::new().write("log", log).json(&["replay", "--json", "log"]);
     assert_eq!([&report["requests"], &report["damagedLines"]], [2, 1]);
@@ -135,7 +141,7 @@ fn a_log_with_a_bom_crlf_and_a_torn_last_line_is_read() {
 
 #[test]
 fn explain_reads_a_log_and_lists_a_result_that_two_branches_share_once() {
-    let trunk = [user("u", None, "go"), calls("a", "u", "m"), result("r", "a", &failing_pytest(200)), says("b", "r")];
+    let trunk = [user("u", None, "go"), runs_pytest("a", "u"), result("r", "a", &failing_pytest(200)), says("b", "r")];
     let branches = [user("l", Some("b"), "left"), says("l2", "l"), user("m", Some("b"), "right"), says("m2", "m")];
     let home = Home::new();
     home.write("session.jsonl", jsonl(&[trunk, branches].concat()));
