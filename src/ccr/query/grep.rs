@@ -4,7 +4,8 @@ use regex::{Regex, RegexBuilder};
 use regex_syntax::ast::ErrorKind;
 use regex_syntax::hir::{Hir, HirKind};
 
-use super::{Numbered, Query, QueryError};
+use super::error::QueryError;
+use super::rows::Numbered;
 
 pub const NO_MATCH: &str = "[no match]\n";
 
@@ -13,9 +14,13 @@ const MAX_POSITIONS: usize = 5_000;
 /// The most memory that a compiled pattern may take. A Unicode class such as `\w` takes about 50 KB each time it repeats.
 const PATTERN_BYTES: usize = 32 << 20;
 
-pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<String, QueryError> {
-    let text = |at: usize| lines[at].1.trim_end_matches(['\r', '\n']);
-    let find = |is_match: &dyn Fn(&str) -> bool| (0..lines.len()).map(|at| is_match(text(at))).collect::<Vec<_>>();
+fn text<'a>(line: &Numbered<'a>) -> &'a str {
+    line.1.trim_end_matches(['\r', '\n'])
+}
+
+/// The indices of the lines that match, or with `invert` of those that do not.
+pub fn matches(pattern: &str, lines: &[Numbered<'_>], invert: bool) -> Result<Vec<usize>, QueryError> {
+    let find = |is_match: &dyn Fn(&str) -> bool| lines.iter().map(|line| is_match(text(line))).collect::<Vec<_>>();
     let regex = compile(pattern)?;
     let mut found = regex.as_ref().map(|regex| find(&|line| regex.is_match(line))).unwrap_or_default();
     // `main(argv)` and `items[0]` are valid expressions that do not match themselves, and `f(` is no expression.
@@ -26,14 +31,16 @@ pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<St
         regex?;
         check_meaning(pattern)?;
     }
-    let matches: Vec<_> = (0..lines.len()).filter(|&at| found[at] != query.is_inverted()).collect();
-    if matches.is_empty() {
-        return Ok(NO_MATCH.to_owned());
-    }
+    Ok((0..lines.len()).filter(|&at| found[at] != invert).collect())
+}
 
-    let context = query.context.unwrap_or(0);
+/// The `shown` ones among `matches`, with this many lines around each.
+pub fn write(lines: &[Numbered<'_>], matches: &[usize], shown: &[usize], context: usize) -> String {
+    if matches.is_empty() {
+        return NO_MATCH.to_owned();
+    }
     let (mut answer, mut next) = (String::new(), 0);
-    for &at in query.ends(&matches) {
+    for &at in shown {
         let first = at.saturating_sub(context).max(next);
         if context > 0 && first > next && !answer.is_empty() {
             answer.push_str("--\n");
@@ -41,10 +48,10 @@ pub fn search(query: &Query, pattern: &str, lines: &[Numbered<'_>]) -> Result<St
         next = at.saturating_add(context).min(lines.len() - 1) + 1;
         for (at, (number, _)) in lines.iter().enumerate().take(next).skip(first) {
             let mark = if matches.binary_search(&at).is_ok() { ':' } else { '-' };
-            answer.push_str(&format!("{number}{mark}{}\n", text(at)));
+            answer.push_str(&format!("{number}{mark}{}\n", text(&lines[at])));
         }
     }
-    Ok(answer)
+    answer
 }
 
 /// The inner error says why the pattern is no regular expression. It may still be found as plain text.

@@ -1,5 +1,6 @@
 //! Queries: the part of an original that a model asks for.
 
+mod error;
 mod grep;
 mod lenient;
 mod page;
@@ -13,7 +14,8 @@ use std::ops::RangeInclusive;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::rows::Rows;
+pub use self::error::QueryError;
+use self::rows::{Numbered, Rows};
 
 /// Which part of an original to return. With nothing set, all of it.
 ///
@@ -52,43 +54,6 @@ pub struct Query {
     #[serde(deserialize_with = "lenient::count", skip_serializing_if = "Option::is_none")]
     pub page: Option<usize>,
 }
-
-/// Why a [`Query`] has no answer.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum QueryError {
-    #[error("`{0}` and `{1}` cannot be used together: give one of them")]
-    Conflict(&'static str, &'static str),
-    #[error("`{0}` needs `{1}` as well")]
-    Needs(&'static str, &'static str),
-    #[error("`{name}` is {given:?}, which is not a range: count from 1 and write it as 10-20, 10- or 10")]
-    BadRange { name: &'static str, given: String },
-    #[error("`{name}` starts at {start}, but the original has only {total} {name}")]
-    PastTheEnd { name: &'static str, start: usize, total: usize },
-    #[error("the `grep` pattern is too large: use a shorter one, with smaller repeat counts")]
-    PatternTooLarge,
-    #[error(
-        "the `grep` pattern was not run, since look-ahead and look-behind are not supported: for the lines that do not \
-         match something, give that as `grep` and set `invert`"
-    )]
-    LookAround,
-    #[error(
-        "the `grep` pattern was not run as a regular expression ({0}), and no line has it as plain text: correct it"
-    )]
-    BadPattern(String),
-    #[error("no line matches with `\\|` read as a literal bar: for alternatives, write `a|b`")]
-    EscapedBar,
-    #[error("`grep` matches one line at a time, so a line feed never matches: search for one line, and set `context`")]
-    SeveralLines,
-    #[error("the original is not JSON or a table, so it has no rows: use `lines` or `grep`")]
-    NoRows,
-    #[error("`page` is {number}, but the last is {total}")]
-    NoSuchPage { number: usize, total: usize },
-    #[error("no row has the field {field:?}: the first row's fields are {known}")]
-    UnknownField { field: String, known: String },
-}
-
-/// A line or a row, with its number.
-type Numbered<'a> = (usize, &'a str);
 
 impl Query {
     /// The part of `original` that this query selects. In JSON that is all on one line, rows act as lines.
@@ -143,7 +108,7 @@ impl Query {
     fn of_lines<'a>(&self, original: &str) -> Result<Cow<'a, str>, QueryError> {
         let lines = self.in_range(original.split_inclusive('\n'))?;
         match given(&self.grep) {
-            Some(pattern) => grep::search(self, pattern, &lines).map(Cow::Owned),
+            Some(pattern) => self.search(pattern, &lines).map(Cow::Owned),
             None => Ok(self.ends(&lines).iter().map(|(_, line)| *line).collect()),
         }
     }
@@ -154,9 +119,14 @@ impl Query {
             chosen = rows.matching(chosen, field, value)?;
         }
         match given(&self.grep) {
-            Some(pattern) => grep::search(self, pattern, &chosen),
+            Some(pattern) => self.search(pattern, &chosen),
             None => Ok(rows.write(self.ends(&chosen))),
         }
+    }
+
+    fn search(&self, pattern: &str, lines: &[Numbered<'_>]) -> Result<String, QueryError> {
+        let matches = grep::matches(pattern, lines, self.is_inverted())?;
+        Ok(grep::write(lines, &matches, self.ends(&matches), self.context.unwrap_or(0)))
     }
 
     fn in_range<'a>(&self, items: impl Iterator<Item = &'a str> + Clone) -> Result<Vec<Numbered<'a>>, QueryError> {

@@ -1,6 +1,6 @@
 //! Splitting an answer into pages that no client cuts.
 
-use super::QueryError;
+use super::error::QueryError;
 
 /// Clients cut results at 40,000 characters or more, some of them after escaping the text as JSON.
 const PAGE_BYTES: usize = 30_000;

@@ -1,8 +1,11 @@
 //! An original as rows: a JSON array or object, bare or wrapped, JSON lines, or a table.
 
-use super::{Numbered, QueryError};
+use super::error::QueryError;
 use crate::json::{Document, Type, Value};
 use crate::rows::{self, Table};
+
+/// A line or a row, with its number.
+pub type Numbered<'a> = (usize, &'a str);
 
 pub struct Rows<'a> {
     /// Each row as it was written.

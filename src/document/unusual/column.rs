@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::finding::{Finding, RARE_KINDS, RARE_ROWS, Reason, all_or_example, example, in_turn};
 use super::steps::{pauses, skips};
-use super::{Finding, RARE_KINDS, RARE_ROWS, Reason, all_or_example, example};
 
 /// A column with more distinct texts or numbers than these is not a set of categories, and they are no longer counted.
 const TEXT_CATEGORIES: usize = 128;
@@ -50,16 +50,19 @@ struct Change {
 }
 
 impl<'a> Column<'a> {
-    /// Takes in one value. Rows come in order.
-    pub fn add(&mut self, row: usize, text: &'a str, measure: Measure) {
+    /// Takes in one value. Rows come in order. Says whether it is known to have come before.
+    pub fn add(&mut self, row: usize, text: &'a str, measure: Measure) -> bool {
         self.count += 1;
         match measure {
             Measure::Number(number) if number.is_finite() => self.numbers.push((number, row)),
             Measure::Time(seconds) => self.times.push((seconds, row)),
             _ => {}
         }
+        let mut is_known = false;
         if !self.is_varied {
-            self.categories.entry(text).or_default().push(row);
+            let rows = self.categories.entry(text).or_default();
+            is_known = !rows.is_empty();
+            rows.push(row);
             if self.categories.len() > if self.is_numeric() { NUMBER_CATEGORIES } else { TEXT_CATEGORIES } {
                 (self.is_varied, self.categories) = (true, HashMap::default());
             }
@@ -73,6 +76,7 @@ impl<'a> Column<'a> {
             self.changes.push(Change { before, after: row, is_brief: false });
         }
         self.latest = (text, row, if is_new { 1 } else { run + 1 });
+        is_known
     }
 
     /// How many values it has taken in.
@@ -164,5 +168,5 @@ fn outliers(numbers: &[(f64, usize)]) -> Vec<usize> {
         let far = tail.windows(2).position(is_gap).map_or(&[][..], |gap| &tail[gap + 1..]);
         far.iter().rev().take(RARE_ROWS).map(|(_, row)| *row).collect::<Vec<_>>()
     };
-    super::in_turn([beyond(high), beyond(low)]).collect()
+    in_turn([beyond(high), beyond(low)]).collect()
 }

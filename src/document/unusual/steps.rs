@@ -20,6 +20,11 @@ struct Step {
 /// The rows around each place where a number that otherwise only rises, or only falls, skips or resets.
 pub(super) fn skips(numbers: &[(f64, usize)]) -> Vec<usize> {
     let steps = || steps(numbers).filter(|step| step.size != 0.0);
+    // Most columns rise and fall freely, which is quicker to see than their pace.
+    let (rises, all) = steps().fold((0, 0), |(rises, all), step| (rises + usize::from(step.size > 0.0), all + 1));
+    if rises.min(all - rises) > all / 20 {
+        return Vec::new();
+    }
     let Some(pace) = Pace::of(steps()).filter(|pace| pace.low * pace.high > 0.0) else { return Vec::new() };
     let is_reset = |step: &Step| step.size * pace.low < 0.0;
     let odd: Vec<_> = steps().filter(|step| pace.excess(step) > 0.0 || is_reset(step)).collect();

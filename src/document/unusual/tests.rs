@@ -6,7 +6,7 @@ fn unusual(reason: Reason, value: impl Fn(usize) -> String) -> Vec<usize> {
     let mut column = Column::default();
     for (row, text) in texts.iter().enumerate() {
         let mut measure = Measure::None;
-        template::read(&format!("={text}"), |_, found| measure = found);
+        template::read(&format!("={text}"), |field| measure = field.measure());
         column.add(row, text, measure);
     }
     let findings = column.findings(&(100..900)).into_iter().filter(|finding| finding.reason == reason);

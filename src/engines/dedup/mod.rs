@@ -9,6 +9,7 @@ mod earlier;
 mod keep;
 mod lines;
 mod namer;
+mod options;
 mod plan;
 mod reference;
 mod runs;
@@ -16,32 +17,14 @@ mod span;
 #[cfg(test)]
 mod tests;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use self::confirmation::Confirmations;
 use self::earlier::Earlier;
 use self::lines::View;
+pub use self::options::Dedup;
 use self::plan::{Plan, Reference};
 use super::{Conversation, ConversationEngine, Entry};
 use crate::block::Kind;
 use crate::document::{Document, Edit};
-
-/// Replaces lines that are still visible earlier in the request with a reference to them.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub struct Dedup {
-    /// How many repeated lines stay on each side of a change.
-    pub context_lines: usize,
-    /// The fewest tokens that one reference must save.
-    pub min_tokens: usize,
-}
-
-impl Default for Dedup {
-    fn default() -> Self {
-        Self { context_lines: 1, min_tokens: 8 }
-    }
-}
 
 impl ConversationEngine for Dedup {
     fn edit(&self, conversation: &Conversation<'_>) -> anyhow::Result<Vec<(usize, Document)>> {

@@ -46,7 +46,7 @@ impl Default for Headroom {
 
 impl PartEngine for Headroom {
     fn wants(&self, block: &Block) -> bool {
-        block.kind == Kind::Json || block.kind == Kind::Table && may_lay_out(block)
+        block.kind == Kind::Json || block.kind == Kind::Table && block.evidence != Evidence::None
     }
 
     fn edit(&self, part: &mut Part<'_>, context: &Context<'_>) -> Result<(), Violation> {
@@ -68,18 +68,14 @@ impl Headroom {
         let sampler = context.may_cut.then_some(sampler);
         let draft = match block.kind {
             Kind::Table => table::write(text, sampler),
-            _ if may_lay_out(block) => json(text, sampler),
-            _ => long_arrays(text, sampler?),
+            // It may be a file that the agent will edit.
+            _ if block.evidence == Evidence::None => long_arrays(text, sampler?),
+            _ => json(text, sampler),
         }?;
         // A familiar format is worth more than a few bytes, and a tool's JSON with no records in it may be a file.
         let is_shorter = draft.text.len() * 20 <= text.len() * 19;
         (draft.is_cut() || is_shorter && (draft.has_table || block.evidence != Evidence::Records)).then_some(draft)
     }
-}
-
-/// Whether the call shows the text to be data, and not perhaps a file that the agent will edit.
-fn may_lay_out(block: &Block) -> bool {
-    block.evidence != Evidence::None
 }
 
 fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {

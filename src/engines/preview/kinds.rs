@@ -68,8 +68,8 @@ impl Kinds {
             let (mut tables, mut fields) = (HashMap::<usize, Vec<Column<'_>>>::default(), Vec::new());
             for &at in same {
                 fields.clear();
-                template::read(lines[at], |text, measure| {
-                    fields.extend((fields.len() < MOST_FIELDS).then_some((text, measure)))
+                template::read(lines[at], |field| {
+                    fields.extend((fields.len() < MOST_FIELDS).then(|| (field.text, field.measure())))
                 });
                 times[at] = fields
                     .iter()
@@ -77,10 +77,9 @@ impl Kinds {
                 if same.len() >= FEWEST_COMPARED {
                     let columns = tables.entry(fields.len()).or_default();
                     columns.resize_with(fields.len(), Column::default);
-                    columns
-                        .iter_mut()
-                        .zip(&fields)
-                        .for_each(|(column, &(text, measure))| column.add(at, text, measure));
+                    for (column, &(text, measure)) in columns.iter_mut().zip(&fields) {
+                        column.add(at, text, measure);
+                    }
                 }
             }
             let mut tables = Vec::from_iter(tables);

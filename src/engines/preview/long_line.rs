@@ -9,9 +9,8 @@ const AROUND: usize = 200;
 /// The most failures that are shown.
 const FAILURES: usize = 20;
 
-/// `line`, or if it is huge, its ends and its failures. `cut_from_tokens` is as for [`gaps`](super::gaps).
-pub(crate) fn shorten_line(line: &str, cut_from_tokens: usize) -> Cow<'_, str> {
-    let end = super::end_bytes(cut_from_tokens) / 2;
+/// `line`, or if it is longer than four times `end`, that many bytes from each of its ends.
+pub fn shorten(line: &str, end: usize) -> Cow<'_, str> {
     if line.len() <= 4 * end {
         return line.into();
     }

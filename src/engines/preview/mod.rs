@@ -8,21 +8,21 @@ mod long_line;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use self::kinds::Kinds;
-pub(crate) use self::long_line::shorten_line;
 use crate::document::failure::reports_failure;
 use crate::document::headings;
 use crate::document::unusual::{failures_by_kind, in_turn};
 use crate::text::runs;
 
-/// Failures may take this many times the room of one end, and so may rare lines. Other unusual lines get less.
+/// Failures may take this many units of room, and so may rare lines. Other unusual lines get less.
 const LARGE_ROOM: usize = 6;
 const SMALL_ROOM: usize = 2;
-/// An end is at most this part of the text, but has this many lines if they fit its room.
-const END_SHARE: usize = 12;
+/// An end is at most this part of the text, but has this many lines if they fit in half a unit of room.
+const END_SHARE: usize = 24;
 const END_LINES: usize = 10;
 /// A paragraph of up to this many lines is a record, which stays whole around a failure or a rare line.
 const RECORD_LINES: usize = 12;
@@ -36,7 +36,7 @@ const FLOOD_EXAMPLES: usize = 3;
 /// The ranges of `lines` to leave out, in order. `cut_from_tokens` is the size from which output counts as long, and
 /// scales what stays.
 pub(crate) fn gaps(lines: &[&str], cut_from_tokens: usize) -> Vec<Range<usize>> {
-    let mut choice = Choice { lines, kept: vec![false; lines.len()], room: end_bytes(cut_from_tokens) };
+    let mut choice = Choice { lines, kept: vec![false; lines.len()], room: room(cut_from_tokens) };
     let middle = choice.keep_ends();
     choice.keep_failures();
     let kinds = Kinds::of(lines, LARGE_ROOM * choice.room);
@@ -48,8 +48,13 @@ pub(crate) fn gaps(lines: &[&str], cut_from_tokens: usize) -> Vec<Range<usize>> 
     choice.gaps()
 }
 
-/// The most bytes that stay at each end, which is the unit of all other room.
-fn end_bytes(cut_from_tokens: usize) -> usize {
+/// `line`, or if it is huge, its ends and its failures. `cut_from_tokens` is as for [`gaps`].
+pub(crate) fn shorten_line(line: &str, cut_from_tokens: usize) -> Cow<'_, str> {
+    long_line::shorten(line, room(cut_from_tokens) / 2)
+}
+
+/// The unit, in bytes, of the room for lines that stay.
+fn room(cut_from_tokens: usize) -> usize {
     cut_from_tokens.saturating_mul(2).clamp(200, 1 << 28)
 }
 
@@ -74,9 +79,9 @@ impl Choice<'_> {
         lines.into_iter().map(|at| self.lines[at].len().min(2 * self.room) + 1).sum()
     }
 
-    /// Keeps ranges of lines until they fill the room of this many ends.
-    fn keep(&mut self, ranges: impl Iterator<Item = Range<usize>>, ends: usize) {
-        let mut left = ends * self.room;
+    /// Keeps ranges of lines until they fill this many units of room.
+    fn keep(&mut self, ranges: impl Iterator<Item = Range<usize>>, units: usize) {
+        let mut left = units * self.room;
         for range in ranges {
             left = left.saturating_sub(self.bytes(range.clone().filter(|&at| !self.kept[at])));
             self.kept[range].fill(true);
@@ -95,7 +100,7 @@ impl Choice<'_> {
             let fits = |&(count, at): &(usize, usize)| {
                 let before = bytes;
                 bytes += self.bytes([at]);
-                before < self.room && (before < share || count < END_LINES)
+                before < self.room / 2 && (before < share || count < END_LINES)
             };
             order.enumerate().take_while(fits).count()
         };

@@ -16,9 +16,9 @@ mod columns;
 use self::bulk::Bulk;
 use self::columns::{Extra, Plan};
 use super::draft::Draft;
-use super::may_lay_out;
 use super::sample::{Sample, Sampler, kept};
 use super::spelling::{self, Place};
+use crate::block::Evidence;
 use crate::document::{Note, Role};
 use crate::json::{Document, Type, Value};
 
@@ -62,7 +62,8 @@ impl<'s, 'a> Writer<'s, 'a> {
         draft.start_line(Role::Note(Note::Title), Some(0));
         draft.text.push_str(title);
         draft.start_line(Role::Heading, Some(1));
-        let bulk = sampler.filter(|sampler| may_lay_out(sampler.context.block)).map(|_| Bulk::new(roots, text));
+        let bulk =
+            sampler.filter(|sampler| sampler.context.block.evidence != Evidence::None).map(|_| Bulk::new(roots, text));
         Self { draft, sampler, bulk, tables: 0, samples: 0, is_flat: false }
     }
 

@@ -1,5 +1,7 @@
 //! What one field holds over all the rows of an array.
 
+use foldhash::HashSet;
+
 use crate::document::failure::{field_reports_failure, is_telling_name, reports_failure};
 use crate::document::unusual::{self, Column, Measure};
 
@@ -72,6 +74,8 @@ pub struct Field<'a> {
     pub column: Column<'a>,
     /// The values that report a failure, with their rows.
     pub failures: Vec<(usize, &'a str)>,
+    /// The distinct ones among them, so that a value that recurs is judged once.
+    failing: HashSet<&'a str>,
     /// The least and the greatest number.
     pub range: Option<(Cell<'a>, Cell<'a>)>,
     /// Whether its numbers' fractions differ in length. In a table, `3.10` may then be a version after `3.9`.
@@ -112,21 +116,21 @@ impl<'a> Field<'a> {
             Class::Bool | Class::Array | Class::Object => {}
         }
         let is_scalar = !matches!(class, Class::Array | Class::Object);
-        if is_scalar {
-            self.column.add(row, text, measure);
-        }
+        let is_known = is_scalar && self.column.add(row, text, measure);
         // What is inside an array or an object has fields of its own.
         let value = if is_scalar { text } else { "…" };
         let fails = match &self.telling_name {
+            _ if is_known => self.failing.contains(value),
             Some(name) => field_reports_failure(name, value),
             None => class == Class::Text && reports_failure(text),
         };
+        self.failing.extend(fails.then_some(value));
         self.failures.extend(fails.then_some((row, value)));
     }
 
     fn add_number(&mut self, cell: Cell<'a>) {
         let (least, greatest) = self.range.get_or_insert((cell, cell));
-        let fraction = |cell: &Cell<'_>| cell.text.rfind(['.', ',']).map(|mark| cell.text.len() - mark);
+        let fraction = |cell: &Cell<'_>| cell.text.bytes().rev().position(|byte| matches!(byte, b'.' | b','));
         self.has_unlike_fractions |= fraction(least) != fraction(&cell);
         if greatest.is_below(cell) {
             *greatest = cell;
