@@ -51,14 +51,17 @@ filters:
             to: '_ _ _'
           - drop: ''
             before: '^    {def|async def|@}{*}'
-          - keep: '^    {def|async def} {*}'
           # Agents edit a short test straight from this listing, so only a long one loses its start.
-          - drop: ['^    {*}', '']
-            before: '^> {*}'
-            spare: 2
-            each: true
-            as: line(s) of source
-            least: 10
+          - section: '^    {def|async def} {*}'
+            until: '^E{*}'
+            rules:
+              - keep: '^    {def|async def} {*}'
+              - drop: ['^    {*}', '']
+                before: '^> {*}'
+                spare: 2
+                each: true
+                as: line(s) of source
+                least: 10
           - drop: ['^{int}', '^{int} {*}']
             before: '^{Expected|UNEXPECTED EXCEPTION}{*}'
             spare: 3
@@ -72,9 +75,6 @@ filters:
             omits: addresses of self and worker names
       - rewrite: '^----{[-]} Captured {title=*} ----{[-]}'
         to: '--- Captured {title} ---'
-      - fold: '^  {word}:{int}: {word}Warning: {*}'
-        while: '^    {*}'
-        omits: source under warnings
       - drop: '^-- Docs: https://docs.pytest.org/{word}'
         omits: hints
     examples:

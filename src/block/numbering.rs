@@ -26,15 +26,40 @@ impl Origin {
     /// Whether every search of the call numbers its hits.
     pub fn numbers_hits(&self) -> bool {
         let Some(command) = &self.command else { return !self.arguments.replace(' ', "").contains("\"-n\":false") };
-        let searches = |first: &&Invocation| {
-            first.pipeline().any(|step| step.is_search() || step.has_argument(&["grep"]) || step.has_argument(&["rg"]))
+        let searches = |first: &&Invocation| first.pipeline().any(|step| search_options(step).is_some());
+        // A later step may take the numbers out again.
+        let is_numbered = |first: &Invocation| {
+            first.pipeline().any(numbers_its_hits)
+                && !first.pipes.iter().any(|pipe| {
+                    ["cut", "awk"].contains(&pipe.program.as_str())
+                        || pipe.program == "sed" && !pipe.has_argument(&["-n"])
+                })
         };
-        let numbers = |step: &Invocation| ["-n", "--line-number", "--vimgrep"].iter().any(|flag| step.has_flag(flag));
-        let is_numbered =
-            |first: &Invocation| first.pipeline().filter(|step| !prints_a_file(&step.program)).any(numbers);
         let mut pipelines = command.invocations.iter().filter(searches).peekable();
         pipelines.peek().is_some() && pipelines.all(is_numbered)
     }
+}
+
+/// The search program that a step runs, itself or as in `git grep` and `find -exec`, and the arguments of that.
+fn search_options(step: &Invocation) -> Option<(&str, &[String])> {
+    if step.is_search() {
+        return Some((&step.program, &step.arguments));
+    }
+    let at = step.arguments.iter().position(|word| word == "grep" || word == "rg")?;
+    Some((&step.arguments[at], &step.arguments[at + 1..]))
+}
+
+fn numbers_its_hits(step: &Invocation) -> bool {
+    let Some((program, arguments)) = search_options(step) else { return false };
+    // In `-tjson`, all after the letter that takes a value is that value.
+    let takes_a_value = |letter: char| "efmABC".contains(letter) || program == "rg" && "tTgrjME".contains(letter);
+    arguments.iter().take_while(|word| *word != "--").any(|word| match word.strip_prefix('-') {
+        Some("-line-number" | "-vimgrep") => true,
+        Some(letters) if !letters.starts_with('-') => {
+            letters.split(takes_a_value).next().is_some_and(|flags| flags.contains('n'))
+        }
+        _ => false,
+    })
 }
 
 fn adds_numbers(step: &Invocation) -> bool {

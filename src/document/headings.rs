@@ -19,7 +19,12 @@ pub fn depth(line: &str, follows_blank: bool) -> usize {
         () if indent > 0 => BODY + 1 + indent,
         () if is_row => BODY + 1,
         () if starts(&["==", "# "]) && has_words() => 0,
-        () if starts(&["--", "##", "__", "**", ">>> "]) && has_words() || text.len() <= 60 && text.ends_with(':') => 1,
+        // `__init__.py` is a name.
+        () if starts(&["--", "##", "__", "**", ">>> ", "-[ "]) && has_words() && text.contains(' ')
+            || text.len() <= 60 && text.ends_with(':') =>
+        {
+            1
+        }
         () if follows_blank => 2,
         () => BODY,
     }

@@ -74,10 +74,7 @@ impl Rtk {
         let rendered = match block.kind {
             Kind::Log | Kind::Prose => Rendered::of_output(&text),
             Kind::Json | Kind::Table => Rendered::of_data(&text),
-            // Unless a patch or a list of hits is itself in colour, an escape sequence in it is a file's own.
-            Kind::Diff | Kind::Search if text.starts_with('\x1b') || text.contains("\n\x1b") => {
-                Rendered::of_data(&text)
-            }
+            Kind::Diff | Kind::Search if is_in_colour(&text, block) => Rendered::of_data(&text),
             _ => None,
         };
         let Some(rendered) = rendered else { return Ok(()) };
@@ -156,4 +153,16 @@ impl Rtk {
         let pays = part.saves(&edits, long / 2);
         part.apply(technique, if pays { edits } else { Vec::new() }).map(|()| pays)
     }
+}
+
+/// Whether a patch or a list of hits was printed in colour. If not, an escape sequence in it is a file's own.
+fn is_in_colour(text: &str, block: &Block) -> bool {
+    let asks = |word: &String| {
+        word.contains("color") && !word.contains("never") && !word.contains("no-") && word.starts_with(['-', 'c'])
+    };
+    let mut words =
+        block.origin.producer().invocations().flat_map(|first| first.pipeline()).flat_map(|step| &step.arguments);
+    // On a terminal, git, grep and ripgrep choose colour by themselves.
+    let own_styles = ["\x1b[1mdiff --git ", "\x1b[36m@@ -", "\x1b[m\x1b[K", "\x1b[0m\x1b[35m", "\x1b[0m\x1b[32m"];
+    text.contains('\x1b') && (words.any(asks) || own_styles.iter().any(|style| text.contains(style)))
 }

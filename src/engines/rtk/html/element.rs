@@ -51,11 +51,10 @@ pub(super) enum Worth {
     Ordinary,
     /// Named like navigation, and dropped if it is mostly links.
     Suspect,
-    /// Navigation and decoration.
+    /// Navigation.
     Chrome,
-    /// Titles, code and error messages, which stay wherever they are.
+    /// The main content, titles, code and error messages, which stay wherever they are.
     Vital,
-    Main,
 }
 
 /// A number that is the same for tags of the same name, and the shape that the name gives.
@@ -75,8 +74,8 @@ pub(super) fn identify(name: &[u8]) -> (u64, Shape) {
         b"pre" | b"textarea" | b"xmp" => Shape::Preformatted,
         b"code" | b"tt" | b"kbd" | b"samp" => Shape::Code,
         b"a" | b"button" => Shape::Link,
-        b"sup" => Shape::Marked { before: "^", after: "" },
-        b"sub" => Shape::Marked { before: "_", after: "" },
+        b"sup" => Shape::Marked { before: "^(", after: ")" },
+        b"sub" => Shape::Marked { before: "_(", after: ")" },
         b"del" | b"s" | b"strike" => Shape::Marked { before: "~~", after: "~~" },
         b"mfrac" => Shape::Marked { before: "fraction(", after: ")" },
         b"msup" => Shape::Marked { before: "power(", after: ")" },
@@ -103,7 +102,7 @@ enum Attribute {
     Names,
     Role,
     Style,
-    AriaHidden,
+    Source,
     Detail,
     Start,
     ColumnSpan,
@@ -122,10 +121,10 @@ pub(super) struct Tag {
     pub worth: Worth,
     /// A link's target, an image's description or an input's name.
     pub detail: String,
-    /// The number of a list's first item.
-    pub first_number: u32,
+    /// The number that it gives to a list's first item, or to itself.
+    pub number: Option<u32>,
     pub span: Span,
-    /// What it is called, for an icon: its label, or else its class.
+    /// What it is called, for an icon: its label, or else its class or its file.
     pub label: String,
     /// Whether it is an `svg` or an `i`, in which a table's cell may have all that it says.
     pub may_be_icon: bool,
@@ -143,11 +142,11 @@ impl Tag {
         self.label.clear();
         self.value.clear();
         self.states.clear();
-        (self.first_number, self.span) = (1, Span::default());
+        (self.number, self.span) = (None, Span::default());
+        self.states.extend((name == b"dialog").then_some("hidden"));
         self.may_be_icon = matches!(name, b"svg" | b"i");
         self.worth = match name {
-            b"main" => Worth::Main,
-            b"title" | b"h1" | b"pre" | b"textarea" => Worth::Vital,
+            b"main" | b"title" | b"h1" | b"pre" | b"textarea" => Worth::Vital,
             b"nav" => Worth::Chrome,
             b"header" | b"footer" | b"aside" => Worth::Suspect,
             _ => Worth::Ordinary,
@@ -159,15 +158,23 @@ impl Tag {
             (b"class" | b"id", _) => Attribute::Names,
             (b"role", _) => Attribute::Role,
             (b"style", _) => Attribute::Style,
-            (b"aria-hidden", _) => Attribute::AriaHidden,
+            (b"src", Shape::Image) => Attribute::Source,
             (b"href", Shape::Link) | (b"alt", Shape::Image) | (b"name", Shape::Input) => Attribute::Detail,
             (b"value", Shape::Input) => Attribute::Value,
-            (b"start", _) => Attribute::Start,
+            (b"start", _) | (b"value", Shape::ListItem) => Attribute::Start,
             (b"colspan", _) => Attribute::ColumnSpan,
             (b"rowspan", _) => Attribute::RowSpan,
             (b"aria-label" | b"title", _) => Attribute::Label,
             _ => Attribute::Other,
         };
+        match name {
+            b"open" if self.id == identify(b"dialog").0 => self.states.clear(),
+            // Its items are not counted up from one, so no number is better than a wrong one.
+            b"reversed" | b"type" if self.shape == Shape::List { numbered: true } => {
+                self.shape = Shape::List { numbered: false }
+            }
+            _ => {}
+        }
         let states = ["hidden", "selected", "checked", "disabled"];
         states.into_iter().filter(|state| state.as_bytes() == name).for_each(|state| self.add_state(state));
     }
@@ -185,7 +192,11 @@ impl Tag {
             value[..value.floor_char_boundary(60)].clone_into(&mut self.label);
         }
         let hides = match self.attribute {
-            Attribute::Names => value.split(' ').any(|name| HIDING_CLASSES.contains(&name)),
+            // `hidden md:block` and `d-none d-md-flex` hide it only on a narrow screen.
+            Attribute::Names => {
+                let shows_again = |name: &str| name.contains(':') || name.starts_with("d-") && name != "d-none";
+                value.split(' ').any(|name| HIDING_CLASSES.contains(&name)) && !value.split(' ').any(shows_again)
+            }
             Attribute::Style => {
                 ["display:none", "visibility:hidden"].iter().any(|rule| value.replace(' ', "").contains(rule))
             }
@@ -194,6 +205,9 @@ impl Tag {
         if hides {
             self.add_state("hidden");
         }
+        if matches!(self.attribute, Attribute::Names | Attribute::Style) && value.contains("line-through") {
+            self.add_state("struck out");
+        }
         let worth = match (self.attribute, value) {
             (Attribute::Value, _) => return value[..value.floor_char_boundary(200)].clone_into(&mut self.value),
             (Attribute::ColumnSpan, _) => return self.span.columns = value.trim().parse().unwrap_or(1),
@@ -201,13 +215,14 @@ impl Tag {
             (Attribute::Names, _) => {
                 value.split([' ', '-', '_']).map(|word| self.worth_of_name(word)).max().unwrap_or_default()
             }
-            (Attribute::Role, "main") => Worth::Main,
-            (Attribute::Role, "alert" | "status") => Worth::Vital,
+            (Attribute::Role, "main" | "alert" | "status") => Worth::Vital,
             (Attribute::Role, "navigation" | "search" | "menu" | "menubar" | "toolbar" | "tooltip") => Worth::Chrome,
             (Attribute::Role, "banner" | "contentinfo" | "complementary") => Worth::Suspect,
-            (Attribute::AriaHidden, "true") => Worth::Chrome,
+            (Attribute::Source, _) => {
+                return crate::text::file_name(&value[..value.floor_char_boundary(200)]).clone_into(&mut self.label);
+            }
             (Attribute::Detail, _) => return value.trim().clone_into(&mut self.detail),
-            (Attribute::Start, _) => return self.first_number = value.parse().unwrap_or(1),
+            (Attribute::Start, _) => return self.number = value.parse().ok(),
             _ => Worth::Ordinary,
         };
         self.worth = self.worth.max(worth);

@@ -3,8 +3,8 @@
 //! Everything is written first, and chrome is taken back when its element closes. By then it is known whether it held
 //! anything vital, and an element that never closes takes nothing with it.
 
+use std::borrow::Cow;
 use std::fmt::Write;
-use std::ops::Range;
 
 use foldhash::HashSet;
 
@@ -66,17 +66,15 @@ pub(super) struct Page {
     gap: Gap,
     /// Where the last opening mark ends. No gap comes between a mark and its text.
     marked: usize,
-    /// A tag has come since the last text, so a digit does not go on with a number before it.
+    /// A tag has come since the last text, so the next does not go on with its last word or number.
     is_after_tag: bool,
     stack: Vec<Open>,
     /// One for each open table.
     tables: Vec<Spans>,
     linked: usize,
     targets: HashSet<String>,
-    /// The outermost main and vital elements, in order.
-    vital: Vec<Range<usize>>,
-    main_length: usize,
-    documents: usize,
+    /// Where the last vital element ends.
+    vital_end: usize,
 }
 
 impl Page {
@@ -98,6 +96,9 @@ impl Page {
         match tag.shape {
             Shape::Break if inside.preformatted => return self.text("\n"),
             Shape::Break => return self.separate(Shape::Block),
+            Shape::Image if inside.cell && tag.detail.is_empty() => {
+                return self.text(&format!(" [image: {}] ", tag.label));
+            }
             Shape::Image if inside.link => return self.text(&tag.detail),
             Shape::Image => return self.placeholder("image", tag),
             Shape::Input => return self.placeholder("input", tag),
@@ -109,6 +110,9 @@ impl Page {
             _ => {}
         }
         self.separate(tag.shape);
+        if let (Shape::ListItem, Some(number), Some(list)) = (tag.shape, tag.number, self.stack.last_mut()) {
+            list.counter = number;
+        }
         let start = self.out.len();
         if !inside.unread && !inside.preformatted {
             self.open_marks(tag.shape, inside);
@@ -131,7 +135,6 @@ impl Page {
                 self.tables.last_mut().into_iter().for_each(Spans::start_row);
             }
             Shape::List { .. } => inside.lists += 1,
-            Shape::Document => self.documents += 1,
             _ => {}
         }
         let (content, linked, target) = (self.out.len(), self.linked, tag.detail.clone());
@@ -143,7 +146,7 @@ impl Page {
             start,
             content,
             linked,
-            counter: tag.first_number,
+            counter: tag.number.unwrap_or(1),
             span: tag.span,
             target,
             has_states,
@@ -212,7 +215,7 @@ impl Page {
         if open.has_states {
             self.out.push(']');
         }
-        let holds_vital = self.vital.last().is_some_and(|range| range.end > open.start);
+        let holds_vital = self.vital_end > open.start;
         let is_chrome = match open.worth {
             Worth::Suspect => (self.linked - open.linked) * 2 >= length,
             worth => worth == Worth::Chrome,
@@ -225,11 +228,8 @@ impl Page {
         } else if !outer.preformatted {
             self.close_marks(&open, outer);
         }
-        // What is vital inside a hidden element must not be shown without the mark of that.
-        if (open.worth >= Worth::Vital || open.has_states && holds_vital) && length > 0 && self.out.len() > open.start {
-            while self.vital.pop_if(|inner| inner.start >= open.start).is_some() {}
-            self.vital.push(open.start..self.out.len());
-            self.main_length += if open.worth == Worth::Main { length } else { 0 };
+        if open.worth == Worth::Vital && self.out.len() > open.start {
+            self.vital_end = self.out.len();
         }
         match (open.shape, self.tables.last_mut()) {
             (Shape::Cell, table) => {
@@ -306,18 +306,25 @@ impl Page {
             self.out.push_str(if self.marked == before { text.trim_start_matches('\n') } else { text });
             return;
         }
-        let is_digit = |character: char| character.is_numeric();
-        if std::mem::take(&mut self.is_after_tag) && text.starts_with(is_digit) && self.out.ends_with(is_digit) {
+        let joins_words =
+            !inside.code && text.starts_with(char::is_alphanumeric) && self.out.ends_with(char::is_alphanumeric);
+        if std::mem::take(&mut self.is_after_tag) && joins_words {
             self.gap = self.gap.max(Gap::Space);
         }
-        for (index, word) in text.split([' ', '\n', '\t', '\r', '\u{a0}']).enumerate() {
-            if index > 0 {
-                self.gap = self.gap.max(Gap::Space);
-            }
-            if !word.is_empty() {
+        let is_blank = |character: char| matches!(character, ' ' | '\n' | '\t' | '\r' | '\u{a0}');
+        let mut rest = text;
+        while !rest.is_empty() {
+            let (blanks, later) = rest.split_at(rest.find(|character| !is_blank(character)).unwrap_or(rest.len()));
+            let (word, later) = later.split_at(later.find(is_blank).unwrap_or(later.len()));
+            // Blanks that lay out the markup have a line break among them. Others may be shown, as the indentation of code is.
+            let is_spacing = (blanks.len() > 1 || blanks == "\t") && !blanks.contains('\n') && blanks != "\u{a0}";
+            self.gap = self.gap.max(if blanks.is_empty() || is_spacing { Gap::None } else { Gap::Space });
+            if is_spacing || !word.is_empty() {
                 self.write_gap();
-                self.out.push_str(word);
+                self.out.push_str(&if is_spacing { blanks.replace('\u{a0}', " ") } else { String::new() });
+                self.out.push_str(&if inside.cell { word.replace('|', "\\|").into() } else { Cow::Borrowed(word) });
             }
+            rest = later;
         }
         self.linked += if inside.link { self.out.len() - before } else { 0 };
     }
@@ -350,16 +357,11 @@ impl Page {
         }
     }
 
-    /// The text, or only its main and vital parts where the page says which those are.
     pub fn finish(mut self) -> String {
         while let Some(open) = self.stack.pop() {
             self.end(open, false);
         }
-        if self.intensity == Intensity::Minimal || self.documents > 1 || self.main_length * 2 < self.out.len() {
-            return self.out;
-        }
-        let parts: Vec<&str> = self.vital.iter().map(|range| self.out[range.clone()].trim_ascii()).collect();
-        parts.join("\n\n")
+        self.out
     }
 }
 

@@ -28,10 +28,14 @@ pub fn lasting(text: &str, frames: &[Frame]) -> Option<Vec<Range<usize>>> {
     let is_earlier = |at: usize| {
         let (_, words, is_erased) = drawn[at];
         let Some((_, next, _)) = drawn.get(at + 1) else { return is_erased && !words.contains(char::is_alphanumeric) };
-        is_erased || is_display && progress(words).is_some() || is_spinner(words, next)
+        // A message with a figure in it is no frame, unless a neighbour says the same of another figure.
+        let is_frame = || advances(words, next).or_else(|| advances(drawn[at.checked_sub(1)?].1, words)).is_some();
+        is_erased || is_display && is_frame() || is_spinner(words, next)
     };
-    // A failure that a progress bar drew over still happened.
-    let stays = |at: &usize| !is_earlier(*at) || reports_failure(drawn[*at].1);
+    // A failure or a warning that a progress bar drew over still happened.
+    let stays = |at: &usize| {
+        !is_earlier(*at) || reports_failure(drawn[*at].1) || drawn[*at].1.to_ascii_lowercase().contains("warning")
+    };
     let lasting: Vec<_> = (0..drawn.len()).filter(stays).map(|at| drawn[at].0.range.clone()).collect();
     (lasting.len() < drawn.len() || frames.iter().any(|frame| frame.is_erased)).then_some(lasting)
 }

@@ -84,7 +84,15 @@ fn hits_of_one_file_get_a_tab_and_dated_lines_do_not() {
 #[test]
 fn a_number_that_a_search_was_not_asked_for_keeps_its_colon() {
     let agenda = "9:30 standup\n10:00 review\n11:15 lunch\n";
-    assert_eq!(after("grep : agenda.txt", agenda), agenda);
+    for command in [
+        "grep : agenda.txt",
+        "find . -name a | xargs grep :",
+        "grep : a | sort -n",
+        "rg -tjson :",
+        "grep -n : a | cut -d: -f2-",
+    ] {
+        assert_eq!(after(command, agenda), agenda, "{command}");
+    }
     assert_eq!(
         after("grep -r : .", "./a.txt:10:00 review\n./a.txt:11:15 lunch\n"),
         "./a.txt\n10:00 review\n11:15 lunch\n"
@@ -102,4 +110,11 @@ fn a_long_directory_is_stated_once_and_stays_in_a_hits_text() {
         )),
         "{shown}"
     );
+}
+
+#[test]
+fn hits_keep_a_files_own_escapes_and_lose_the_colour_that_was_asked_for() {
+    let line = "\x1b[31merror\x1b[0m: no disk\n";
+    assert_eq!(after("grep -h error golden.txt", line), line);
+    assert_eq!(after("grep --color=always error log.txt", line), "error: no disk\n");
 }

@@ -36,7 +36,7 @@ fn a_page_keeps_its_text_code_lists_and_tables() {
     );
     assert_holds(
         &text,
-        "## Use pack\n\nRun `pack <file>` on 2^10 files.\n\n```\nif x:\n    y()\n```\n3. Three\n4. Four\n - Inner\n",
+        "## Use pack\n\nRun `pack <file>` on 2^(10) files.\n\n```\nif x:\n    y()\n```\n3. Three\n4. Four\n - Inner\n",
     );
     assert_holds(&text, "Name | Size | Note\na |  | big");
     assert!(!text.contains("track") && !text.contains("p{}"));
@@ -64,11 +64,23 @@ fn chrome_goes_but_an_error_inside_it_stays() {
 }
 
 #[test]
-fn outside_the_main_element_only_alerts_stay() {
-    let text =
-        page(&format!("<p>Sign up now</p><div role=alert>Token expired</div><main>{}</main>", "Body. ".repeat(99)));
-    assert_holds(&text, "Token expired\n\nBody.");
-    assert!(!text.contains("Sign up"));
+fn text_outside_the_main_element_stays() {
+    assert_holds(
+        &page(&format!("<p>This API closes in March</p><main>{}</main>", "Body. ".repeat(99))),
+        "closes in March",
+    );
+}
+
+#[test]
+fn what_a_desktop_shows_is_kept_and_not_called_hidden() {
+    let text = page(
+        "<p class='hidden md:block'>Wide</p><table><tr><td>SSO<td><span aria-hidden=true>✓</span><td><img src=/no.png><td>a|b</table>
+         <p><a>10</a><span>    yield 1</span><p><span>Status</span><span>up</span><ol reversed><li>Last</ol><ol><li value=5>Five</ol>",
+    );
+    assert_shows(
+        &text,
+        &["\nWide\n", "SSO | ✓ | [image: no.png] | a\\|b", "10    yield 1", "Status up", "- Last", "5. Five"],
+    );
 }
 
 #[test]
@@ -176,5 +188,5 @@ fn a_page_keeps_what_is_hidden_selected_or_disabled() {
 fn two_numbers_are_never_joined() {
     let text =
         page("<p><math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> of 10<span class=up>3</span> and H<sub>2</sub>O");
-    assert_holds(&text, "fraction(1 2) of 10 3 and H_2O");
+    assert_holds(&text, "fraction(1 2) of 10 3 and H_(2)O");
 }

@@ -12,6 +12,7 @@ fn a_progress_display_keeps_its_last_frame() {
 #[test]
 fn a_failure_that_progress_drew_over_stays() {
     assert_eq!(shrink("10%\r15%\rerror: disk full\r\x1b[K20%\r30%\n"), "error: disk full\r30%\n");
+    assert_eq!(shrink("copying 10%\rcopying 20%\rskipped b 100%\rcopying 30%\n"), "skipped b 100%\rcopying 30%\n");
 }
 
 #[test]
