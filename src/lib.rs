@@ -32,6 +32,7 @@ pub mod block;
 mod blocking;
 pub mod ccr;
 pub mod cli;
+mod disk;
 pub mod document;
 pub mod engines;
 mod escaped;

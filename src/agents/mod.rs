@@ -19,7 +19,6 @@ mod client;
 mod codex;
 mod command;
 pub(crate) mod config;
-mod disk;
 pub(crate) mod doctor;
 mod document;
 mod gemini;

@@ -7,7 +7,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::command::own_program;
-use super::{config, disk};
+use super::config;
+use crate::disk;
 use crate::settings::Settings;
 
 #[derive(Serialize, Deserialize)]

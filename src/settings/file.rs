@@ -1,9 +1,8 @@
 //! The settings file: reading it, and changing one key while the rest stays as the user wrote it.
 
 use std::ffi::OsString;
-use std::fs::{self, DirBuilder, File, Permissions};
-use std::io::{ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
@@ -12,6 +11,7 @@ use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 use super::key::{Key, home};
 use super::parse;
 use super::values::CLIENTS;
+use crate::disk;
 use crate::graph::suggest;
 use crate::text::without_bom;
 use crate::view::clipped;
@@ -180,25 +180,12 @@ impl SettingsFile {
         if text == self.original {
             return Ok(());
         }
-        self.write(&text).with_context(|| format!("cannot write {}", self.path.display()))
-    }
-
-    fn write(&self, text: &str) -> anyhow::Result<()> {
-        let path = if self.path.is_symlink() { fs::canonicalize(&self.path)? } else { self.path.clone() };
-        let folder = path.with_file_name("");
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        let lock = File::open(&folder)?;
-        lock.lock()?;
-        ensure!(read_text(&path)? == self.original, "something else has just changed it: run this again");
-        let permissions = fs::metadata(&path).ok().map(|metadata| metadata.permissions());
-        ensure!(!permissions.as_ref().is_some_and(Permissions::readonly), "it is read-only");
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.write_all(text.as_bytes())?;
-        let kept = permissions.filter(|_| !self.has_new_credential);
-        file.as_file().set_permissions(kept.unwrap_or(Permissions::from_mode(0o600)))?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
+        disk::check_writable(&self.path)?;
+        let mode = disk::mode(&self.path).filter(|_| !self.has_new_credential).unwrap_or(disk::PRIVATE);
+        disk::replace_if(&self.path, text.as_bytes(), mode, || {
+            ensure!(read_text(&self.path)? == self.original, "something else has just changed it: run this again");
+            Ok(())
+        })
     }
 
     /// The parser's own message would quote the line, which may hold a credential.

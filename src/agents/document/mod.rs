@@ -11,7 +11,8 @@ use jsonc_parser::cst::CstRootNode;
 use serde_json::{Value, json};
 
 pub use self::patch::Patch;
-use super::{config, disk};
+use super::config;
+use crate::disk;
 use crate::text::without_bom;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::agents::disk;
+use crate::disk;
 
 pub struct Mirror {
     /// When the folders were last in step. A real file that is newer than that has changes of its own.

@@ -17,8 +17,9 @@ use super::files::{self, API_KEY_LOGIN, COMPACTION_SETTING, LOGIN_SETTING};
 use super::mirror::{Mirror, modified};
 use crate::agents::agent::place;
 use crate::agents::command::SERVER;
+use crate::agents::config;
 use crate::agents::document::Document;
-use crate::agents::{config, disk};
+use crate::disk;
 
 /// The server's program and arguments. They differ from launch to launch, so the settings only name them.
 pub const SERVER_VARIABLES: [&str; 4] = ["WRING_MCP_0", "WRING_MCP_1", "WRING_MCP_2", "WRING_MCP_3"];

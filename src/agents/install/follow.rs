@@ -7,7 +7,8 @@ use super::own_files::OwnFiles;
 use super::plan;
 use crate::agents::client::Client;
 use crate::agents::setup::{Compaction, Editor, Receipt};
-use crate::agents::{disk, stamp, unused};
+use crate::agents::{stamp, unused};
+use crate::disk;
 use crate::settings::Settings;
 
 /// Says what it did, and what is left for the user to do. A client that is not installed gives nothing.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::service::{Service, wait_until};
-use crate::agents::disk;
 use crate::agents::keyed_url::KeyedUrl;
 use crate::agents::setup::port_in;
+use crate::disk;
 use crate::server::KEY_PATH;
 use crate::settings::config_folder;
 

@@ -11,9 +11,10 @@ use serde_json::Value;
 
 use super::own_files::{OwnFile, OwnFiles};
 use crate::agents::client::Client;
+use crate::agents::config;
 use crate::agents::keyed_url::KeyedUrl;
 use crate::agents::setup::{Edit, Editor, Receipt};
-use crate::agents::{config, disk};
+use crate::disk;
 use crate::settings::SettingsFile;
 use crate::view::printable;
 
@@ -115,7 +116,7 @@ impl Plan {
     pub fn carry_out(&self) -> anyhow::Result<Vec<String>> {
         let receipts = self.client.receipts()?;
         ensure!(receipts.read()? == self.earlier, "the set-up has just been changed by something else: run this again");
-        let own = self.files.all().map(|file| file.path.clone());
+        let own = self.files.all().map(|file| file.path.clone()).into_iter().chain([SettingsFile::path_for(None)?]);
         let files = self.clients_files()?.into_iter().chain(own).chain(receipts.0.clone());
         files.into_iter().try_for_each(|file| disk::clear_up(&file))?;
 

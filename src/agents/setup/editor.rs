@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::agents::command::SERVER;
+use crate::agents::config;
 use crate::agents::document::{Document, Patch};
 use crate::agents::keyed_url::KeyedUrl;
-use crate::agents::{config, disk};
+use crate::disk;
 use crate::server::KEY_PATH;
 
 /// Receipts hold these, and later releases must still read them.

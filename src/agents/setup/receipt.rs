@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::editor::Changes;
-use crate::agents::disk;
+use crate::disk;
 use crate::settings::{Key, Settings, UPSTREAMS, config_folder};
 
 /// Later releases must still read it.

@@ -50,7 +50,23 @@ pub fn write(path: &Path, text: Option<&str>) -> anyhow::Result<()> {
 }
 
 pub fn replace(path: &Path, bytes: &[u8], mode: u32) -> anyhow::Result<()> {
-    try_replace(&target(path), bytes, mode).with_context(|| format!("cannot write {}", path.display()))
+    replace_if(path, bytes, mode, || Ok(()))
+}
+
+/// The same, unless `check` fails. No other writer of ours comes between the two.
+pub fn replace_if(
+    path: &Path,
+    bytes: &[u8],
+    mode: u32,
+    check: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let file = target(path);
+    let replace = || {
+        let _lock = lock_folder_of(&file)?;
+        check()?;
+        anyhow::Ok(write_and_rename(&file, bytes, mode)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Removes what a write that was killed has left beside a file, which may hold a key.
@@ -59,12 +75,17 @@ pub fn clear_up(path: &Path) -> anyhow::Result<()> {
     remove(&temporary).with_context(|| format!("cannot remove {}", temporary.display()))
 }
 
-fn try_replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
-    let (folder, temporary) = (path.with_file_name("."), temporary(path));
+/// Makes the folder if it is missing. Writers share a temporary name, so they take turns.
+fn lock_folder_of(path: &Path) -> io::Result<File> {
     DirBuilder::new().recursive(true).mode(0o700).create(path.with_file_name(""))?;
-    // Writers share the temporary name, so they take turns. NFS has no lock on a folder, and does without.
-    let lock = File::open(folder)?;
-    let _ = lock.lock();
+    let folder = File::open(path.with_file_name("."))?;
+    // NFS has no lock on a folder, and does without.
+    let _ = folder.lock();
+    Ok(folder)
+}
+
+fn write_and_rename(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+    let temporary = temporary(path);
     remove(&temporary)?;
     let mut file = File::options().write(true).create_new(true).mode(PRIVATE).open(&temporary)?;
     file.write_all(bytes)
