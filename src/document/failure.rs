@@ -32,6 +32,10 @@ const PHRASES: &[(&str, &[&str])] = &[
 ];
 /// Words whose value may report one.
 const KEYS: &[&str] = &["status", "statuscode", "code", "exit", "exitcode", "returncode", "rc"];
+/// Requests, which report one if a path and a server's error follow, as in `GET /cart 500`.
+const METHODS: &[&str] = &["get", "post", "put", "patch", "delete"];
+/// No path is looked through further than this, which keeps the time linear.
+const LONGEST_PATH: usize = 300;
 /// Words that report one if their value is false.
 const VERDICTS: &[&str] = &["ok", "success", "passed", "healthy"];
 /// Signs, and words outside ASCII, that report a failure wherever they stand.
@@ -49,6 +53,7 @@ enum Meaning {
     FailureBefore(&'static [&'static str]),
     Key,
     Verdict,
+    Method,
     Timeout,
     Http,
 }
@@ -65,6 +70,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         .chain(PHRASES.iter().map(|&(word, next)| (word, Meaning::FailureBefore(next))))
         .chain(KEYS.iter().map(|&word| (word, Meaning::Key)))
         .chain(VERDICTS.iter().map(|&word| (word, Meaning::Verdict)))
+        .chain(METHODS.iter().map(|&word| (word, Meaning::Method)))
         .chain([("timeout", Meaning::Timeout), ("http", Meaning::Http)]);
     let mut lengths = [0; 1 << 10];
     words.clone().for_each(|(word, _)| lengths[first_two(word.as_bytes())] |= 1 << word.len());
@@ -140,6 +146,12 @@ impl Word<'_> {
             Some(Meaning::Verdict) => {
                 return self.has_value() && ["false", "False"].iter().any(|no| self.value().starts_with(no));
             }
+            Some(Meaning::Method) => {
+                let Some(path) = self.after.strip_prefix(" /") else { return false };
+                let status = path.bytes().take(LONGEST_PATH).position(|byte| byte == b' ').map(|end| &path[end + 1..]);
+                // A larger number may be a size.
+                return status.is_some_and(|status| is_server_error(status) && status[..3] <= *"504");
+            }
             Some(Meaning::Key) => return is_server_error(self.value()) || self.is_failed_exit(),
             None => {
                 return self.text.len() > 5 && ENDINGS.iter().any(|end| self.text.ends_with(end)) && !self.is_denied();
@@ -211,6 +223,7 @@ mod tests {
             "\"GET /cart HTTP/1.1\" 502 157",
             "{\"status\": 503}",
             "{\"success\": false}",
+            "INFO GET /api/items/3 500 20ms",
             "process exited with code 137",
             "Verbindung fehlgeschlagen",
             "连接失败",
@@ -230,6 +243,7 @@ mod tests {
         for line in [
             "test result: ok. 24 passed; 0 failed; 0 ignored",
             "Tests run: 5, Failures: 0, Errors: 0",
+            "INFO GET /api/items/3 200 500ms",
             "finished with no errors",
             "{\"error\":null,\"status\":200}",
             "exit=0 timeout=30 release 1.0rc1",

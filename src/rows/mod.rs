@@ -10,6 +10,10 @@ pub use python::as_json as python_as_json;
 pub use table::{Table, unquote};
 pub use unpadded::unpadded;
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::json::{self, Document};
 use crate::text::without_bom;
 
@@ -24,7 +28,8 @@ pub fn has_a_cut(text: &str) -> bool {
         let (before, after) = (&text[..at], &text[at + "…".len()..]);
         before.ends_with(" truncated") || before.ends_with('[') && after.starts_with(' ')
     };
-    memchr::memmem::find_iter(text.as_bytes(), "…").any(is_cut)
+    static ELLIPSIS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("…"));
+    ELLIPSIS.find_iter(text.as_bytes()).any(is_cut)
 }
 
 /// The JSON values that a text is made of: one, or one after another as in JSON lines.

@@ -7,6 +7,9 @@ use std::ops::Range;
 
 use unicode_width::UnicodeWidthChar;
 
+/// How many rows are compared with the first, to see whether that is a header.
+const HEADER_SAMPLE: usize = 100;
+
 #[derive(Debug)]
 pub struct Table<'a> {
     /// `None` when the first line is a row like the others, as `sqlite3` prints them.
@@ -40,6 +43,10 @@ impl<'a> Table<'a> {
             let (row, later) = style.first_row(rest);
             // Further down, a line of dashes with spaces between them is a row of placeholders.
             let is_drawing = is_ruler(row) && (rows.len() < 2 || !row.contains(' '));
+            // A ruler between rows parts the results of two queries, or rows of several lines each.
+            if is_drawing && rows.len() > 1 && style.holds(style.first_row(later).0) {
+                return None;
+            }
             if matches!(style, Style::Delimited(_)) || !is_drawing {
                 // A stray line among delimited rows is a damaged row. Elsewhere it ends the table.
                 let is_damaged = || matches!(style, Style::Delimited(_)) && style.holds(style.first_row(later).0);
@@ -87,13 +94,18 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Whether the first line has numbers where the second has, and they are not a run of years or other headings.
+    /// Whether the first line has numbers where the second has, and they are not a run of years or other headings, or has a
+    /// value that comes again in its column.
     fn starts_with_data(&self) -> bool {
         let numbers = |row| self.cells(row).into_iter().map(|cell| cell.parse::<f64>().ok()).collect::<Vec<_>>();
         let (first, second) = (numbers(self.rows[0]), numbers(self.rows[1]));
         let given: Vec<_> = first.iter().flatten().collect();
         let counts_up = given.len() > 1 && given.windows(2).all(|pair| *pair[1] == pair[0] + 1.0);
+        let names = self.cells(self.rows[0]);
+        let recurs =
+            |row: &&'a str| self.cells(row).iter().zip(&names).any(|(cell, name)| cell == name && !cell.is_empty());
         !counts_up && first.iter().zip(&second).any(|(above, below)| above.and(*below).is_some_and(f64::is_finite))
+            || self.rows[1..].iter().take(HEADER_SAMPLE).any(recurs)
     }
 
     /// The columns' names, with their quotes. Without a header they are `column1`, `column2` and so on.
@@ -157,7 +169,8 @@ impl Style {
         }
         match ['│', '|'].into_iter().find(|&bar| is_ruler(second) && header.contains(bar)).or(commonest)? {
             '|' if !is_ruler(second) && !header.contains(" |") => Some(Self::Delimited('|')),
-            bar @ ('|' | '│') => Some(Self::Drawn { bar, framed: header.starts_with(bar) }),
+            // With no ruler under it, the first line may be a row.
+            bar @ ('|' | '│') => is_ruler(second).then(|| Self::Drawn { bar, framed: header.starts_with(bar) }),
             delimiter => Some(Self::Delimited(delimiter)),
         }
     }

@@ -39,15 +39,18 @@ fn close(rows: &[&str]) -> Option<Vec<String>> {
     if width < 2 || !cells.iter().all(fits) {
         return None;
     }
-    // Spaces before a name or a number align it. Before other text they are part of the value.
+    // Spaces before a name, or before numbers that all end in line, align them. Elsewhere they are part of the value.
     for column in 0..width {
         let is_figure = |cell: &str| {
             cell.trim_start().trim_start_matches(['-', '+', '$']).starts_with(|first: char| first.is_ascii_digit())
         };
-        let is_numeric =
-            cells[1..].iter().all(|row| matches!(row[column].trim(), "" | "NULL") || is_figure(row[column]));
+        let filled = || cells[1..].iter().map(|row| row[column]).filter(|cell| !cell.trim().is_empty());
+        let length = filled().next().map(str::len);
+        let is_flush = |cell: &str| !cell.ends_with(' ') && Some(cell.len()) == length;
+        let is_numeric = filled().all(|cell| is_flush(cell) && (is_figure(cell) || cell.trim() == "NULL"));
         let aligned = if is_numeric { cells.len() } else { 1 };
         cells[..aligned].iter_mut().for_each(|row| row[column] = row[column].trim_start_matches(' '));
+        cells.iter_mut().for_each(|row| row[column] = row[column].trim_end_matches(' '));
     }
     Some(cells.iter().map(|row| row.join("|")).collect())
 }
@@ -57,7 +60,7 @@ fn between_bars(row: &str, bar: char, is_framed: bool) -> Option<Vec<&str>> {
     // psql ends a line with `+` where its value goes on in the next.
     fn cell(cell: &str) -> Option<&str> {
         let text = cell.strip_prefix(' ').or(cell.is_empty().then_some(""))?;
-        (!text.ends_with('+')).then(|| text.trim_end_matches(' '))
+        (!text.ends_with('+')).then(|| text.strip_suffix(' ').unwrap_or(text))
     }
     inside.split(bar).map(cell).collect()
 }
@@ -96,6 +99,12 @@ mod tests {
         let table =
             " id | country | qty\n----+---------+----\n  1 |  Spain  |   3\n  2 | Chad    |\n 10 |         |  12";
         assert_eq!(closed(table).unwrap(), "id|country|qty\n1| Spain|3\n2|Chad|\n10||12");
+    }
+
+    #[test]
+    fn spaces_before_digits_stay_in_a_column_of_text() {
+        let table = " code | n\n------+---\n 007  | 1\n   7  | 2\n 7    | 3";
+        assert_eq!(closed(table).unwrap(), "code|n\n007|1\n  7|2\n7|3");
     }
 
     #[test]

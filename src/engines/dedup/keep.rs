@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::lines::View;
+use super::lines::{Mark, View};
 use super::runs::Run;
 use crate::block::Kind;
-use crate::document::Document;
 use crate::document::failure::reports_failure;
+use crate::document::{Document, Line, Note, Role};
+use crate::rows::has_a_cut;
 use crate::text::split_gutter;
 
 /// A longer line is more likely a dump of some value than a report of a failure.
@@ -23,6 +24,15 @@ pub fn essentials(new: View<'_>, kind: Kind) -> Vec<usize> {
         Kind::Json | Kind::Table if new.len() > 1 => vec![0],
         _ => Vec::new(),
     }
+}
+
+/// The lines that stand for something left out, by an engine or by the client. What they hide may have changed, so an
+/// equal line elsewhere does not say the same.
+pub fn cuts(document: &Document) -> impl Iterator<Item = usize> {
+    let hides = |line: &Line<'_>| {
+        line.role == Role::Note(Note::Omitted) || has_a_cut(line.text) || line.text.ends_with(" truncated] ...")
+    };
+    document.lines().enumerate().filter(move |(_, line)| hides(line)).map(|(at, _)| at)
 }
 
 /// The lines of `runs` that a line outside them is under, in order. `new` is a view of `document`.
@@ -61,7 +71,8 @@ pub fn inexact(run: &Run, new: View<'_>, old: View<'_>, printed: &HashSet<&str>)
         // A line with no end goes on in the client's wrapper.
         new.slice(here..here + 1).ends_with('\n')
             && printed.contains(line)
-            && (line == unnumbered(old.slice(there..there + 1)) || line == old.content(there))
+            && (line == unnumbered(old.slice(there..there + 1))
+                || line == old.content(there) && !matches!(old.line(there).mark, Mark::Kept | Mark::Added))
     };
     let pairs = run.lines.clone().zip(run.lines_there());
     pairs.filter(|&(here, there)| !is_exact(here, there)).map(|(here, _)| here).collect()

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
 use super::reference::{self, Numbers, Omitted};
-use crate::block::{Command, Kind};
+use crate::block::{Invocation, Kind, Origin};
 use crate::engines::Shown;
 use crate::json::Document;
 
@@ -68,16 +68,34 @@ pub struct Line {
     pub mark: Mark,
 }
 
-/// How the lines of a text are prefixed.
-#[derive(Clone, Copy, PartialEq)]
-enum Layout {
-    /// Perhaps by a number and a tab or an arrow.
-    Plain,
-    /// Also by `12: `, as read tools and scripts do.
-    Read,
-    /// Also by `12:` and `12-`.
-    Hits,
-    Patch,
+/// What the call put before the lines of a text. Any other number there is the line's own, as an id in a TSV file is.
+#[derive(Clone, Copy, Default)]
+struct Layout {
+    /// A number and a tab or an arrow.
+    has_gutter: bool,
+    /// `12: `, as opencode's read tool and `awk` write it.
+    has_colons: bool,
+    /// `12:` and `12-`, or RTK's `12<tab>` for them.
+    has_hits: bool,
+    is_patch: bool,
+}
+
+impl Layout {
+    fn of(origin: &Origin, kind: Kind, text: &str) -> Self {
+        let counts_lines = |step: &Invocation| {
+            step.program == "awk"
+                && step.arguments.iter().any(|it| it.contains("NR\"") || it.contains("NR \"") || it.contains("NR,"))
+        };
+        let by_awk = origin.invocations().flat_map(Invocation::pipeline).any(counts_lines);
+        let may_search = kind == Kind::Search || kind == Kind::Source && origin.command.is_some();
+        let has_hits = may_search && origin.numbers_hits();
+        Self {
+            has_gutter: has_hits || by_awk || origin.numbered_listings(text) > 0,
+            has_colons: !has_hits && (by_awk || origin.tool == "read"),
+            has_hits,
+            is_patch: kind == Kind::Diff,
+        }
+    }
 }
 
 /// A text with its lines.
@@ -91,14 +109,8 @@ impl Lines {
     /// The lines of `shown`, whose text is now `text`.
     pub(super) fn of(shown: &Shown, text: &str) -> Self {
         let mut this = Self::default();
-        let layout = match shown.kind {
-            None => return this.with_arguments(&shown.origin.arguments),
-            Some(Kind::Diff) => Layout::Patch,
-            Some(Kind::Source) if !shown.origin.command.as_ref().is_some_and(searches) => Layout::Read,
-            Some(Kind::Source | Kind::Search) => Layout::Hits,
-            Some(_) => Layout::Plain,
-        };
-        this.add(text, 0, layout);
+        let Some(kind) = shown.kind else { return this.with_arguments(&shown.origin.arguments) };
+        this.add(text, 0, Layout::of(shown.origin.producer(), kind, text));
         // They stay in the record's cache for as long as the result does.
         this.lines.shrink_to_fit();
         this.seeds.shrink_to_fit();
@@ -128,7 +140,7 @@ impl Lines {
         for (key, text) in texts.iter().filter(|(key, _)| !is_replaced(key)) {
             if is_long(text) {
                 let (first, is_patch) = (self.lines.len(), text.contains("*** Begin Patch") || text.contains("\n@@ "));
-                self.add(text, written.len(), if is_patch { Layout::Patch } else { Layout::Plain });
+                self.add(text, written.len(), Layout { is_patch, ..Layout::default() });
                 self.arguments.push(Argument {
                     lines: first..self.lines.len().saturating_sub(1),
                     key: needs_keys.then(|| key.to_string()),
@@ -181,13 +193,9 @@ fn shared_row_numbers(line: &str) -> impl Iterator<Item = u32> {
     numbers.split(',').filter(move |_| is_shared).filter_map(|number| number.parse().ok())
 }
 
-fn searches(command: &Command) -> bool {
-    ["grep", "rg ", "ag ", "ack "].iter().any(|program| command.line.contains(program))
-}
-
 /// The length of what stands before a line's content, and what it says.
 fn prefix(line: &[u8], layout: Layout) -> (usize, Option<u32>, Mark) {
-    if layout == Layout::Patch {
+    if layout.is_patch {
         return match line {
             [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] => (0, None, Mark::None),
             [b' ', ..] => (1, None, Mark::Kept),
@@ -201,11 +209,11 @@ fn prefix(line: &[u8], layout: Layout) -> (usize, Option<u32>, Mark) {
     let (number, rest) = line[padding..].split_at(digits);
     let (separator, mark) = match rest {
         _ if !(1..=9).contains(&digits) => return (0, None, Mark::None),
-        [b'\t', ..] => (1, Mark::None),
-        _ if rest.starts_with("→".as_bytes()) => ("→".len(), Mark::None),
-        [b':', b' ', ..] if layout == Layout::Read => (2, Mark::None),
-        [b':', ..] if layout == Layout::Hits => (1, Mark::Hit),
-        [b'-', ..] if layout == Layout::Hits => (1, Mark::NearHit),
+        [b'\t', ..] if layout.has_gutter => (1, Mark::None),
+        _ if layout.has_gutter && rest.starts_with("→".as_bytes()) => ("→".len(), Mark::None),
+        [b':', b' ', ..] if layout.has_colons => (2, Mark::None),
+        [b':', ..] if layout.has_hits => (1, Mark::Hit),
+        [b'-', ..] if layout.has_hits => (1, Mark::NearHit),
         _ => return (0, None, Mark::None),
     };
     let number = number.iter().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));

@@ -131,8 +131,7 @@ impl Planner<'_> {
         }
         keep_longest(&mut runs, MOST_RUNS, self.new, |run| run.lines.clone());
         let mut staying = keep::essentials(self.new, self.kind);
-        // A closing marker is no line of the document.
-        staying.extend(self.document.len()..self.new.len());
+        staying.extend(keep::cuts(self.document));
         let runs: Vec<_> =
             runs.iter().enumerate().filter_map(|(at, run)| self.without_context(run, at, &runs)).collect();
         staying.extend(runs.iter().flat_map(|run| self.inexact(run)));

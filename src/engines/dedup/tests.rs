@@ -100,7 +100,10 @@ fn a_file_read_again_shows_what_changed_and_where_the_rest_moved() {
 fn lines_match_across_gutters() {
     let colons: String = code(10..=30).lines().zip(10..).map(|(line, n)| format!("{n}: {line}\n")).collect();
     let chat = || Chat::default().run("cd app && nl -ba a.rs", &numbered(1, &code(1..=40)).replace('→', "\t"));
-    assert_eq!(chat().read("a.rs", &colons).last(), "[lines 10-30 same as in the previous output of `nl -ba a.rs`]\n");
+    assert_eq!(
+        chat().call("read", json!({"filePath": "a.rs"}), &colons).last(),
+        "[lines 10-30 same as in the previous output of `nl -ba a.rs`]\n"
+    );
     assert!(chat().run("awk '{print NR\": \"$0}' a.rs", &colons).last().starts_with("[lines 10-30 same as"));
     let printed = chat().run("sed -n 10,30p a.rs", &code(10..=30));
     assert_eq!(printed.last(), "[21 lines same as lines 10-30 in the previous output of `nl -ba a.rs`]\n");
@@ -310,6 +313,36 @@ fn a_changed_row_stays_under_its_own_header() {
     let shown = Chat::with_layouts().run("gh api stock", &stock(1)).run("gh api stock", &stock(999)).last();
     let (above, _) = shown.split_once(" 999\n").unwrap();
     assert!(above.contains("columns: id free\n") && above.contains(" same as "), "{shown}");
+}
+
+#[test]
+fn a_note_of_a_cut_is_never_inside_a_reference() {
+    let log = |middle: usize| {
+        let total = |n: usize| if (600..900).contains(&n) { n * middle % 7 } else { n % 7 };
+        crate::testing::lines(1_500, |n| format!("order {n} was settled with a total of {}", total(n)))
+    };
+    let shown = Chat::with_layouts().run("docker logs shop", &log(1)).run("docker logs shop", &log(2)).last();
+    assert!(shown.contains(" same as ") && shown.contains(" of the full text]"), "{shown}");
+    let cut = format!("{}…900 tokens truncated…\n{}", code(1..=20), code(21..=40));
+    assert!(
+        Chat::default().run("cat a.rs", &cut).run("cat a.rs", &cut).last().contains("]\n…900 tokens truncated…\n[")
+    );
+}
+
+#[test]
+fn a_files_own_numbers_are_not_line_numbers() {
+    let (without, with) = (code(1..=20), numbered(1, &code(1..=20)).replace('→', "\t"));
+    assert_eq!(Chat::default().run("cat a.tsv", &with).run("cat b.tsv", &without).last(), without);
+    assert_eq!(Chat::default().run("cat b.tsv", &without).run("cat a.tsv", &with).last(), with);
+    let times = crate::testing::lines(20, |n| format!("{n}:let total_{n} = add(total, {n});"));
+    assert_eq!(Chat::default().run("cat b.txt", &without).run("grep total c.txt", &times).last(), times);
+}
+
+#[test]
+fn a_read_that_refers_to_a_diff_can_be_retrieved() {
+    let patch = format!("diff --git a/a.rs b/a.rs\n@@ -0,0 +1,40 @@\n{}", prefixed("+", &code(1..=40)));
+    let rewrites = Chat::default().run("git diff", &patch).read("a.rs", &numbered(1, &code(1..=40))).rewrites();
+    assert_eq!(rewrites[0].1.loss, Loss::Cut);
 }
 
 #[test]

@@ -67,7 +67,7 @@ impl Headroom {
         let sampler = Sampler { ends: self.sample_rows, context: *context, whole: escaped.as_ref() };
         let sampler = context.may_cut.then_some(sampler);
         let draft = match block.kind {
-            Kind::Table => table::write(text, sampler),
+            Kind::Table => table::write(text, block, sampler),
             // It may be a file that the agent will edit.
             _ if block.evidence == Evidence::None => long_arrays(text, sampler?),
             _ => json(text, sampler),

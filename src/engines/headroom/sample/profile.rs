@@ -45,6 +45,7 @@ impl<'a> Profile<'a> {
         profile.finish().filter(|_| shared * 10 >= all * 8)
     }
 
+    /// `None` if a row has another number of cells, since lines may then not be rows.
     pub fn of_table(table: &Table<'a>) -> Option<Self> {
         let mut profile = Self::new(table.rows.len(), false);
         let (names, mut cells) = (table.names(), Vec::new());
@@ -54,14 +55,16 @@ impl<'a> Profile<'a> {
         }
         for (row, text) in table.rows.iter().enumerate() {
             table.read_cells(text, &mut cells);
-            let is_regular = cells.len() == width;
-            profile.fields[0].add(row, Cell::new(if is_regular { Class::Object } else { Class::Array }, text));
-            profile.names.extend(cells.first().filter(|_| is_regular).map(|cell| (row, *cell)));
-            for (field, cell) in profile.fields[1..].iter_mut().zip(&cells).filter(|_| is_regular) {
+            if cells.len() != width {
+                return None;
+            }
+            profile.fields[0].add(row, Cell::new(Class::Object, text));
+            profile.names.push((row, cells[0]));
+            for (field, cell) in profile.fields[1..].iter_mut().zip(&cells) {
                 field.add(row, cell_of_text(cell));
             }
         }
-        profile.finish().filter(|profile| profile.fields[0].count(Class::Object) * 2 > profile.rows)
+        Some(profile)
     }
 
     /// The first field's path, and its value in `row`.

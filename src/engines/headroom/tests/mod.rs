@@ -13,7 +13,7 @@ use crate::engines::{Loss, Rewrite};
 use crate::testing::edit;
 
 fn run(engine: &Headroom, kind: Kind, text: &str, may_cut: bool) -> Option<Rewrite> {
-    let block = Block { kind, evidence: Evidence::Call, ..Block::from_shell("gh api report", text) };
+    let block = Block { kind, evidence: Evidence::Form, ..Block::from_shell("gh api report", text) };
     edit(engine, &block, may_cut)
 }
 

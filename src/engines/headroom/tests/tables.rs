@@ -49,19 +49,38 @@ fn where_no_range_is_given_the_rows_with_the_least_and_greatest_stay() {
 }
 
 #[test]
-fn long_csv_keeps_its_ends_its_outliers_and_its_damaged_rows() {
+fn long_csv_keeps_its_ends_and_its_unusual_rows() {
     let row = |n: usize| match n {
         300 => "300,-999.0,sun\r\n".to_owned(),
-        400 => "disk full\r\n".to_owned(),
         500 => "500,7.5,\"hail,\nthen sun\"\r\n".to_owned(),
         _ => format!("{n},{}.5,{}\r\n", n % 30, ["sun", "rain"][n % 2]),
     };
     let text = format!("\u{feff}day,temp,sky\r\n{}", (1..=900).map(row).collect::<String>());
     let rewrite = shown(Kind::Table, &text);
-    let odd = "[… rows 101-299]\n300,-999.0,sun\n[… rows 301-398]\n399,9.5,rain\ndisk full\n401,11.5,rain\n[… rows 402-499]\n500,7.5,\"hail,\nthen sun\"\n[… rows 501-800]\n801,";
+    let odd = "[… rows 101-299]\n300,-999.0,sun\n[… rows 301-499]\n500,7.5,\"hail,\nthen sun\"\n[… rows 501-800]\n801,";
     assert_shows(
         &rewrite,
-        &["day,temp,sky\n1,1.5,rain\n", "kept 205/900 rows", "temp -999.0 (row 300: day=300) to 29.5", odd],
+        &["day,temp,sky\n1,1.5,rain\n", "kept 202/900 rows", "temp -999.0 (row 300: day=300) to 29.5", odd],
     );
     assert_eq!(parts(&rewrite), [text]);
+}
+
+#[test]
+fn a_table_is_sampled_only_where_its_lines_are_sure_to_be_one_results_rows() {
+    let rows = crate::testing::lines(600, |n| format!("{}|{}", crate::testing::name(n), ["paid", "sent"][n % 2]));
+    let after = |command: &str, text: &str| edit(&Headroom::default(), &Block::from_shell(command, text), true);
+    let (query, headed) = ("sqlite3 -header a.db 'select * from o'", format!("name|status\n{rows}"));
+    assert_shows(&after(query, &headed).unwrap(), &["All 600 rows", "status paid×300, sent×300"]);
+    assert_shows(&after("sqlite3 a.db 'select * from o;'", &rows).unwrap(), &["All 600 rows", "column2 paid×300"]);
+    assert_eq!(after("sqlite3 a.db 'select * from o'", &headed), None);
+    assert_eq!(after("sqlite3 -header a.db 'select * from o; select * from p'", &headed), None);
+    assert_eq!(after(&format!("{query} && {query}"), &headed), None);
+    assert_eq!(after(query, &format!("{headed}a|two\nlines\nb|paid\n")), None);
+}
+
+#[test]
+fn two_framed_results_do_not_become_one_table() {
+    let framed = format!("+----+----+\n| id | n  |\n+----+----+\n{}+----+----+\n", "| 1  | 2  |\n".repeat(5));
+    assert_shows(&shown(Kind::Table, &framed), &["id|n\n1|2\n"]);
+    assert_eq!(run(&Headroom::default(), Kind::Table, &framed.repeat(2), true), None);
 }
