@@ -88,13 +88,12 @@ fn first_kept(history: &History<'_>) -> usize {
     Some(history.request.first_stable).filter(|&first| first <= history.slots.len()).unwrap_or(0)
 }
 
-/// Whether an item after a compaction refers to one that the provider has dropped.
+/// Whether a reference after a compaction points at an item that the provider has dropped, or counts such a call.
 pub(super) fn cross_a_compaction(history: &History<'_>) -> bool {
-    let first = first_kept(history);
-    let mut visible = HashSet::default();
-    first > 0
-        && history.slots[first..].iter().filter_map(|slot| slot.recorded.as_deref()).any(|recorded| {
-            visible.insert(recorded.identity);
-            recorded.record.targets.iter().any(|target| !visible.contains(&target.identity))
-        })
+    let (first, mut positions) = (first_kept(history), Positions::default());
+    let is_stale = |index: usize| {
+        let recorded = history.slots[index].recorded.as_deref();
+        recorded.is_some_and(|recorded| !positions.hold(history, index, &recorded.record.targets))
+    };
+    first > 0 && (first..history.slots.len()).any(is_stale)
 }
