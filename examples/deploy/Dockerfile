@@ -1,6 +1,6 @@
 # From the root of the repository:
 #
-#   docker build --file examples/deploy/Dockerfile --tag tokenwring:0.1.0 .
+#   docker build --file examples/deploy/Dockerfile --tag tokenwring:0.2.0 .
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /src

@@ -26,7 +26,7 @@ spec:
     seccompProfile: { type: RuntimeDefault }
   initContainers:
     - name: tokenwring
-      image: registry.example.com/tokenwring:0.1.0
+      image: registry.example.com/tokenwring:0.2.0
       # This makes it a sidecar: it starts before the agent, and outlives it.
       restartPolicy: Always
       env:
