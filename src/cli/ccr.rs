@@ -9,10 +9,11 @@ use std::io::IsTerminal;
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 
-use super::{Settings, emit};
+use super::output::emit;
 use crate::ccr::store::{self, Entry, Removal};
 use crate::ccr::{Hash, LEASE, Principal, Store, StoreError};
 use crate::ledger::Database;
+use crate::settings::Settings;
 use crate::view::{clipped, counted, printable};
 
 const START_CHARS: usize = 60;

@@ -2,7 +2,7 @@
 
 use clap_complete::Shell;
 
-use super::emit;
+use super::output::emit;
 
 #[derive(clap::Args)]
 pub struct Completions {

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::{Settings, block_on, emit, input};
+use super::input;
+use super::output::emit;
+use super::runtime::block_on;
 use crate::agents::sidecar::Sidecar;
 use crate::json::Document;
+use crate::settings::Settings;
 use crate::turn::Figures;
 use crate::{Stats, TextRequest};
 

@@ -8,10 +8,10 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::flags::Flags;
-use super::{Settings, emit, emit_json, show};
+use super::output::{emit, emit_json, show};
 use crate::agents::stamp;
 use crate::graph::Source;
-use crate::settings::{CLIENTS, Given, Key, Origin, Route, SettingsFile, client_named, load_filters};
+use crate::settings::{CLIENTS, Given, Key, Origin, Route, Settings, SettingsFile, client_named, load_filters};
 use crate::view::{DIM, Table, printable};
 
 #[derive(clap::Args)]

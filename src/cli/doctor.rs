@@ -11,13 +11,14 @@ use hyper::Method;
 use rustix::fs::{Access, access};
 use tokio::net::UnixStream;
 
-use super::{Settings, block_on, show};
+use super::output::show;
+use super::runtime::block_on;
 use crate::agents::doctor::{self, Report};
 use crate::agents::sidecar::{exchange, speak_http};
 use crate::agents::{Client, on_path, stamp};
 use crate::engines::Registry;
 use crate::ledger;
-use crate::settings::{load_filters, read_filter_file};
+use crate::settings::{Settings, load_filters, read_filter_file};
 use crate::view::{BOLD, DIM, GREEN, RED, YELLOW, counted, printable};
 
 const CLIENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "aider"];

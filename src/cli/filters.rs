@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 
-use super::{Settings, emit};
+use super::output::emit;
 use crate::engines::rtk::{Catalogue, Trial};
-pub use crate::settings::{load_filters as load, read_filter_file as read};
+use crate::settings::{Settings, load_filters, read_filter_file};
 
 #[derive(clap::Subcommand)]
 pub enum Filters {
@@ -30,7 +30,7 @@ pub enum Filters {
 
 impl Filters {
     pub fn run(self, settings: &Settings) -> anyhow::Result<()> {
-        let catalogue = load(&settings.filters)?;
+        let catalogue = load_filters(&settings.filters)?;
         match self {
             Self::List { json: true } => emit(serde_json::to_string(&catalogue.list())? + "\n"),
             Self::List { json: false } => emit(table(&catalogue)),
@@ -53,7 +53,7 @@ fn table(catalogue: &Catalogue) -> String {
 }
 
 fn test(mut catalogue: Catalogue, files: &[PathBuf], show: bool) -> anyhow::Result<()> {
-    let mut sources = files.iter().map(|file| read(file)).collect::<anyhow::Result<Vec<_>>>()?;
+    let mut sources = files.iter().map(|file| read_filter_file(file)).collect::<anyhow::Result<Vec<_>>>()?;
     for (name, yaml) in &sources {
         catalogue.add(name, yaml)?;
     }

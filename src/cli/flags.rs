@@ -35,8 +35,6 @@ pub fn add_to(command: Command) -> Command {
     command.mut_subcommands(|subcommand| {
         let headings = HEADINGS.iter().find(|(name, _)| *name == subcommand.get_name());
         let flags = headings.into_iter().flat_map(|(_, headings)| under(headings));
-        let flags: Vec<_> =
-            flags.filter(|flag| subcommand.get_arguments().all(|own| own.get_id() != flag.get_id())).collect();
         subcommand.args(flags)
     })
 }

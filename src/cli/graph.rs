@@ -1,7 +1,8 @@
 //! `wring graph`
 
-use super::{Settings, emit};
+use super::output::emit;
 use crate::graph::Source;
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Graph {

@@ -1,7 +1,10 @@
 //! `wring hook claude`
 
-use super::{Settings, block_on, emit, input};
+use super::input;
+use super::output::emit;
+use super::runtime::block_on;
 use crate::agents::Client;
+use crate::settings::Settings;
 
 #[derive(clap::Subcommand)]
 pub enum Hook {

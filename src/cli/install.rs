@@ -4,9 +4,10 @@ use std::io::IsTerminal;
 
 use anyhow::ensure;
 
-use super::{Settings, emit};
+use super::output::emit;
 use crate::agents::Client;
 use crate::agents::install::{self, Choices, Plan};
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Install {

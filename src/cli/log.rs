@@ -6,10 +6,11 @@ use anyhow::Context;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, civil};
 
-use super::{Settings, emit_json, show};
+use super::output::{emit_json, show};
 use crate::ledger::{
     ConversationId, Database, LISTED_REQUESTS, Logged, Purpose, RequestId, Selection, TRAIL_DAYS, Tallies, Tally,
 };
+use crate::settings::Settings;
 use crate::view::{DIM, Table, clipped, dollars, number};
 
 const UNREADABLE: &str = "cannot read the ledger";

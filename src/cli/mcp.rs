@@ -5,13 +5,13 @@ use hyper::Method;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use super::Settings;
 use crate::agents::config::{self, variable};
 use crate::agents::sidecar::{Sidecar, retrieval_route};
 use crate::agents::{KeyedUrl, URL_FILE, URL_VARIABLE};
 use crate::ccr::{Hash, Query};
 use crate::ledger::Ledger;
 use crate::server::mcp::{Mcp, Originals};
+use crate::settings::Settings;
 
 const BASE_URLS: [&str; 3] = ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"];
 const STORE_FLAGS: [&str; 6] = ["--config", "--client", "--socket", "--state-dir", "--store", "--principal"];
@@ -76,7 +76,7 @@ fn agents_proxy() -> Option<KeyedUrl> {
 }
 
 pub fn run(settings: &Settings) -> anyhow::Result<()> {
-    let settings = settings.for_retrieval();
+    let settings = settings.for_mcp()?;
     let server = Mcp(Sources { proxy: agents_proxy(), settings });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {

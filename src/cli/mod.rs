@@ -15,9 +15,11 @@ mod install;
 mod log;
 mod man;
 mod mcp;
+mod output;
 mod period;
 mod replay;
 mod retrieve;
+mod runtime;
 mod schema;
 mod serve;
 mod stats;
@@ -26,7 +28,7 @@ mod trial;
 mod validate;
 mod wrap;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -36,6 +38,8 @@ use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
 use self::flags::Flags;
+use self::output::show;
+use self::runtime::block_on;
 use crate::settings::Settings;
 
 /// Shrinks what an LLM agent sends to the model, and keeps what it cuts
@@ -169,27 +173,4 @@ fn start_log(command: &Command, settings: Option<&Settings>) {
         // Libraries log what they handle, and a request holds credentials.
         .with(Targets::new().with_target(env!("CARGO_CRATE_NAME"), level))
         .init();
-}
-
-/// Runs a short command's work on this thread.
-fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
-}
-
-/// Writes to standard output, where `print!` would panic on a closed pipe.
-fn emit(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(bytes.as_ref())?;
-    Ok(stdout.flush()?)
-}
-
-fn emit_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    emit(serde_json::to_string_pretty(value)? + "\n")
-}
-
-/// Writes text with styles in it. They go where the output is no terminal, or `NO_COLOR` is set.
-fn show(text: impl std::fmt::Display) -> anyhow::Result<()> {
-    let mut shown = anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&std::io::stdout()));
-    shown.write_all(text.to_string().as_bytes())?;
-    emit(shown.into_inner())
 }

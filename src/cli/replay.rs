@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use clap::value_parser;
 
-use super::{Settings, emit_json, show};
+use super::output::{emit_json, show};
 use crate::agents::Client;
 use crate::graph::Source;
 use crate::replay::{self, DEFAULT_COMPACT_AT, Pricing};
+use crate::settings::Settings;
 use crate::view::{counted, page, printable};
 
 const EXPECTED: &str = "expected a log of Claude Code or Codex, or a provider's request";

@@ -1,8 +1,10 @@
 //! `wring retrieve`
 
-use super::{Settings, block_on, emit};
+use super::output::emit;
+use super::runtime::block_on;
 use crate::agents::sidecar::Sidecar;
 use crate::ccr::{Hash, Query};
+use crate::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Retrieve {

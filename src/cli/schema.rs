@@ -1,6 +1,6 @@
 //! `wring schema`
 
-use super::emit_json;
+use super::output::emit_json;
 use crate::engines::Registry;
 
 pub fn run() -> anyhow::Result<()> {

@@ -7,11 +7,10 @@ use tokio::runtime::Builder;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use super::Settings;
 use crate::agents::{shared_by_both_arms, stamp};
 use crate::engines::Registry;
 use crate::server::{self, Keys, Listeners, Tcp};
-use crate::settings::Origin;
+use crate::settings::{Origin, Settings};
 use crate::telemetry;
 
 pub fn run(settings: &Settings) -> anyhow::Result<()> {

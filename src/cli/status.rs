@@ -4,9 +4,11 @@ use std::io::IsTerminal;
 
 use anyhow::Context;
 
-use super::{Settings, emit, input};
+use super::input;
+use super::output::emit;
 use crate::ccr::store::today;
 use crate::ledger::{Arm, ConversationId, Scope, Summary};
+use crate::settings::Settings;
 use crate::text::without_bom;
 use crate::view::dollars;
 

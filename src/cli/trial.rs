@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use super::output::{emit_json, show};
 use super::period::Period;
-use super::{Settings, emit_json, show};
 use crate::ledger::{Database, Scope, Tallies};
+use crate::settings::Settings;
 use crate::trial::{self, Exports, Outcomes};
 use crate::view::page;
 

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Settings, emit};
+use super::output::emit;
 use crate::engines::Registry;
 use crate::graph::{Source, is_filter_file};
-use crate::settings::load_filters;
+use crate::settings::{Settings, load_filters};
 
 #[derive(clap::Args)]
 pub struct Validate {

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 
-use super::Settings;
 use crate::agents::{process, wrap};
 use crate::ledger::Bill;
+use crate::settings::Settings;
 
 /// A longer log is started afresh.
 const LONGEST_LOG: u64 = 1 << 20;

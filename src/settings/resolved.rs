@@ -76,6 +76,13 @@ impl Settings {
         settings
     }
 
+    /// An MCP server has its client's variables, as a hook does. One that we installed, and so gave
+    /// `--config`, takes no store from them.
+    pub fn for_mcp(&self) -> anyhow::Result<Self> {
+        let is_suspect = |given: &Given| given.origin == Origin::Variable && given.key.name() == "store";
+        Ok(self.keeping(|given| !(self.sources.is_named && is_suspect(given)))?.for_retrieval())
+    }
+
     /// For a hook, which a client starts with variables that a project's own files can set, `HOME` and
     /// `XDG_CONFIG_HOME` among them. So a server to send text to, or a program to run, must come from a flag or from
     /// the file that `--config` names.

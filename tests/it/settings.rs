@@ -8,6 +8,7 @@ use std::process::{Output, Stdio};
 use serde_json::{Value, json};
 
 use crate::harness::{Home, failing_pytest, hash_in};
+use crate::mcp;
 
 const FILE: &str = ".config/tokenwring/config.toml";
 
@@ -269,4 +270,13 @@ fn man_pages_and_completions_have_the_settings_that_each_command_takes() {
 #[test]
 fn a_socket_path_that_is_too_long_says_so() {
     assert!(Home::new().failure(&["serve", "--socket", &"s".repeat(120)]).contains("choose a shorter --socket"));
+}
+
+#[test]
+fn a_project_cannot_choose_an_installed_mcp_servers_store() {
+    let (home, log) = (home_with(""), failing_pytest(200));
+    let hash = hash_in(&home.stdout(&["compress", "--command", "pytest -v"], &log));
+    let mut command = home.command(&["mcp", "--config", FILE]);
+    let mut server = mcp::Stdio::start(command.env("WRING_STORE", "not a store"));
+    assert_eq!(server.ask(&mcp::call(json!({ "hash": hash })))["content"][0]["text"], log);
 }

@@ -9,10 +9,12 @@ use anstyle::Style;
 use anyhow::Context;
 
 use super::log::conversations_table;
+use super::output::{emit_json, show};
 use super::period::Period;
-use super::{Settings, emit_json, show, trial};
+use super::trial;
 use crate::bill::Basis;
 use crate::ledger::{Bill, ConversationId, KEPT_DAYS, Line, ResultSums, Scope, Summary};
+use crate::settings::Settings;
 use crate::view::{self, BOLD, DIM, Table, YELLOW, counted, dollars, number, printable, share};
 
 const USUAL_DAYS: u32 = 30;
