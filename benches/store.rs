@@ -14,8 +14,8 @@ fn turn(principal: &Principal, number: usize, original_bytes: usize) -> Batch {
     Batch {
         principal: principal.clone(),
         originals: Vec::from_iter((original_bytes > 0).then(|| Original::new(principal, text.into()))),
-        decisions: vec![(key(b"chain"), vec![b'x'; 300 + original_bytes / 5])],
-        extras: vec![(key(b"content"), vec![b'x'; 25]), (key(b"identity"), vec![b'x'; 25])],
+        decisions: vec![(key(b"chain"), vec![b'x'; 300 + original_bytes / 5].into())],
+        extras: vec![(key(b"content"), vec![b'x'; 25].into()), (key(b"identity"), vec![b'x'; 25].into())],
         ..Batch::default()
     }
 }

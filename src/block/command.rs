@@ -175,6 +175,8 @@ fn invocations(script: &str, nesting: usize) -> Vec<Invocation> {
             None => found = pipes,
         }
     }
+    // They stay in the record's cache with their call, and most calls have one.
+    found.shrink_to_fit();
     found
 }
 

@@ -3,6 +3,7 @@
 //! Markers are out and histories were sent, and this process's memory may hold the last copies. Writes only insert what
 //! is absent, so a server that lost nothing is left as it was.
 
+use bytes::Bytes;
 use bytestring::ByteString;
 use foldhash::{HashMap, HashSet};
 
@@ -26,7 +27,7 @@ pub trait Records: Send + Sync {
 pub struct CachedRow {
     pub principal: Principal,
     pub key: Key,
-    pub row: Vec<u8>,
+    pub row: Bytes,
 }
 
 pub(super) fn restore(

@@ -7,6 +7,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
+use bytes::Bytes;
 use foldhash::HashSet;
 use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, Hasher};
 
@@ -43,7 +44,7 @@ pub struct Recorded {
     /// The day on which the store last heard that it is in use. 0 if this process has not yet told it.
     pub(super) renewed_on: AtomicU32,
     /// Its rows that the store does not have yet.
-    pub(super) unsaved: Mutex<Vec<(Key, Vec<u8>)>>,
+    pub(super) unsaved: Mutex<Vec<(Key, Bytes)>>,
 }
 
 impl Recorded {
@@ -145,7 +146,7 @@ impl Cache {
             |shown: &Shown| if shown.is_call() { shown.origin.arguments.len() * 2 } else { shown.text.len() };
         // Engines keep about half as much again with what is shown.
         let shown = recorded.shown.as_deref().map_or(0, shown_bytes) * 3 / 2;
-        let bytes = ENTRY_BYTES + recorded.record.literal.as_ref().map_or(0, String::len) + shown;
+        let bytes = ENTRY_BYTES + recorded.record.literal.as_ref().map_or(0, |literal| literal.len()) + shown;
         self.items.insert(address, (principal.clone(), recorded), bytes);
     }
 }

@@ -4,6 +4,7 @@ use std::mem::take;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use bytes::Bytes;
 use bytestring::ByteString;
 use foldhash::HashMap;
 
@@ -31,16 +32,14 @@ impl History<'_> {
         originals: impl Iterator<Item = &'o Original>,
     ) {
         let Some(text) = self.slots[index].undecided() else { return };
-        let mut literal = json::quote(sent);
-        literal.shrink_to_fit();
-        let recorded = text.recorded(Record { literal: Some(literal), ..record }, Some(sent));
+        let recorded = text.recorded(Record { literal: Some(json::quote(sent).into()), ..record }, Some(sent));
         self.batch.originals.extend(originals.cloned());
         self.add(index, recorded);
     }
 
-    fn add(&mut self, index: usize, recorded: Recorded) {
+    fn add(&mut self, index: usize, mut recorded: Recorded) {
         let slot = &mut self.slots[index];
-        self.batch.decisions.push((recorded.chain, Row::Sent(recorded.record.clone()).encode()));
+        self.batch.decisions.push((recorded.chain, recorded.record.encode_shared()));
         self.batch.renewed_originals.extend(&recorded.record.originals);
         self.batch.extras.extend(slot.text.iter().flat_map(|text| text.aliases(&recorded)));
         slot.recorded = Some(Arc::new(Recorded { renewed_on: AtomicU32::new(today()), ..recorded }));
@@ -69,7 +68,7 @@ impl History<'_> {
 
     /// The aliases that find each result's record by its chain, if the caller comes back with this history as it is sent.
     /// A result's content is usually enough for that. It is not once the same content has been sent in two forms.
-    fn aliases_as_sent(&self) -> Vec<(Key, Vec<u8>)> {
+    fn aliases_as_sent(&self) -> Vec<(Key, Bytes)> {
         let has_reusable_id = |slot: &Slot| slot.text.as_ref().is_some_and(|text| text.keys.local.is_some());
         let refers = |slot: &Slot| slot.record().is_some_and(|record| !record.targets.is_empty());
         let may_have_two_forms =
@@ -135,7 +134,7 @@ impl History<'_> {
     /// Whether all that is new is what someone said, unchanged. Noting that is not worth a wait.
     fn only_adds_speech(&self) -> bool {
         !self.changes_something()
-            && self.stubs.pending().is_empty()
+            && self.stubs.pending.is_empty()
             && self.new_slots().all(|(item, _)| !item.part.is_result())
     }
 
@@ -218,7 +217,7 @@ impl Recorder {
                 self.cache.insert(address, principal, recorded.clone());
             }
         }
-        self.cache_stored(principal, history.stubs.pending().iter().cloned(), history.epoch);
+        self.cache_stored(principal, history.stubs.pending.iter().cloned(), history.epoch);
         let texts = history.slots.iter().filter_map(|slot| slot.recorded.as_ref()).filter(|it| it.any_order.is_none());
         let new = history.new_slots().count();
         telemetry::blocks(new, texts.count() - new);

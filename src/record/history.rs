@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::cache::{Address, Cache};
 use super::keys::{self, Prefix};
-use super::stubs::Stubs;
 use super::text::asked;
+use super::turn_stubs::Stubs;
 use super::{Record, Recorded, Row, Scope, Text};
 use crate::block::{Origin, Outcome, Role};
 use crate::ccr::store::Batch;

@@ -42,6 +42,7 @@ mod row;
 mod stubs;
 mod targets;
 mod text;
+mod turn_stubs;
 
 use std::sync::Arc;
 

@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+use bytestring::ByteString;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -50,16 +52,19 @@ pub struct Conversation {
     pub is_inferred: bool,
 }
 
-/// A conversation's place in a trial. `holdout` is the chance, from 0 to 1, that it had of being a control.
+/// A conversation's place in a trial. `holdout` is the chance, from 0 to 1, that it had of being a control, and `launch`
+/// names a launch that drew one arm for all its conversations.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Group {
     /// It began before the trial.
     Neither,
     Control {
         holdout: f64,
+        launch: Option<u32>,
     },
     Treated {
         holdout: f64,
+        launch: Option<u32>,
     },
 }
 
@@ -86,7 +91,8 @@ pub struct Stub {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     /// The JSON string that took its place, to the byte. `None` when it was sent as it came.
-    pub literal: Option<String>,
+    #[serde(with = "as_string")]
+    pub literal: Option<ByteString>,
     /// Its tokens as it came.
     pub tokens: usize,
     pub savings: Vec<Saving>,
@@ -132,6 +138,17 @@ impl Segment {
 }
 
 impl Record {
+    /// Its row. The literal then lies in that row's bytes, so that it is not held twice until the commit.
+    pub(super) fn encode_shared(&mut self) -> Bytes {
+        let row = Row::Sent(self.clone()).encode();
+        if let Some(literal) = &mut self.literal
+            && let Some(at) = memchr::memmem::find(&row, literal.as_bytes())
+        {
+            *literal = row.slice(at..at + literal.len()).try_into().expect("these are the bytes of a string");
+        }
+        row
+    }
+
     pub fn tokens_saved(&self) -> usize {
         self.savings.iter().map(|saving| saving.tokens).sum()
     }
@@ -147,9 +164,9 @@ impl Record {
 }
 
 impl Row {
-    pub fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self) -> Bytes {
         // A vector that grows by doubling would hold half as much again, for each row of a large request.
-        postcard::to_extend(self, Vec::with_capacity(self.encoded_bytes())).expect("a row always serialises")
+        postcard::to_extend(self, Vec::with_capacity(self.encoded_bytes())).expect("a row always serialises").into()
     }
 
     pub(super) fn encoded_bytes(&self) -> usize {
@@ -204,4 +221,18 @@ pub(super) async fn read_rows(ccr: &Ccr, keys: Vec<Key>) -> Result<HashMap<Key, 
 
 fn damaged(error: impl std::fmt::Display) -> StoreError {
     Fault::Damaged.because(format!("a record is damaged: {error}"))
+}
+
+/// A literal is stored as a plain string.
+mod as_string {
+    use bytestring::ByteString;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(literal: &Option<ByteString>, serializer: S) -> Result<S::Ok, S::Error> {
+        literal.as_deref().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<ByteString>, D::Error> {
+        Ok(Option::<String>::deserialize(deserializer)?.map(ByteString::from))
+    }
 }

@@ -11,25 +11,10 @@ use foldhash::HashMap;
 
 use super::cache::CacheEntry;
 use super::row::{Stub, TurnRecord};
+use super::turn_stubs::Stubs;
 use super::{History, Record, Recorder, Row, keys};
-use crate::ccr::store::Batch;
 use crate::ccr::{Key, Original, Principal, StoreError};
 use crate::request::Part;
-
-/// What a history knows of its stubs.
-#[derive(Default)]
-pub(super) struct Stubs {
-    /// The key of this turn's row, as long as that is not stored.
-    undecided: Option<Key>,
-    /// The newest turn that is stored.
-    last: Option<TurnRecord>,
-    /// The batches in force.
-    batches: Vec<(Key, Arc<CacheEntry>)>,
-    /// This turn's batch so far, and the item of each stub.
-    new: Vec<(usize, Stub)>,
-    /// The rows that this turn is about to store.
-    pending: Vec<(Key, Row)>,
-}
 
 impl Recorder {
     /// Puts in place the stubs that the newest stored turn of this conversation was sent with.
@@ -155,23 +140,6 @@ impl History<'_> {
     pub(super) fn withdraw_stubs(&mut self) {
         self.stubs.new.drain(..).for_each(|(index, _)| self.slots[index].stub = None);
         self.stubs.pending.clear();
-    }
-}
-
-impl Stubs {
-    /// Adds this turn's rows to `batch`, and what keeps the earlier batches in the store.
-    pub fn add_to(&self, batch: &mut Batch) {
-        batch.decisions.extend(self.pending.iter().map(|(key, row)| (*key, row.encode())));
-        self.batches.iter().filter(|(_, entry)| entry.is_due()).for_each(|(key, entry)| entry.add_renewal(*key, batch));
-    }
-
-    pub fn mark_renewed(&self) {
-        self.batches.iter().for_each(|(_, entry)| entry.mark_renewed());
-    }
-
-    /// The rows that this turn stores.
-    pub fn pending(&self) -> &[(Key, Row)] {
-        &self.pending
     }
 }
 

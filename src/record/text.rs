@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use bytestring::ByteString;
 
 use super::keys::{self, TextKeys};
@@ -50,7 +51,7 @@ impl Text {
 
     /// The record of the original, sent whole. Markers that are already in it keep their originals alive.
     pub(super) fn unchanged(&self, tokens: usize) -> Record {
-        let literal = self.is_restored.then(|| json::quote(&self.original));
+        let literal = self.is_restored.then(|| json::quote(&self.original).into());
         Record { literal, tokens, originals: Hash::found_in(&self.original).collect(), ..Record::default() }
     }
 
@@ -83,13 +84,14 @@ impl Text {
     }
 
     /// The rows by which its record is found in an edited history, and in one that holds the text as it was sent.
-    pub(super) fn aliases(&self, recorded: &Recorded) -> Vec<(Key, Vec<u8>)> {
+    pub(super) fn aliases(&self, recorded: &Recorded) -> Vec<(Key, Bytes)> {
         let mut keys: Vec<_> = recorded.record.literal.iter().map(|_| recorded.identity).collect();
         // The content of a restored text is what an earlier record sent, and must go on leading to that one.
         if !self.is_restored && (recorded.shown.is_some() || !keys.is_empty()) {
             keys.extend([self.keys.content].into_iter().chain(self.keys.local));
         }
-        keys.into_iter().map(|key| (key, Row::Alias(self.keys.chain).encode())).collect()
+        let alias = Row::Alias(self.keys.chain).encode();
+        keys.into_iter().map(|key| (key, alias.clone())).collect()
     }
 }
 

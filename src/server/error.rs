@@ -23,13 +23,6 @@ impl ApiError {
         Self::new(StatusCode::BAD_REQUEST, message)
     }
 
-    pub fn too_large() -> Self {
-        Self::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the request is over the limit of {} MiB", super::MAX_BODY_BYTES >> 20),
-        )
-    }
-
     /// The value of `error`.
     pub fn describe(&self) -> Value {
         let kind = self.status.canonical_reason().unwrap_or("error").to_lowercase().replace(' ', "_");

@@ -66,3 +66,12 @@ pub fn allow_open_files() {
         tracing::warn!("cannot raise the limit on open files: {error}");
     }
 }
+
+impl ApiError {
+    pub fn too_large() -> Self {
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("the request is over the limit of {} MiB", MAX_BODY_BYTES >> 20),
+        )
+    }
+}

@@ -81,6 +81,6 @@ fn stub(history: &History<'_>, index: usize, words: &str, turn: &Turn<'_>, stage
     let saved = before.checked_sub(tokens).filter(|&saved| saved > 0)?;
     let engine = turn.graph.plan.stages[stage].engine.name.to_owned();
     savings.push(Saving { engine, tokens: saved, techniques: vec!["stubs".into()] });
-    let (literal, originals) = (Some(json::quote(&text)), vec![original.hash]);
+    let (literal, originals) = (Some(json::quote(&text).into()), vec![original.hash]);
     Some((Record { literal, tokens: recorded.record.tokens, savings, originals, targets: Vec::new() }, original))
 }

@@ -1,16 +1,13 @@
-//! Telling the ledger what a turn did.
+//! What a turn did, as the ledger counts it.
 
 use foldhash::{HashMap, HashSet};
 
-use super::options::Turn;
-use super::{Compressor, Stats};
 use crate::block::Kind;
 use crate::engines::Shown;
 use crate::json::Value;
-use crate::ledger::{Calls, Changes, Purpose, ToolResult};
+use crate::ledger::{Calls, Changes, ToolResult};
 use crate::record::History;
 use crate::request::Part;
-use crate::telemetry;
 
 /// `body` is the request that `history` was read from.
 pub(super) fn of(history: &History<'_>, body: Value<'_>) -> Changes {
@@ -81,24 +78,4 @@ impl CallCounter {
 /// The kind is checked first because that is quick, and every result of a history is checked on every turn.
 fn is_retrieval(result: &Shown) -> bool {
     result.kind == Some(Kind::Verbatim) && result.origin.is_retrieval()
-}
-
-impl Compressor {
-    /// Counts a turn. For the proxy it gives the changes back instead, to be entered with the provider's usage.
-    pub(super) fn finish(&self, turn: &Turn<'_>, purpose: Purpose, stats: &mut Stats, mut changes: Changes) -> Changes {
-        let time = turn.started.elapsed();
-        stats.total.took(time);
-        changes.pipeline = if turn.shortens() { turn.graph.plan.name.clone() } else { "off".into() };
-        let purpose = if turn.options.is_count { Purpose::Count } else { purpose };
-        if purpose != Purpose::Count {
-            telemetry::compressed(stats.total.original_tokens, stats.total.compressed_tokens, time);
-        }
-        if purpose == Purpose::Generate && !turn.is_api() {
-            return changes;
-        }
-        let mut entry = self.ledger.begin(&turn.options.principal);
-        (entry.purpose, entry.changes) = (purpose, changes);
-        entry.conversation.clone_from(&turn.options.conversation);
-        Changes::default()
-    }
 }

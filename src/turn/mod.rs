@@ -12,6 +12,7 @@ mod age;
 mod changes;
 mod envelope;
 mod fail_open;
+mod finish;
 mod inspect;
 mod options;
 mod run;

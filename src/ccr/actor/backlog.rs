@@ -1,5 +1,6 @@
 //! Small rows that the store did not take, kept until it does.
 
+use bytes::Bytes;
 use foldhash::HashMap;
 
 use crate::ccr::store::Batch;
@@ -14,7 +15,7 @@ const ROWS_AT_ONCE: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Backlog {
-    rows: HashMap<Principal, HashMap<Key, Vec<u8>>>,
+    rows: HashMap<Principal, HashMap<Key, Bytes>>,
     bytes: usize,
 }
 

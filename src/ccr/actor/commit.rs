@@ -4,10 +4,11 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use actix::{AsyncContext, Context};
+use bytes::Bytes;
 use tokio::sync::oneshot;
 
-use super::CcrActor;
 use super::lookup::{Found, FoundRow};
+use super::state::CcrActor;
 use crate::ccr::message::{Commit, Wait};
 use crate::ccr::store::{Batch, Fault, Race};
 use crate::ccr::{Key, StoreError};
@@ -22,22 +23,6 @@ const DELAY: Duration = Duration::from_millis(1);
 /// With at least this many turns still in the graph, waiting for them saves more than it costs. PostgreSQL's
 /// `commit_siblings` is the same rule.
 const SIBLINGS: usize = 8;
-
-#[derive(Default)]
-pub(super) struct Commits {
-    /// Each has a caller that waits for it, so the limits on requests bound this.
-    queue: Vec<Commit>,
-    /// Since when every attempt has found the store locked.
-    locked_since: Option<Instant>,
-    /// When the timer for the queue is due, if one is set.
-    due: Option<Instant>,
-}
-
-impl Commits {
-    pub fn push(&mut self, commit: Commit) {
-        self.queue.push(commit);
-    }
-}
 
 impl CcrActor {
     pub(super) fn commit_queued(&mut self, context: &mut Context<Self>) {
@@ -165,9 +150,11 @@ fn unattended(batch: Batch, wait: Wait) -> Commit {
 }
 
 /// The aliases that made a batch lose, and whose own records have expired or were deleted.
-fn dangling(batch: &Batch, found: &Found) -> Vec<(Key, Vec<u8>)> {
+fn dangling(batch: &Batch, found: &Found) -> Vec<(Key, Bytes)> {
     let alias = |key: &Key| match found.get(key)? {
-        Ok(FoundRow { bytes, alias: Some(record) }) if !found.contains_key(record) => Some((*key, bytes.clone())),
+        Ok(FoundRow { bytes, alias: Some(record) }) if !found.contains_key(record) => {
+            Some((*key, bytes.clone().into()))
+        }
         _ => None,
     };
     batch.decisions.iter().filter_map(|(key, _)| alias(key)).collect()

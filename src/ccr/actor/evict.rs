@@ -2,18 +2,15 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use actix::{ActorFutureExt, AsyncContext, Context, WrapFuture};
 use bytestring::ByteString;
 
-use super::CcrActor;
+use super::state::{CcrActor, POLL_EVERY};
 use crate::ccr::restore::restore;
 use crate::ccr::store::Fault;
 use crate::ccr::{CachedRow, Hash, Principal, StoreError};
-
-/// Asking well within the [lease](crate::ccr::LEASE) keeps it off the path of requests, and empties an idle process too.
-pub(super) const POLL_EVERY: Duration = Duration::from_millis(250);
 
 type Originals = Vec<((Principal, Hash), ByteString)>;
 

@@ -3,7 +3,7 @@
 use bytestring::ByteString;
 use foldhash::HashMap;
 
-use super::CcrActor;
+use super::state::CcrActor;
 use crate::ccr::message::{FindOriginal, FindRows};
 use crate::ccr::store::Fault;
 use crate::ccr::{Hash, Key, Principal, StoreError};

@@ -8,40 +8,18 @@ mod commit;
 mod evict;
 mod health;
 mod lookup;
+mod state;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use actix::{Actor, AsyncContext, Context, StreamHandler};
-use bytestring::ByteString;
 
-use self::backlog::Backlog;
-use self::commit::Commits;
-use self::evict::POLL_EVERY;
-use self::health::Health;
-use super::message::{Message, Status};
-use super::store::{Fault, Generation};
-use super::{Fifo, Hash, Principal, Records, Store, StoreError};
-
-const MEMORY_ENTRIES: usize = 5_000;
-const MEMORY_BYTES: usize = 64 << 20;
-
-pub(super) struct CcrActor {
-    /// `None` while another thread tries to reach it again.
-    store: Option<Box<dyn Store>>,
-    store_name: String,
-    originals: Fifo<(Principal, Hash), ByteString>,
-    records: Arc<dyn Records>,
-    status: Arc<Status>,
-    health: Health,
-    /// The store's generation when it was last asked, and when it is to be asked again.
-    generation: Option<Generation>,
-    next_poll: Instant,
-    commits: Commits,
-    backlog: Backlog,
-}
+pub(super) use self::state::CcrActor;
+use self::state::{Commits, POLL_EVERY};
+use super::message::Message;
+use super::store::Fault;
 
 impl Actor for CcrActor {
     type Context = Context<Self>;
@@ -59,21 +37,6 @@ impl StreamHandler<Vec<Message>> for CcrActor {
 }
 
 impl CcrActor {
-    pub fn new(store: Box<dyn Store>, records: Arc<dyn Records>, status: Arc<Status>) -> Self {
-        Self {
-            store_name: store.name(),
-            store: Some(store),
-            originals: Fifo::new("originals", MEMORY_ENTRIES, MEMORY_BYTES),
-            records,
-            status,
-            health: Health::new(),
-            generation: None,
-            next_poll: Instant::now() + POLL_EVERY,
-            commits: Commits::default(),
-            backlog: Backlog::default(),
-        }
-    }
-
     fn serve(&mut self, messages: Vec<Message>, context: &mut Context<Self>) {
         let (mut evictions, mut rows, mut originals, mut usages) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for message in messages {
@@ -82,7 +45,7 @@ impl CcrActor {
                 Message::FindRows(lookup) => rows.push(lookup),
                 Message::FindOriginal(lookup) => originals.push(lookup),
                 Message::Usage(reply) => usages.push(reply),
-                Message::Commit(commit) => self.commits.push(commit),
+                Message::Commit(commit) => self.commits.queue.push(commit),
             }
         }
         // The timer does not fire while messages keep coming.
@@ -115,28 +78,6 @@ impl CcrActor {
         self.poll_store();
         self.check_lock(context);
         self.retry_backlog(context);
-    }
-
-    /// Calls the store for a caller. An unreachable one is not called, since each call would wait for a timeout.
-    fn call<T>(&mut self, work: impl FnOnce(&mut dyn Store) -> Result<T, StoreError>) -> Result<T, StoreError> {
-        self.health.reachable()?;
-        self.try_store(work)
-    }
-
-    fn try_store<T>(&mut self, work: impl FnOnce(&mut dyn Store) -> Result<T, StoreError>) -> Result<T, StoreError> {
-        let Some(store) = &mut self.store else { return Err(Fault::Unreachable.because("it is being reached again")) };
-        work(store.as_mut()).map_err(|error| self.failed(error))
-    }
-
-    /// Takes note of a failure, and gives it with the store's name.
-    fn failed(&mut self, error: StoreError) -> StoreError {
-        let error = error.at(&self.store_name);
-        self.health.failed(&error);
-        error
-    }
-
-    fn remember(&self, principal: &Principal, hash: Hash, text: &ByteString) {
-        self.originals.insert((principal.clone(), hash), text.clone(), text.len());
     }
 
     /// Runs a handler, and restarts the actor if it panics: the callers that it was serving get an error, and it goes on

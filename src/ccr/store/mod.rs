@@ -1,5 +1,6 @@
 //! Where originals and the record last.
 
+mod clear;
 mod error;
 mod key;
 mod redis;
@@ -8,10 +9,13 @@ mod sqlite;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use bytes::Bytes;
+
+pub use self::clear::purge;
 pub use self::error::{Fault, StoreError};
 pub use self::key::Key;
 pub use self::redis::{Redis, RedisUrl};
-pub use self::removal::{Removal, purge};
+pub use self::removal::Removal;
 pub use self::sqlite::Sqlite;
 use super::{Hash, Original, Principal};
 
@@ -75,14 +79,14 @@ pub struct Batch {
     pub principal: Principal,
     pub originals: Vec<Original>,
     /// Rows that say what is about to be sent. If one is there already with other bytes, the race is lost.
-    pub decisions: Vec<(Key, Vec<u8>)>,
+    pub decisions: Vec<(Key, Bytes)>,
     /// Rows that are inserted if absent. One that is there already stays, and is no conflict.
-    pub extras: Vec<(Key, Vec<u8>)>,
+    pub extras: Vec<(Key, Bytes)>,
     /// What the request uses again, and whose retention starts anew.
     pub renewed_rows: Vec<Key>,
     pub renewed_originals: Vec<Hash>,
     /// Aliases whose records no longer exist. A decision may replace each, if it still has these bytes.
-    pub dangling: Vec<(Key, Vec<u8>)>,
+    pub dangling: Vec<(Key, Bytes)>,
 }
 
 impl Batch {

@@ -2,6 +2,7 @@
 
 mod past;
 mod stages;
+mod wording;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,7 @@ use crate::json::Document;
 use crate::replay::log;
 use crate::request::Request;
 use crate::turn::Trace;
-use crate::view::diff::LINE_CHARS;
-use crate::view::{BOLD, DIM, clipped, counted, number, share};
+use crate::view::{BOLD, DIM, counted};
 use crate::{Compressor, Options, TextRequest};
 
 #[derive(clap::Args)]
@@ -118,14 +118,4 @@ impl Results {
         self.notes = inspection.notes;
         Ok(())
     }
-}
-
-/// One line of a heading.
-fn fact(name: &str, value: &str) -> String {
-    format!("{BOLD}{name:<8}{BOLD:#} {}\n", clipped(value, LINE_CHARS))
-}
-
-fn change(before: usize, after: usize) -> String {
-    let saved = share((before - after) as f64, before.max(1) as f64);
-    format!("{} → {} tokens ({saved} saved)", number(before), number(after))
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 
-use super::{change, fact};
+use super::wording::{change, fact};
 use crate::ccr::{Hash, Store};
 use crate::cli::Settings;
 use crate::cli::log::local_time;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use super::{change, fact};
+use super::wording::{change, fact};
 use crate::graph::{Graph, Refusal, Verdict};
 use crate::tokens;
 use crate::turn::Trace;

@@ -1,5 +1,7 @@
 //! Adding an exchange to a remote history.
 
+use bytes::Bytes;
+
 use super::RemoteHistory;
 use crate::ccr::store::{Batch, Race};
 use crate::ccr::{Hash, Key, Principal};
@@ -90,7 +92,7 @@ impl Learner {
     }
 }
 
-fn encoded<'a>(rows: impl IntoIterator<Item = &'a (Key, Row)>) -> Vec<(Key, Vec<u8>)> {
+fn encoded<'a>(rows: impl IntoIterator<Item = &'a (Key, Row)>) -> Vec<(Key, Bytes)> {
     rows.into_iter().map(|(key, row)| (*key, row.encode())).collect()
 }
 

@@ -5,8 +5,9 @@ use std::time::Duration;
 use axum::http::HeaderMap;
 
 use super::Proxy;
+use super::head::Head;
 use super::likeness::Likeness;
-use super::outbound::{Head, Outcome};
+use super::outbound::Outcome;
 use super::recount::is_codex;
 use super::warm;
 use crate::json::{Document, Value};
@@ -16,16 +17,6 @@ use crate::request::renewal::{Refusal, Renewal};
 use crate::request::{Links, Request, cache, field};
 
 const UNKNOWN_API: Refusal = "its API has no known way to renew an entry";
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Caching {
-    /// Gives breakpoints to Anthropic requests that have none.
-    pub add_cache_control: bool,
-    /// Keeps an idle conversation's cache entry alive for up to this long.
-    pub keep_warm: Option<Duration>,
-    /// Lengthens Codex's repeated polls of a running command.
-    pub long_waits: bool,
-}
 
 impl Proxy {
     /// For how long after this request its cache may be kept alive.

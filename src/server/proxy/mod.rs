@@ -4,12 +4,14 @@ mod caching;
 mod client;
 mod coding;
 mod events;
+mod head;
 mod headers;
 mod likeness;
 mod outbound;
 mod recount;
 mod reply;
 mod route;
+mod state;
 mod target;
 mod trail;
 mod trial;
@@ -24,87 +26,26 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use axum::{Extension, Router};
 
-pub use self::caching::Caching;
-use self::client::Clients;
 pub use self::client::Environment;
-use self::outbound::{Head, Outcome};
+use self::head::Head;
+use self::outbound::Outcome;
 use self::recount::Recount;
 use self::reply::Observers;
 use self::route::Route;
+pub use self::state::{Caching, Proxy};
 use self::target::Target;
 use self::trail::Trail;
-use self::trial::Trial;
-use self::warm::Warmer;
 pub use super::holdout::{Holdout, NotAShare};
 use super::policy::Policy;
 pub use super::provider::Provider;
 pub use super::upstream::{BaseUrl, Upstream};
 use super::{ApiError, conversation};
-use crate::Compressor;
 use crate::bill::Usage;
 use crate::ccr::Principal;
-use crate::ledger::{Assignment, Bill};
 use crate::record::Learner;
 
 /// Set on a request to another tokenwring, so that it is not compressed or counted twice.
 const DONE_HEADER: &str = "x-wring-done";
-
-/// What the proxy's requests share.
-pub struct Proxy {
-    compressor: Arc<Compressor>,
-    upstreams: Vec<Upstream>,
-    clients: Clients,
-    trial: Trial,
-    caching: Caching,
-    warmer: Option<Warmer>,
-}
-
-impl Proxy {
-    pub fn new(compressor: Arc<Compressor>, upstreams: Vec<Upstream>) -> Self {
-        Self {
-            compressor,
-            upstreams,
-            clients: Clients::default(),
-            trial: Trial::default(),
-            caching: Caching::default(),
-            warmer: None,
-        }
-    }
-
-    /// Follows a client's own proxy and certificate settings.
-    pub fn with(self, environment: Environment) -> Self {
-        Self { clients: Clients::new(environment), ..self }
-    }
-
-    pub fn with_caching(self, caching: Caching) -> Self {
-        Self { caching, warmer: caching.keep_warm.map(Warmer::new), ..self }
-    }
-
-    /// Leaves this share of new conversations alone, as the control arm of a trial.
-    pub fn with_holdout(self, holdout: Option<Holdout>) -> Self {
-        Self { trial: Trial { holdout, ..self.trial }, ..self }
-    }
-
-    /// Puts every new conversation in this arm, which a launch has [drawn](Holdout::draw) before starting its client.
-    pub fn with_launch_arm(self, assignment: Assignment) -> Self {
-        Self { trial: Trial { launch_arm: Some(assignment), ..self.trial }, ..self }
-    }
-
-    /// Names what the control arm gets too besides the base URL, such as an installed lever, for the trial's report.
-    pub fn with_shared(self, shared: Vec<String>) -> Self {
-        Self { trial: Trial { shared, ..self.trial }, ..self }
-    }
-
-    /// For the requests that have gone upstream since this process started.
-    pub fn bill(&self) -> Bill {
-        let totals = self.compressor.ledger().totals(None);
-        let failed_retrievals = totals.iter().map(|(.., spend)| spend.failed_retrievals).sum();
-        Bill {
-            failed_retrievals,
-            ..Bill::of("total", totals.iter().filter(|(_, account, _)| account.provider.is_some()))
-        }
-    }
-}
 
 pub(super) fn routes(proxy: &Arc<Proxy>) -> Router {
     // One handler takes them all. The patterns are there to be the metrics' labels.
@@ -192,7 +133,7 @@ impl Proxy {
                 let on_usage = Box::new(move |usage: Option<Usage>| {
                     trail.end(usage);
                     if let Some((plan, usage)) = plan.zip(usage) {
-                        runtime.spawn(plan.run(self, usage));
+                        runtime.spawn(async move { plan.run(self.compressor.ledger(), &self.clients, usage).await });
                     }
                 });
                 reply::relay(reply, Observers { on_usage: Some(on_usage), learner, recount, waits })

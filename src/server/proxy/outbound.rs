@@ -3,40 +3,23 @@
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
-use axum::http::{HeaderMap, header};
+use axum::http::header;
 use http_body_util::Full;
-use reqwest::Url;
 
+use super::head::Head;
 use super::route::{OLLAMA_CHAT, Route};
 use super::trial::{Age, Placement};
 use super::warm::Plan;
 use super::{Proxy, coding, headers};
 use crate::blocking::spawn_if_large;
-use crate::ccr::Principal;
 use crate::json::{Cause, Document, Value};
-use crate::ledger::{Assignment, Breakpoints, Changes, ConversationId};
+use crate::ledger::{Breakpoints, Changes, ConversationId};
 use crate::record::{Conversation, Learner, RemoteHistory};
 use crate::request::polls::Waits;
 use crate::request::{Links, Request};
-use crate::server::policy::Policy;
 use crate::server::{ApiError, body, conversation};
 use crate::turn::Mode;
 use crate::{Caller, Error, Options};
-
-/// A request without its body, as it goes upstream.
-#[derive(Clone)]
-pub(super) struct Head {
-    pub principal: Principal,
-    pub policy: Policy,
-    pub route: Route,
-    /// The provider's label in the metrics.
-    pub provider: &'static str,
-    pub url: Url,
-    pub headers: HeaderMap,
-    /// As the headers name it, and otherwise once the body has been read.
-    pub conversation: Option<ConversationId>,
-    pub trial: Option<Assignment>,
-}
 
 /// What was made of a request.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use axum::http::{HeaderMap, HeaderValue};
 
-use super::outbound::Head;
+use super::head::Head;
 use crate::bill::Usage;
 use crate::ledger::{ConversationId, Entry, Ledger};
 

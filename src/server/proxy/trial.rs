@@ -64,18 +64,18 @@ impl Trial {
             };
             recorder.join(principal, &conversation.id, group).await
         };
-        let assigned = |arm, holdout| {
+        let assigned = |arm, holdout, launch| {
             let shared = [ALWAYS_SHARED.to_owned()].into_iter().chain(self.shared.iter().cloned()).collect();
-            Some(Assignment { arm, holdout, launch: self.launch_arm.as_ref().and_then(|drawn| drawn.launch), shared })
+            Some(Assignment { arm, holdout, launch, shared })
         };
         match group.await {
-            Ok(Group::Treated { holdout }) => {
-                Placement { assignment: assigned(Arm::Treated, holdout), mode: Mode::Shorten }
+            Ok(Group::Treated { holdout, launch }) => {
+                Placement { assignment: assigned(Arm::Treated, holdout, launch), mode: Mode::Shorten }
             }
-            Ok(Group::Control { holdout }) => {
+            Ok(Group::Control { holdout, launch }) => {
                 // An inferred id may also be that of an earlier conversation, whose shortened history must not change.
                 let mode = if conversation.is_inferred { Mode::RepeatRecord } else { Mode::LeaveAlone };
-                Placement { assignment: assigned(Arm::Control, holdout), mode }
+                Placement { assignment: assigned(Arm::Control, holdout, launch), mode }
             }
             // It may be a control.
             Err(_) if holdout.is_some() => Placement { assignment: None, mode: Mode::RepeatRecord },
@@ -84,9 +84,9 @@ impl Trial {
     }
 }
 
-fn group_of(&Assignment { arm, holdout, .. }: &Assignment) -> Group {
+fn group_of(&Assignment { arm, holdout, launch, .. }: &Assignment) -> Group {
     match arm {
-        Arm::Control => Group::Control { holdout },
-        Arm::Treated => Group::Treated { holdout },
+        Arm::Control => Group::Control { holdout, launch },
+        Arm::Treated => Group::Treated { holdout, launch },
     }
 }

@@ -11,12 +11,13 @@ use axum::http::{HeaderMap, Method, header};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
+use super::client::Clients;
+use super::events;
+use super::head::Head;
 use super::likeness::Likeness;
-use super::outbound::Head;
 use super::trail::Trail;
-use super::{Proxy, events};
 use crate::bill::{Price, Tokens, Usage};
-use crate::ledger::Purpose;
+use crate::ledger::{Ledger, Purpose};
 use crate::request::has;
 use crate::request::renewal::{Refusal, Renewal};
 use crate::server::provider::CHATGPT_HEADER;
@@ -55,6 +56,8 @@ struct Idle {
 pub(super) struct Plan {
     idle: Arc<Idle>,
     head: Head,
+    /// For how long the conversation is kept warm.
+    limit: Duration,
     body: Bytes,
     model: String,
     /// The output tokens that a repeat asks for.
@@ -105,7 +108,7 @@ impl Warmer {
             for name in ["content-length", "content-encoding", "accept-encoding", "accept", "idempotency-key"] {
                 head.headers.remove(name);
             }
-            Ok(Plan { idle, head, body: body.into(), model: model.into(), output, _memory })
+            Ok(Plan { idle, head, limit: self.limit, body: body.into(), model: model.into(), output, _memory })
         });
         (was_kept_warm, plan)
     }
@@ -125,9 +128,9 @@ impl Idle {
 
 impl Plan {
     /// Renews the entry for as long as that is allowed and pays. `usage` is that of the real request.
-    pub async fn run(self, proxy: Arc<Proxy>, usage: Usage) {
-        let (idle, limit) = (&self.idle, proxy.warmer.as_ref().map_or(Duration::ZERO, |warmer| warmer.limit));
-        let price = proxy.compressor.ledger().prices().quote(&self.model).tariff.price(usage.prompt() as f64);
+    pub async fn run(self, ledger: &Ledger, clients: &Clients, usage: Usage) {
+        let (idle, limit) = (&self.idle, self.limit);
+        let price = ledger.prices().quote(&self.model).tariff.price(usage.prompt() as f64);
         let interval = idle.lifetime.saturating_sub(MARGIN).max(idle.lifetime / 2);
         let (mut budget, mut cost) = costs(price, usage, idle.lifetime);
         let mut renewed_at = Duration::ZERO;
@@ -146,7 +149,7 @@ impl Plan {
                 // After a slow reply, or a sleep of the machine, a repeat would write the entry again.
                 break "it has expired";
             }
-            match self.renew(&proxy).await {
+            match self.renew(ledger, clients).await {
                 Ok(usage) => cost = price.of(usage.into()),
                 Err(reason) => break reason,
             }
@@ -160,14 +163,14 @@ impl Plan {
     }
 
     /// The usage of a repeat that read the cache and did nothing else.
-    async fn renew(&self, proxy: &Proxy) -> Result<Usage, Refusal> {
+    async fn renew(&self, ledger: &Ledger, clients: &Clients) -> Result<Usage, Refusal> {
         const FAILED: Refusal = "a repeat failed";
         let Head { url, headers, .. } = self.head.clone();
-        let mut trail = Trail::begin(proxy.compressor.ledger(), &self.head);
+        let mut trail = Trail::begin(ledger, &self.head);
         trail.entry.purpose = Purpose::KeepWarm;
         trail.entry.changes.model.clone_from(&self.model);
         let exchange = async {
-            let reply = proxy.clients.send(Method::POST, url, headers, self.body.clone().into()).await.ok()?;
+            let reply = clients.send(Method::POST, url, headers, self.body.clone().into()).await.ok()?;
             Some((reply.status(), reply.bytes().await.unwrap_or_default()))
         };
         let (status, reply) = tokio::time::timeout(RENEWAL_TIMEOUT, exchange).await.ok().flatten().ok_or(FAILED)?;

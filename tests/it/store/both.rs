@@ -50,7 +50,7 @@ fn a_batch_that_loses_a_race_writes_nothing(store: Backend) {
     let (mut store, [a, b]) = (store.open(), [Key([1; 24]), Key([2; 24])]);
     let original = Original::new("local", "with a \0 in it".into());
     let batch = |decisions: &[(Key, &[u8])]| Batch {
-        decisions: decisions.iter().map(|(key, row)| (*key, row.to_vec())).collect(),
+        decisions: decisions.iter().map(|(key, row)| (*key, row.to_vec().into())).collect(),
         originals: vec![original.clone()],
         ..Batch::default()
     };
@@ -64,8 +64,10 @@ fn a_batch_that_loses_a_race_writes_nothing(store: Backend) {
 
 fn of_batches_committed_together_only_the_loser_is_left_out(store: Backend) {
     let (mut store, [a, b, c]) = (store.open(), [1, 2, 3].map(|byte| Key([byte; 24])));
-    let batch =
-        |keys: &[Key], row| Batch { decisions: keys.iter().map(|key| (*key, vec![row])).collect(), ..Batch::default() };
+    let batch = |keys: &[Key], row| Batch {
+        decisions: keys.iter().map(|key| (*key, vec![row].into())).collect(),
+        ..Batch::default()
+    };
     let outcomes = store.commit_all(&[&batch(&[a], 1), &batch(&[b, a], 2), &batch(&[c], 3)]);
     assert_eq!(Vec::from_iter(outcomes.into_iter().map(Result::unwrap)), [Race::Won, Race::Lost, Race::Won]);
     assert_eq!(store.rows(&[a, b, c]).unwrap(), [Some(vec![1]), None, Some(vec![3])]);

@@ -200,7 +200,7 @@ impl Store for Redis {
         // Rows go first, so that stopping midway leaves no marker without its original.
         let rewrite = Script::new(include_str!("rewrite.lua"));
         for (key, row) in &removal.rewrites {
-            self.link.run(|server| rewrite.key(row_name(*key)).arg(row).invoke::<()>(server))?;
+            self.link.run(|server| rewrite.key(row_name(*key)).arg(&row[..]).invoke::<()>(server))?;
         }
         let rows = removal.rows.iter().copied().map(row_name);
         let names: Vec<_> = rows.chain(removal.originals.iter().copied().map(original_name)).collect();

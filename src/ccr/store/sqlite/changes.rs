@@ -13,15 +13,15 @@ pub(super) type Added<'a> = HashSet<&'a [u8]>;
 pub(super) fn insert<'a>(transaction: &Transaction<'_>, batch: &'a Batch) -> rusqlite::Result<Option<Added<'a>>> {
     let (principal, today, mut added) = (&*batch.principal, today(), Added::default());
     for (key, row) in &batch.dangling {
-        transaction.execute("DELETE FROM records WHERE key = ? AND row = ?", params![key.0, row])?;
+        transaction.execute("DELETE FROM records WHERE key = ? AND row = ?", params![key.0, &row[..]])?;
     }
     for (rows, must_agree) in [(&batch.decisions, true), (&batch.extras, false)] {
         for (key, row) in rows {
             let mut insert = transaction.prepare_cached("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?)")?;
             let same = || transaction.prepare_cached("SELECT 1 FROM records WHERE key = ? AND row = ?");
-            if insert.execute(params![key.0, principal, today, row])? > 0 {
+            if insert.execute(params![key.0, principal, today, &row[..]])? > 0 {
                 added.insert(&key.0);
-            } else if must_agree && !same()?.exists(params![key.0, row])? {
+            } else if must_agree && !same()?.exists(params![key.0, &row[..]])? {
                 return Ok(None);
             }
         }
@@ -60,7 +60,7 @@ pub(super) fn delete(connection: &Connection, removal: &Removal) -> rusqlite::Re
         transaction.prepare_cached("DELETE FROM records WHERE key = ?")?.execute([key.0])?;
     }
     for (key, row) in &removal.rewrites {
-        transaction.prepare_cached("UPDATE records SET row = ? WHERE key = ?")?.execute(params![row, key.0])?;
+        transaction.prepare_cached("UPDATE records SET row = ? WHERE key = ?")?.execute(params![&row[..], key.0])?;
     }
     for hash in &removal.originals {
         transaction.prepare_cached("DELETE FROM originals WHERE hash = ?")?.execute([hash.0])?;
