@@ -38,8 +38,6 @@ use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
 use self::flags::Flags;
-use self::output::show;
-use self::runtime::block_on;
 use crate::settings::Settings;
 
 /// Shrinks what an LLM agent sends to the model, and keeps what it cuts

@@ -11,10 +11,13 @@ use anyhow::{Context, ensure};
 
 use self::past::Wanted;
 use self::stages::{Explanation, list};
-use super::{Settings, block_on, input, show};
+use super::input;
+use super::output::show;
+use super::runtime::block_on;
 use crate::json::Document;
 use crate::replay::log;
 use crate::request::Request;
+use crate::settings::Settings;
 use crate::turn::Trace;
 use crate::view::{BOLD, DIM, counted};
 use crate::{Compressor, Options, TextRequest};

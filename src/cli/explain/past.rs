@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use super::wording::{change, fact};
 use crate::ccr::{Hash, Store};
-use crate::cli::Settings;
 use crate::cli::log::local_time;
 use crate::ledger::{Database, Logged, RequestId, TRAIL_DAYS, ToolResult};
 use crate::record::Row;
+use crate::settings::Settings;
 use crate::view::diff::Diff;
 use crate::view::{BOLD, DIM, Table, counted, dollars, number, printable};
 
