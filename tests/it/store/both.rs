@@ -175,8 +175,10 @@ fn delete_reaches_the_store_and_every_running_sidecar(store: Backend) {
 
 fn delete_finds_the_text_in_a_later_result_that_has_no_marker(store: Backend) {
     let output = failing_pytest(200);
-    let twice = Chat::new().shell("pytest -v", &output).shell("true", "ok").shell("pytest -v", &output);
-    let sent = store.serve(&[]).results(&twice);
+    let read_twice = |chat: Chat| chat.read("saved.txt", &output).shell("true", "ok").read("saved.txt", &output);
+    let sent = store.serve(&[]).results(&read_twice(Chat::new().shell("pytest -v", &output)));
+    // A reference, which is stored beside the text that it stands for.
+    assert!(sent[3].len() < 200 && !sent[3].contains("hash="), "{}", sent[3]);
     store.stdout(&["ccr", "delete", &hash_in(&sent[0])], "");
     assert!(!store.holds("test_total[77]"));
 }
