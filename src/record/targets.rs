@@ -90,10 +90,15 @@ fn first_kept(history: &History<'_>) -> usize {
 
 /// Whether a reference after a compaction points at an item that the provider has dropped, or counts such a call.
 pub(super) fn cross_a_compaction(history: &History<'_>) -> bool {
-    let (first, mut positions) = (first_kept(history), Positions::default());
+    let (first, mut positions, mut visible) = (first_kept(history), Positions::default(), HashSet::default());
     let is_stale = |index: usize| {
-        let recorded = history.slots[index].recorded.as_deref();
-        recorded.is_some_and(|recorded| !positions.hold(history, index, &recorded.record.targets))
+        let Some(recorded) = history.slots[index].recorded.as_deref() else { return false };
+        visible.insert(recorded.identity);
+        // The first release stored a small count in place of the hash that is a position, so that cannot be checked.
+        recorded.record.targets.iter().any(|target| match u32::try_from(target.position) {
+            Ok(_) => !visible.contains(&target.identity),
+            Err(_) => !positions.hold(history, index, &[*target]),
+        })
     };
     first > 0 && (first..history.slots.len()).any(is_stale)
 }
