@@ -65,7 +65,8 @@ class ClaudeCodeInATrial(Trial, ClaudeAgent):
 class CodexInATrial(Trial):
     def test_it_keeps_one_arm(self) -> None:
         self.env["CODEX_API_KEY"] = "dummy"
-        self.write(".codex/config.toml", f'{QUIET}[mcp_servers.wring]\ncommand = "wring"\nargs = ["mcp"]\nrequired = true\n')
+        server = '[mcp_servers.wring]\ncommand = "wring"\nargs = ["mcp"]\nrequired = true\n'
+        self.write(".codex/config.toml", QUIET + server)
 
         def script(request: Format) -> Move:
             headers = next(seen.headers for seen in upstream.seen if seen.request is request)
