@@ -8,7 +8,7 @@ use bytestring::ByteString;
 
 use super::classify;
 use super::lines::{Line, Slot};
-use crate::block::{Block, Kind};
+use crate::block::{Block, Kind, part_of};
 use crate::ccr::Original;
 use crate::text::shared;
 
@@ -109,7 +109,10 @@ impl Document {
 
     /// All of it, with its notes and without the closing marker. It is rendered when it is first asked for.
     pub fn text(&self) -> &ByteString {
-        self.rendered.get_or_init(|| shared(self.render(0..self.len())))
+        self.rendered.get_or_init(|| {
+            let first_buffer = self.slots.first().map_or(0, |slot| slot.buffer as usize);
+            part_of(&self.buffers[first_buffer], self.render(0..self.len()))
+        })
     }
 
     /// Some lines with their line feeds. They are not copied if they lie together.

@@ -1,5 +1,7 @@
 //! The entries before the one at hand, as the model will see them.
 
+use bytestring::ByteString;
+
 use super::lines::{Lines, View};
 use super::namer::Namer;
 use super::runs::{Index, Run};
@@ -9,7 +11,7 @@ use crate::engines::Entry;
 pub struct Earlier<'a> {
     entries: &'a [Entry],
     /// For each entry so far: its new text, where this pass rewrote it.
-    rewritten: Vec<Option<Box<(String, Lines)>>>,
+    rewritten: Vec<Option<Box<(ByteString, Lines)>>>,
     index: Index,
     namer: Namer,
 }
@@ -23,9 +25,9 @@ impl<'a> Earlier<'a> {
     }
 
     /// Takes in the next entry, with its new text if this pass rewrote it.
-    pub fn advance(&mut self, rewritten: Option<&str>) {
+    pub fn advance(&mut self, rewritten: Option<&ByteString>) {
         let (at, entry) = (self.rewritten.len(), &self.entries[self.rewritten.len()]);
-        self.rewritten.push(rewritten.map(|text| Box::new((text.to_owned(), Lines::of(&entry.shown, text)))));
+        self.rewritten.push(rewritten.map(|text| Box::new((text.clone(), Lines::of(&entry.shown, text)))));
         // A result has no name without its call.
         if entry.stable && (entry.shown.is_call() || entry.call.is_some()) {
             self.index.scan(at, current(entry, self.rewritten[at].as_deref()));
@@ -62,6 +64,6 @@ impl<'a> Earlier<'a> {
     }
 }
 
-fn current<'a>(entry: &'a Entry, rewritten: Option<&'a (String, Lines)>) -> View<'a> {
+fn current<'a>(entry: &'a Entry, rewritten: Option<&'a (ByteString, Lines)>) -> View<'a> {
     rewritten.map_or_else(|| View::of(&entry.shown), |(text, lines)| lines.view(text))
 }

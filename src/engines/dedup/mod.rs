@@ -57,7 +57,7 @@ impl ConversationEngine for Dedup {
             }
             let document = document.filter(Document::has_new_techniques);
             if at < last {
-                earlier.advance(document.as_ref().map(|document| &**document.text()));
+                earlier.advance(document.as_ref().map(Document::text));
             }
             edited.extend(document.map(|document| (at, document)));
         }
