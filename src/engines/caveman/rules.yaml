@@ -1,4 +1,4 @@
-# Caveman's rules. docs/caveman.md describes the fields.
+# Caveman's rules. docs/engines.md describes the fields.
 # No phrase may drop or weaken a negation, a quantity or an obligation, and each must save a token.
 
 - name: openers
