@@ -133,7 +133,7 @@ filters:
           a.c:22:25: warning: control reaches end of non-void function [-Wreturn-type]
              22 | int g(void) { return y; }
                 |                         ^
-        keep: ["a.c:3:7: warning: unused", "the same warning 4 more times in this output, at a.c:7:7, a.c:11:7, a.c:15:7, a.c:19:7", "In function 'g'", "'y' undeclared"]
+        keep: ["a.c:3:7: warning: unused", "the same warning 4 more times, at a.c:7:7, a.c:11:7, a.c:15:7, a.c:19:7", "In function 'g'", "'y' undeclared"]
         gone: ["In function 'f2'", "   11 |"]
       - command: g++ -c t.cpp
         captured: true

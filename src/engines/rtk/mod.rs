@@ -158,7 +158,8 @@ impl Rtk {
 /// Whether a patch or a list of hits was printed in colour. If not, an escape sequence in it is a file's own.
 fn is_in_colour(text: &str, block: &Block) -> bool {
     let asks = |word: &String| {
-        word.contains("color") && !word.contains("never") && !word.contains("no-") && word.starts_with(['-', 'c'])
+        let declines = ["never", "no-", "auto"].iter().any(|value| word.contains(value));
+        word.contains("color") && !declines && word.starts_with(['-', 'c'])
     };
     let mut words =
         block.origin.producer().invocations().flat_map(|first| first.pipeline()).flat_map(|step| &step.arguments);

@@ -10,6 +10,10 @@ use super::job::Run;
 use crate::engines::{Ageing, Past};
 use crate::graph::spec::Settings;
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every message is a block, and a box would cost each an allocation"
+)]
 pub(super) enum Message {
     Block(BlockMessage),
     History(HistoryMessage),

@@ -27,8 +27,7 @@ pub fn gather<'a>(verdicts: &mut Verdicts<'a>, rule: &'a Rule, gathering: &'a Ga
     for same in group(records.into_iter()).into_iter().filter(|same| same.len() >= gathering.least) {
         let (first, others) = (&same[0], &same[1..]);
         let places: Vec<_> = others.iter().map(|record| record.place.as_str()).collect();
-        let words =
-            format!("the same {} {} more times in this output, at {}", gathering.noun, others.len(), places.join(", "));
+        let words = format!("the same {} {} more times, at {}", gathering.noun, others.len(), places.join(", "));
         let last = first.lines.clone().rfind(|&at| !verdicts.line(at).bare.is_empty()).unwrap_or(first.lines.start);
         verdicts.annotate(first.lines.start..last + 1, &words, &gathering.note);
         for record in others {

@@ -212,8 +212,7 @@ fn a_warning_with_a_note_under_it_is_not_gathered() {
     let noted = warning(90) + "a.c:80:1: note: in expansion of macro 'COUNT'\n";
     let shown =
         apply(&Catalogue::builtin(), "make", &((10..16).map(warning).collect::<String>() + &noted)).unwrap().text;
-    let places =
-        "[… the same warning 5 more times in this output, at a.c:11:7, a.c:12:7, a.c:13:7, a.c:14:7, a.c:15:7]\n";
+    let places = "[… the same warning 5 more times, at a.c:11:7, a.c:12:7, a.c:13:7, a.c:14:7, a.c:15:7]\n";
     assert_eq!(shown, [&warning(10), places, &noted, "[… left out in places above: 5 repeated warnings]\n"].concat());
 }
 

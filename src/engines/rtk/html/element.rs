@@ -7,6 +7,9 @@ use super::spans::Span;
 /// The classes by which well-known style sheets hide an element.
 const HIDING_CLASSES: [&str; 7] = ["hidden", "d-none", "is-hidden", "hide", "invisible", "ng-hide", "uk-hidden"];
 
+/// Tailwind's and Bootstrap's prefixes for the classes that apply on a wide screen.
+const WIDE_SCREEN: [&str; 10] = ["sm:", "md:", "lg:", "xl:", "2xl:", "d-sm-", "d-md-", "d-lg-", "d-xl-", "d-xxl-"];
+
 /// How an element is written.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Shape {
@@ -108,6 +111,7 @@ enum Attribute {
     ColumnSpan,
     RowSpan,
     Label,
+    AriaHidden,
     Value,
     #[default]
     Other,
@@ -126,7 +130,9 @@ pub(super) struct Tag {
     pub span: Span,
     /// What it is called, for an icon: its label, or else its class or its file.
     pub label: String,
-    /// Whether it is an `svg` or an `i`, in which a table's cell may have all that it says.
+    /// Whether that label is the page's own word for it.
+    pub is_labelled: bool,
+    /// Whether it is an `svg`, an `i` or of the class `icon`, in which a table's cell may have all that it says.
     pub may_be_icon: bool,
     /// What an input holds.
     pub value: String,
@@ -140,6 +146,7 @@ impl Tag {
         (self.id, self.shape) = identify(name);
         self.detail.clear();
         self.label.clear();
+        self.is_labelled = false;
         self.value.clear();
         self.states.clear();
         (self.number, self.span) = (None, Span::default());
@@ -165,6 +172,8 @@ impl Tag {
             (b"colspan", _) => Attribute::ColumnSpan,
             (b"rowspan", _) => Attribute::RowSpan,
             (b"aria-label" | b"title", _) => Attribute::Label,
+            // On a span, it hides a sign from screen readers alone.
+            (b"aria-hidden", Shape::Block) => Attribute::AriaHidden,
             _ => Attribute::Other,
         };
         match name {
@@ -188,22 +197,32 @@ impl Tag {
     pub fn value(&mut self, value: &str) {
         let is_label = matches!(self.attribute, Attribute::Label)
             || matches!(self.attribute, Attribute::Names) && self.label.is_empty();
+        let has_class =
+            |name: &str| matches!(self.attribute, Attribute::Names) && value.split(' ').any(|own| own == name);
+        let side = ["add", "remove"].into_iter().find(|side| has_class("diff") && has_class(side));
+        self.may_be_icon |= has_class("icon") && self.shape == Shape::Inline;
         if self.may_be_icon && is_label {
+            self.is_labelled = matches!(self.attribute, Attribute::Label);
             value[..value.floor_char_boundary(60)].clone_into(&mut self.label);
         }
         let hides = match self.attribute {
             // `hidden md:block` and `d-none d-md-flex` hide it only on a narrow screen.
             Attribute::Names => {
-                let shows_again = |name: &str| name.contains(':') || name.starts_with("d-") && name != "d-none";
+                let shows_again = |name: &str| WIDE_SCREEN.iter().any(|prefix| name.starts_with(prefix));
                 value.split(' ').any(|name| HIDING_CLASSES.contains(&name)) && !value.split(' ').any(shows_again)
             }
             Attribute::Style => {
                 ["display:none", "visibility:hidden"].iter().any(|rule| value.replace(' ', "").contains(rule))
             }
+            Attribute::AriaHidden => value == "true",
             _ => false,
         };
-        if hides {
-            self.add_state("hidden");
+        hides.then_some("hidden").into_iter().chain(side).for_each(|state| self.add_state(state));
+        if matches!(self.attribute, Attribute::Style)
+            && self.shape == Shape::Block
+            && value.replace(' ', "").split(';').any(|rule| matches!(rule, "white-space:pre" | "white-space:pre-wrap"))
+        {
+            self.shape = Shape::Preformatted;
         }
         if matches!(self.attribute, Attribute::Names | Attribute::Style) && value.contains("line-through") {
             self.add_state("struck out");

@@ -66,7 +66,7 @@ pub(super) struct Page {
     gap: Gap,
     /// Where the last opening mark ends. No gap comes between a mark and its text.
     marked: usize,
-    /// A tag has come since the last text, so the next does not go on with its last word or number.
+    /// A tag has come since the last text, so the next does not go on with a number that it ended in.
     is_after_tag: bool,
     stack: Vec<Open>,
     /// One for each open table.
@@ -89,10 +89,11 @@ impl Page {
     pub fn open(&mut self, tag: &Tag, self_closing: bool) {
         self.close_implied(tag.shape);
         let mut inside = self.inside();
-        if inside.cell && tag.may_be_icon && (tag.shape == Shape::Unread || !tag.label.is_empty()) {
+        let is_icon = tag.may_be_icon && (tag.shape == Shape::Unread || !tag.label.is_empty());
+        if is_icon && (inside.cell || inside.lists > 0 && !inside.link && tag.is_labelled) {
             [" [icon: ", &tag.label, "] "].into_iter().for_each(|part| self.text(part));
         }
-        self.is_after_tag = true;
+        self.is_after_tag = tag.shape != Shape::Void;
         match tag.shape {
             Shape::Break if inside.preformatted => return self.text("\n"),
             Shape::Break => return self.separate(Shape::Block),
@@ -301,15 +302,13 @@ impl Page {
         if inside.unread {
             return;
         }
+        if std::mem::take(&mut self.is_after_tag) && text.starts_with(char::is_alphanumeric) && self.ends_in_number() {
+            self.gap = self.gap.max(Gap::Space);
+        }
         if inside.preformatted {
             self.write_gap();
             self.out.push_str(if self.marked == before { text.trim_start_matches('\n') } else { text });
             return;
-        }
-        let joins_words =
-            !inside.code && text.starts_with(char::is_alphanumeric) && self.out.ends_with(char::is_alphanumeric);
-        if std::mem::take(&mut self.is_after_tag) && joins_words {
-            self.gap = self.gap.max(Gap::Space);
         }
         let is_blank = |character: char| matches!(character, ' ' | '\n' | '\t' | '\r' | '\u{a0}');
         let mut rest = text;
@@ -327,6 +326,12 @@ impl Page {
             rest = later;
         }
         self.linked += if inside.link { self.out.len() - before } else { 0 };
+    }
+
+    /// Whether the last word is a number of up to 20 digits, and no part of a name or a hash.
+    fn ends_in_number(&self) -> bool {
+        let digits = self.out.bytes().rev().take(20).take_while(u8::is_ascii_digit).count();
+        digits > 0 && !self.out[..self.out.len() - digits].ends_with(char::is_alphanumeric)
     }
 
     /// Asks for the gap that goes before and after an element.

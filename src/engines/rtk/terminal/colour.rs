@@ -67,13 +67,16 @@ pub fn mark_changes(text: &str, spans: &[Span]) -> Option<String> {
 /// failed item from the others. So is yellow beside red or green, and text that is struck out.
 pub fn mark_states(text: &str, spans: &[Span]) -> String {
     let is_drawing = |span: &Span| text[span.range.clone()].chars().all(|c| "-+^~|=_ ".contains(c));
-    // By itself, yellow is how programs show numbers and hashes.
+    // By itself, yellow is how programs show hashes. Node shows values in it, beside green strings.
+    let is_value = |span: &Span| text[span.range.clone()].parse::<serde_json::Value>().is_ok();
     let has_states = spans.iter().any(|span| matches!(span.colour, Colour::Red | Colour::Green));
     let marks = coloured_lines(text, spans).filter(|line| !is_quoted(line)).flat_map(|line| {
         let is_said = reports_failure(line.text);
         line.spans.iter().filter(|span| !is_drawing(span)).filter_map(move |span| match span.colour {
             Colour::Red if !is_said => Some((span.range.clone(), "[red: ", "]")),
-            Colour::Yellow if has_states && !is_said && !line.text.to_ascii_lowercase().contains("warn") => {
+            Colour::Yellow
+                if has_states && !is_said && !is_value(span) && !line.text.to_ascii_lowercase().contains("warn") =>
+            {
                 Some((span.range.clone(), "[yellow: ", "]"))
             }
             Colour::StruckOut => Some((span.range.clone(), "[struck out: ", "]")),

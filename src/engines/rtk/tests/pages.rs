@@ -75,11 +75,11 @@ fn text_outside_the_main_element_stays() {
 fn what_a_desktop_shows_is_kept_and_not_called_hidden() {
     let text = page(
         "<p class='hidden md:block'>Wide</p><table><tr><td>SSO<td><span aria-hidden=true>✓</span><td><img src=/no.png><td>a|b</table>
-         <p><a>10</a><span>    yield 1</span><p><span>Status</span><span>up</span><ol reversed><li>Last</ol><ol><li value=5>Five</ol>",
+         <p><a>10</a><span>    yield 1</span><p><b>Un</b><i>safe</i> <b>a1</b><b>2b</b> 1<wbr>000<ol reversed><li>Last</ol><ol><li value=5>Five</ol>",
     );
     assert_shows(
         &text,
-        &["\nWide\n", "SSO | ✓ | [image: no.png] | a\\|b", "10    yield 1", "Status up", "- Last", "5. Five"],
+        &["\nWide\n", "SSO | ✓ | [image: no.png] | a\\|b", "10    yield 1", "Unsafe a12b 1000", "- Last", "5. Five"],
     );
 }
 
@@ -189,4 +189,23 @@ fn two_numbers_are_never_joined() {
     let text =
         page("<p><math><mfrac><mn>1</mn><mn>2</mn></mfrac></math> of 10<span class=up>3</span> and H<sub>2</sub>O");
     assert_holds(&text, "fraction(1 2) of 10 3 and H_(2)O");
+}
+
+#[test]
+fn what_only_a_style_or_an_icon_says_is_put_in_words() {
+    let html = page(
+        "<p class='hidden peer-invalid:block'>Invalid</p><div class=modal aria-hidden=true>Deleted</div>
+         <pre><span class=linenos>1</span>5 * x\n<span class='line diff remove'>b = 2</span></pre>
+         <div style='white-space: pre'>def f():\n    return 1</div><ul><li><svg aria-label='not included'></svg>SSO</ul>
+         <table><tr><td>API<td><span class='icon icon-x'></span></table>",
+    );
+    let said = [
+        "[hidden: Invalid]",
+        "[hidden: Deleted]",
+        "1 5 * x\n[remove: b = 2]",
+        "def f():\n    return 1",
+        "[icon: not included] SSO",
+        "API | [icon: icon icon-x]",
+    ];
+    assert_shows(&html, &said);
 }

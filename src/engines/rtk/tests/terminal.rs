@@ -69,6 +69,7 @@ fn colour_goes_where_the_words_say_the_same() {
 fn red_is_named_where_no_word_says_as_much() {
     assert_eq!(shrink("\x1b[32m●\x1b[0m web\n\x1b[38;2;220;40;40m●\x1b[0m db\n"), "● web\n[red: ●] db\n");
     assert_eq!(shrink("\x1b[32m●\x1b[0m web\n\x1b[33m●\x1b[0m db\n"), "● web\n[yellow: ●] db\n");
+    assert_eq!(shrink("[ \x1b[32m'a'\x1b[39m, \x1b[33m1\x1b[39m ]\n"), "[ 'a', 1 ]\n");
 }
 
 #[test]
