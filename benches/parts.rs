@@ -70,7 +70,7 @@ fn formats(criterion: &mut Criterion) {
     for format in Format::ALL {
         for turns in [1, 100, 10_000] {
             let body = format.body(&format.conversation(1, turns));
-            let read = || Request::read(json::Document::parse(black_box(&body)).unwrap().root()).unwrap().items.len();
+            let read = || Request::read(json::Tree::parse(black_box(&body)).unwrap().root()).unwrap().items.len();
             measure(criterion, "read", format, body.len(), read);
         }
     }

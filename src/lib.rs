@@ -1,9 +1,8 @@
 //! tokenwring makes an LLM agent's requests smaller, and keeps what it cuts.
 //!
-//! A [`Compressor`] is the whole job. It reads a provider's [`request`], makes a [`block`] of each new text, and runs
-//! the blocks through a [`graph`] of actors, each of which applies one of the [`engines`]. What was cut goes to the
-//! store in [`ccr`], and so does the [`record`] of what was sent. [`server`] and [`cli`] put that behind a socket and a command. The [`ledger`]
-//! counts what was saved, and [`replay`] works out what would have been.
+//! A [`Compressor`] is the whole job. It reads a provider's request, makes a [`block`] of each new text, and runs each
+//! through a [`graph`] of actors as a [`document`], which the [`engines`] edit. What was cut goes to the store in
+//! [`ccr`], and so does the record of what was sent. [`server`] puts that behind a socket.
 //!
 //! ```
 //! use tokenwring::ccr::{Hash, Query};
@@ -25,37 +24,47 @@
 //! # Ok(()) }
 //! ```
 
-mod actor;
-mod agents;
-pub mod bill;
 pub mod block;
-mod blocking;
 pub mod ccr;
-pub mod cli;
-mod disk;
 pub mod document;
 pub mod engines;
-mod escaped;
 pub mod graph;
-pub mod json;
-pub mod ledger;
-pub mod record;
-pub mod replay;
-pub mod request;
-mod rows;
 pub mod server;
+pub mod tokens;
+
+// For this package's own binary, tests and benchmarks. Any release may change them.
+#[doc(hidden)]
+pub mod bill;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod json;
+#[doc(hidden)]
+pub mod ledger;
+#[doc(hidden)]
+pub mod record;
+#[doc(hidden)]
+pub mod request;
+#[doc(hidden)]
+pub mod telemetry;
+
+mod actor;
+mod agents;
+mod blocking;
+mod disk;
+mod escaped;
+mod replay;
+mod rows;
 mod settings;
 mod spans;
-pub mod telemetry;
 #[cfg(test)]
 mod testing;
 mod text;
-pub mod tokens;
 mod trial;
-pub mod turn;
+mod turn;
 mod view;
 
-pub use turn::{Caller, Compressed, Compressor, Error, Options, Stats, TextRequest};
+pub use turn::{Caller, Compressed, Compressor, Error, MAX_BLOCKS, Options, Stats, TextRequest};
 
 /// Reads options into their type. An error names the key.
 fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, String> {
@@ -64,3 +73,8 @@ fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, 
         _ => format!("`{}`: {}", error.path(), error.inner()),
     })
 }
+
+/// Runs the example in the architecture page as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct Architecture;

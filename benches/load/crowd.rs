@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
-use tokenwring::json::Document;
+use tokenwring::json::Tree;
 
 use crate::harness::Sidecar;
 use crate::inputs::{Format, Output};
@@ -131,8 +131,8 @@ fn converse(sidecar: &Sidecar, seed: u64, end: Instant, answered: &AtomicUsize) 
     let pause = std::env::var("PAUSE_MS").map_or(500, |pause| pause.parse().unwrap());
     (1..=turns.len()).all(|turn| {
         let reply = post(&mut connection, "/v1/compress", &envelope(&Format::Chat.body(&turns[..turn])));
-        let document = Document::parse(reply.text()).unwrap();
-        let messages = document.root().get("body").and_then(|body| body.get("messages")).unwrap();
+        let tree = Tree::parse(reply.text()).unwrap();
+        let messages = tree.root().get("body").and_then(|body| body.get("messages")).unwrap();
         let newest = messages.elements().last().and_then(|result| result.get("tool_call_id")).unwrap();
         assert!(messages.raw().starts_with(&history) && turns[turn - 1].contains(newest.raw()));
         messages.raw().trim_end_matches(']').clone_into(&mut history);

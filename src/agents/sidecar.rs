@@ -11,7 +11,7 @@ use tokio::net::UnixStream;
 
 use crate::Compressor;
 use crate::ccr::{Hash, Principal, Query};
-use crate::json::Document;
+use crate::json::Tree;
 use crate::ledger::ConversationId;
 use crate::server::{CONVERSATION_HEADER, PRINCIPAL_HEADER};
 use crate::settings::Settings;
@@ -49,7 +49,7 @@ impl Sidecar {
             Way::Here(compressor) => {
                 let (principal, conversation) = (self.principal.clone(), self.conversation.clone());
                 let options = crate::Options { principal, conversation, ..Default::default() };
-                Ok(compressor.answer(Document::parse(&envelope)?.root(), options).await?)
+                Ok(compressor.answer(Tree::parse(&envelope)?.root(), options).await?)
             }
             Way::Socket(sender) => {
                 let named = self.conversation.iter().map(|id| (CONVERSATION_HEADER, id.as_str()));

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use super::{Basis, Multiples, Price, Quote, Tariff, table};
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 use crate::text::without_bom;
 use crate::view::printable;
 
@@ -52,11 +52,11 @@ struct Entry<'a> {
 /// The models that are priced by the token.
 pub(super) fn parse(text: &str) -> anyhow::Result<Vec<(String, Quote)>> {
     let file = without_bom(text);
-    let document = Document::parse(file).map_err(|error| {
+    let tree = Tree::parse(file).map_err(|error| {
         anyhow!("line {}: {} (JSON has no comments or trailing commas)", line_at(file, error.offset), error.cause)
     })?;
     let (mut models, mut names) = (Vec::new(), HashSet::default());
-    for (name, object) in document.root().members() {
+    for (name, object) in tree.root().members() {
         let name = name.as_str().unwrap_or_default().into_owned();
         let entry = Entry { file, name: &name, object };
         if NO_MODELS.contains(&entry.name) || object.get("alias_of").is_some() {

@@ -186,12 +186,12 @@ fn number(value: Option<Value<'_>>) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::json::Document;
+    use crate::json::Tree;
 
     /// Input, cache read, cache write and output, after these events.
     fn usage_of(events: &[&str]) -> Option<[u64; 4]> {
         let mut it = Usage::default();
-        let read = events.iter().filter(|event| it.update(Document::parse(event).unwrap().root())).count();
+        let read = events.iter().filter(|event| it.update(Tree::parse(event).unwrap().root())).count();
         (read > 0).then_some([it.input, it.cache_read, it.cache_write, it.output])
     }
 
@@ -239,7 +239,7 @@ mod tests {
     fn ollamas_counts_and_those_of_geminis_interactions_are_read() {
         let read = |event| {
             let mut usage = Usage::default();
-            usage.update(Document::parse(event).unwrap().root()).then_some(usage)
+            usage.update(Tree::parse(event).unwrap().root()).then_some(usage)
         };
         assert_eq!(read(r#"{"done":true,"prompt_eval_count":26,"eval_count":9}"#), Some(Usage::within(26, 0, 0, 9)));
         let interaction = r#"{"interaction":{"usage":{"total_input_tokens":100,"total_cached_tokens":60,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Label, Origin};
-use crate::json::{Document, Value};
+use crate::json::{Tree, Value};
 use crate::text::{file_name, fingerprint};
 
 /// A command or an argument is quoted up to this many bytes.
@@ -48,15 +48,15 @@ pub fn short_path(path: &str) -> &str {
 }
 
 fn start_argument(origin: &Origin) -> Option<String> {
-    let document = origin.path.as_ref().and_then(|_| Document::parse(&origin.arguments).ok())?;
-    let number = |key: &str| document.root().get(key)?.raw().trim_matches('"').parse::<u64>().ok();
+    let tree = origin.path.as_ref().and_then(|_| Tree::parse(&origin.arguments).ok())?;
+    let number = |key: &str| tree.root().get(key)?.raw().trim_matches('"').parse::<u64>().ok();
     ["offset", "start_line", "startLine"].iter().find_map(|key| Some(format!("{key} {}", number(key)?)))
 }
 
 /// The longest string among a call's arguments. Clients reorder them, so the first would not do.
 fn main_argument(origin: &Origin) -> Cow<'_, str> {
-    let Ok(document) = Document::parse(&origin.arguments) else { return origin.arguments.as_str().into() };
-    let strings = document.root().members().filter_map(|(_, value)| Value::as_str(value));
+    let Ok(tree) = Tree::parse(&origin.arguments) else { return origin.arguments.as_str().into() };
+    let strings = tree.root().members().filter_map(|(_, value)| Value::as_str(value));
     let longest = strings.max_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     longest.map_or(origin.arguments.as_str().into(), |text| text.into_owned().into())
 }

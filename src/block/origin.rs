@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Command, Invocation, WrittenCall, script, tool};
-use crate::json::{self, Document, Type, Value};
+use crate::json::{self, Tree, Type, Value};
 
 /// The tool of an output that came with a command alone.
 pub const SHELL: &str = "bash";
@@ -82,8 +82,8 @@ impl Origin {
 
     /// A result of calling `tool` with `arguments`.
     pub fn call(tool: &str, arguments: &str) -> Self {
-        let document = Document::parse(arguments).ok();
-        let root = document.as_ref().map(Document::root);
+        let tree = Tree::parse(arguments).ok();
+        let root = tree.as_ref().map(Tree::root);
         let field = |keys: &[&str]| keys.iter().find_map(|key| root?.get(key)?.as_str());
         let (line, path) = match root.is_none().then(|| WrittenCall::find(tool, arguments)).flatten() {
             Some(WrittenCall::Command(line)) => (Some(line.into()), None),
@@ -116,7 +116,7 @@ impl Origin {
             "BashOutput" => ("bash_id", "Command running in background with ID: "),
             _ => return None,
         };
-        let arguments = Document::parse(&self.arguments).ok()?;
+        let arguments = Tree::parse(&self.arguments).ok()?;
         // What is typed may start anything, and a `filter` picks lines.
         let is_empty = |key: &str| arguments.root().get(key).and_then(Value::as_str).is_none_or(|text| text.is_empty());
         let id = arguments.root().get(key).filter(|_| is_empty("chars") && is_empty("filter"))?;

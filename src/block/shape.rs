@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::line;
-use crate::json::{self, Document};
+use crate::json::{self, Tree};
 use crate::text::split_number;
 
 /// A text is sampled at this many places, evenly spread.
@@ -82,14 +82,14 @@ impl<'a> Sample<'a> {
     pub fn json(&self) -> Option<Json> {
         let text = self.text.trim_start();
         if text.starts_with("\"[") || text.starts_with("\"{") {
-            return Document::parse(text).ok().map(|_| Json::Data);
+            return Tree::parse(text).ok().map(|_| Json::Data);
         }
         if !text.starts_with(['{', '[']) || !text.ends_with(['}', ']']) {
             return None;
         }
         let rest = text[json::end_of_value(text).ok()?..].trim_start();
         let has = |keys: &[&str]| {
-            Document::parse_prefix(text).is_ok_and(|first| keys.iter().any(|key| first.root().get(key).is_some()))
+            Tree::parse_prefix(text).is_ok_and(|first| keys.iter().any(|key| first.root().get(key).is_some()))
         };
         if rest.is_empty() {
             Some(Json::Data)
@@ -110,12 +110,12 @@ impl<'a> Sample<'a> {
 
     /// Whether it is records, in JSON or as Python prints them, and not settings or a file's text in a field.
     pub fn is_data(&self) -> bool {
-        let has_rows = |document: &Document<'_>| {
+        let has_rows = |document: &Tree<'_>| {
             let is_rows =
                 |array: json::Value<'_>| array.elements().filter(|row| row.members().next().is_some()).count() > 2;
             document.root().descendants().any(is_rows)
         };
-        !self.is_json_settings() && Document::parse(self.text).is_ok_and(|it| has_rows(&it)) || self.is_python_rows()
+        !self.is_json_settings() && Tree::parse(self.text).is_ok_and(|it| has_rows(&it)) || self.is_python_rows()
     }
 
     /// A page as Playwright's or Chrome DevTools' server shows it to an agent.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::line;
 use super::purpose::Purpose;
-use crate::json::Document;
+use crate::json::Tree;
 
 /// How clients spell `ccrRetrieve`, in lower case.
 pub(crate) const RETRIEVAL_NAMES: [&str; 4] = ["ccrretrieve", "ccr_retrieve", "ccr-retrieve", "ccr.retrieve"];
@@ -64,13 +64,13 @@ pub fn names_retrieval(text: &str) -> bool {
 /// The tool that a gateway's call is passed on to.
 pub fn forwarded(arguments: &str) -> Option<String> {
     let keys = ["tool_name", "toolName", "tool"];
-    let document = arguments.contains("\"tool").then(|| Document::parse(arguments).ok())??;
+    let document = arguments.contains("\"tool").then(|| Tree::parse(arguments).ok())??;
     keys.iter().find_map(|key| Some(document.root().get(key)?.as_str()?.into_owned()))
 }
 
 /// Whether a call's arguments may name a file or a document: by a key, or by a value that looks like a path.
 pub fn takes_a_file(arguments: &str) -> bool {
-    let Ok(document) = Document::parse(arguments) else { return true };
+    let Ok(document) = Tree::parse(arguments) else { return true };
     let words = ["path", "file", "uri", "url", "blob", "doc", "note", "resource", "symbol", "line", "offset"];
     let is_path = |text: &str| !text.contains(' ') && text.contains(['/', '\\', '.']);
     let is_file_key = |key: &str| words.iter().any(|word| key.to_ascii_lowercase().contains(word));
@@ -82,7 +82,7 @@ pub fn takes_a_file(arguments: &str) -> bool {
 
 /// Whether a call's arguments may hold a program, which could print any file.
 pub fn holds_code(arguments: &str) -> bool {
-    let Ok(document) = Document::parse(arguments) else { return true };
+    let Ok(document) = Tree::parse(arguments) else { return true };
     let keys = ["code", "script", "source", "command", "cmd", "expression", "function", "program", "cell"];
     let is_code = |text: &str| text.contains("print(") || text.contains("=>") || text.lines().any(line::is_code);
     document.root().descendants().any(|value| {
@@ -98,7 +98,7 @@ pub fn holds_code(arguments: &str) -> bool {
 
 /// The addresses among a call's arguments.
 pub fn urls(arguments: &str) -> Vec<String> {
-    let Some(document) = arguments.contains("://").then(|| Document::parse(arguments).ok()).flatten() else {
+    let Some(document) = arguments.contains("://").then(|| Tree::parse(arguments).ok()).flatten() else {
         return Vec::new();
     };
     let is_url = |text: &Cow<'_, str>| text.contains("://") && !text.contains(char::is_whitespace);

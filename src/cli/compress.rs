@@ -9,7 +9,7 @@ use super::input;
 use super::output::emit;
 use super::runtime::block_on;
 use crate::agents::sidecar::Sidecar;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::settings::Settings;
 use crate::turn::Figures;
 use crate::{Stats, TextRequest};
@@ -49,8 +49,8 @@ impl Compress {
     async fn compress(&self, text: &str, settings: &Settings) -> anyhow::Result<String> {
         let envelope = self.envelope(text)?;
         let reply = Sidecar::open(settings).await?.compress(envelope).await?;
-        let document = Document::parse(&reply)?;
-        let member = |key| document.root().get(key);
+        let tree = Tree::parse(&reply)?;
+        let member = |key| tree.root().get(key);
         if self.stats {
             eprint!("{}", table(&serde_json::from_str(member("stats").context("the reply has no stats")?.raw())?));
         }

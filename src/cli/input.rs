@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use crate::json::Document;
+use crate::json::Tree;
 use crate::request::Request;
 use crate::server::MAX_BODY_BYTES;
 use crate::text::without_bom;
@@ -43,13 +43,13 @@ pub fn as_request(text: &str) -> anyhow::Result<Option<&str>> {
     if !json.trim_start().starts_with('{') || !has_keys(&["messages", "input", "contents"]) {
         return Ok(None);
     }
-    let document = match Document::parse(json) {
-        Ok(document) => document,
+    let tree = match Tree::parse(json) {
+        Ok(tree) => tree,
         // JSON lines start with a whole value.
-        Err(_) if Document::parse_prefix(json).is_ok() || !has_keys(&["role"]) => return Ok(None),
+        Err(_) if Tree::parse_prefix(json).is_ok() || !has_keys(&["role"]) => return Ok(None),
         Err(error) => {
             bail!("this looks like a request, but is not JSON: {error} (give --command if it is a tool's output)")
         }
     };
-    Ok(Request::is_one(document.root()).then_some(json))
+    Ok(Request::is_one(tree.root()).then_some(json))
 }

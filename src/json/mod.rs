@@ -20,12 +20,12 @@ use self::string::unescape;
 
 /// A parsed text.
 #[derive(Debug)]
-pub struct Document<'a> {
+pub struct Tree<'a> {
     text: &'a str,
     nodes: Vec<Node>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> Tree<'a> {
     /// Reads a text that is one JSON value.
     pub fn parse(text: &'a str) -> Result<Self, Error> {
         Self::parse_prefix(text)?.whole()
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// One value of a [`Document`].
+/// One value of a [`Tree`].
 #[derive(Debug, Clone, Copy)]
 pub struct Value<'a> {
     text: &'a str,
@@ -160,32 +160,32 @@ mod tests {
     #[test]
     fn values_keep_their_spelling_and_place() {
         let text = r#" {"id": 9007199254740993, "tags": ["a\nb", 1.50], "id": -0e1} "#;
-        let document = Document::parse(text).unwrap();
+        let document = Tree::parse(text).unwrap();
         let tags: Vec<_> = document.root().get("tags").unwrap().elements().collect();
         assert_eq!(tags[0].as_str().unwrap(), "a\nb");
         assert_eq!(&text[tags[1].span()], "1.50");
         assert_eq!(document.root().get("id").unwrap().raw(), "-0e1");
-        assert_eq!(Document::parse(r#"[ "a b", {"c" : 1.50 } ]"#).unwrap().root().compact(), r#"["a b",{"c":1.50}]"#);
+        assert_eq!(Tree::parse(r#"[ "a b", {"c" : 1.50 } ]"#).unwrap().root().compact(), r#"["a b",{"c":1.50}]"#);
     }
 
     #[test]
     fn a_lone_surrogate_is_json_but_not_text() {
-        assert_eq!(Document::parse(r#""\ud83d""#).unwrap().root().as_str(), None);
+        assert_eq!(Tree::parse(r#""\ud83d""#).unwrap().root().as_str(), None);
     }
 
     #[test]
     fn deep_nesting_is_refused() {
-        assert_eq!(Document::parse(&"[".repeat(100_000)).unwrap_err().cause, Cause::TooDeep);
+        assert_eq!(Tree::parse(&"[".repeat(100_000)).unwrap_err().cause, Cause::TooDeep);
     }
 
     #[test]
     fn deep_nesting_can_be_passed_over() {
         let deep = format!(r#"{}"]\"]"{}"#, "[".repeat(100_000), "]".repeat(100_000));
         let text = format!(r#"{{"deep":{deep},"after":1}}"#);
-        let document = Document::parse_any_depth(&text).unwrap();
+        let document = Tree::parse_any_depth(&text).unwrap();
         assert_eq!(document.root().get("deep").unwrap().raw(), deep);
         assert_eq!(document.root().get("after").unwrap().raw(), "1");
-        assert!(Document::parse_any_depth(&text[..100_100]).is_err());
+        assert!(Tree::parse_any_depth(&text[..100_100]).is_err());
     }
 
     proptest! {
@@ -196,7 +196,7 @@ mod tests {
             inside in r#"(a|plain words|é|\\[ntrbf/"\\]|\\u001b|\\u00e9|\\ud83d\\ude00){0,40}(\\ud83d|\\ude00|\\u12|\\x|\\|"|\n)?a{0,20}"#,
         ) {
             let literal = format!("\"{inside}\"");
-            let document = Document::parse(&literal).ok();
+            let document = Tree::parse(&literal).ok();
             prop_assert_eq!(document.is_some(), serde_json::from_str::<serde::de::IgnoredAny>(&literal).is_ok());
             let text = document.as_ref().and_then(|document| document.root().as_str()).map(Cow::into_owned);
             prop_assert_eq!(text, serde_json::from_str::<String>(&literal).ok());
@@ -205,8 +205,8 @@ mod tests {
         #[test]
         fn it_accepts_what_serde_json_accepts(text in r#"([\[\]{},: "\\\n]|"k":|"a long, é string"|-?[01]\.?e?|u00e9|null|true){0,9}"#) {
             let reference = serde_json::from_str::<serde::de::IgnoredAny>(&text);
-            prop_assert_eq!(Document::parse(&text).is_ok(), reference.is_ok());
-            prop_assert_eq!(end_of_value(&text), Document::parse_prefix(&text).map(|it| it.text().len()));
+            prop_assert_eq!(Tree::parse(&text).is_ok(), reference.is_ok());
+            prop_assert_eq!(end_of_value(&text), Tree::parse_prefix(&text).map(|it| it.text().len()));
         }
     }
 }

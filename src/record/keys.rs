@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use crate::block::Role;
 use crate::ccr::{Key, Principal};
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 use crate::request::Answered;
 
 /// Whose record a request reads, and what its caller can do.
@@ -101,8 +101,8 @@ impl Prefix {
         let identity = Key::of([id, tool].into_iter().chain(scalars.iter().map(AsRef::as_ref)).map(str::as_bytes));
 
         let text = arguments.and_then(Value::as_str);
-        let parsed = text.as_deref().and_then(|text| Document::parse(text).ok());
-        let arguments = parsed.as_ref().map(Document::root).or(arguments).map_or(identity, unordered);
+        let parsed = text.as_deref().and_then(|text| Tree::parse(text).ok());
+        let arguments = parsed.as_ref().map(Tree::root).or(arguments).map_or(identity, unordered);
         let place = if is_unique(id) { [self.scope; 2] } else { [self.opening, self.last_call] };
         let fields = [b"call", &place[0].0[..], &place[1].0, id.as_bytes(), tool.as_bytes(), &arguments.0];
         CallKeys { identity, any_order: Key::of(fields) }

@@ -37,7 +37,7 @@ use self::turns::Seen;
 use crate::agents::{Client, Route};
 use crate::engines::Registry;
 use crate::graph::Source;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::request::polls::Poll;
 use crate::request::{Part, Request};
 use crate::turn::MAX_BLOCKS;
@@ -109,8 +109,8 @@ impl Replay {
     }
 
     fn thread(&mut self, file: &str, thread: &Thread, progress: &mut dyn FnMut(usize)) -> anyhow::Result<()> {
-        let document = Document::parse(&thread.body)?;
-        let request = Request::read(document.root())?.with_user_results(self.user_results);
+        let tree = Tree::parse(&thread.body)?;
+        let request = Request::read(tree.root())?.with_user_results(self.user_results);
         if request.items.len() > MAX_BLOCKS {
             return Err(crate::Error::TooManyBlocks(request.items.len()).into());
         }
@@ -118,7 +118,7 @@ impl Replay {
         let turns = turns::of(&request, thread.carried_turns, !charges.is_empty(), &mut self.seen);
         let conversation = &Conversation {
             file,
-            body: document.root(),
+            body: tree.root(),
             turns: &turns,
             charges: &charges,
             pricing: &self.pricing,

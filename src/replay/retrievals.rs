@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 use memchr::memmem::Finder;
 
-use crate::json::{Document, Value};
+use crate::json::{Tree, Value};
 use crate::request::Part;
 use crate::text::{fingerprint, split_gutter};
 
@@ -64,7 +64,7 @@ impl Retrievals {
 fn strings(arguments: Value<'_>) -> Vec<String> {
     let within = |value: Value<'_>| value.descendants().filter_map(|it| Some(it.as_str()?.into_owned())).collect();
     match arguments.as_str() {
-        Some(text) => Document::parse(&text).map_or_else(|_| vec![text.to_string()], |json| within(json.root())),
+        Some(text) => Tree::parse(&text).map_or_else(|_| vec![text.to_string()], |json| within(json.root())),
         None => within(arguments),
     }
 }

@@ -149,10 +149,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::json::Document;
+    use crate::json::Tree;
 
     fn on<T>(body: serde_json::Value, work: impl Fn(Value<'_>) -> T) -> T {
-        work(Document::parse(&body.to_string()).unwrap().root())
+        work(Tree::parse(&body.to_string()).unwrap().root())
     }
 
     fn marked(body: serde_json::Value) -> serde_json::Value {

@@ -18,7 +18,7 @@ use regex::Regex;
 use super::fields::{field, has};
 use super::{Part, Request};
 use crate::block::Role;
-use crate::json::{self, Document, Type, Value};
+use crate::json::{self, Tree, Type, Value};
 
 const ARGUMENT: &str = "yield_time_ms";
 /// All in milliseconds. Codex waits at least the first for a poll, and by default the second for a script.
@@ -70,8 +70,8 @@ impl Poll {
         if tool == "exec" {
             return Self::of_script(&text);
         }
-        let document = Document::parse(&text).ok()?;
-        let (object, place) = (document.root(), Place::in_json(document.root(), 0)?);
+        let tree = Tree::parse(&text).ok()?;
+        let (object, place) = (tree.root(), Place::in_json(tree.root(), 0)?);
         let (target, wait) = match tool {
             "wait" if !has(object, "terminate") => {
                 (format!("script {}", object.get("cell_id")?.raw()), place.wait().unwrap_or(USUAL_SCRIPT_WAIT))
@@ -105,7 +105,7 @@ impl Poll {
             start += member.len() + 1;
         }
         let script_place = match found.get(1) {
-            Some(options) => Place::in_json(Document::parse(options.as_str()).ok()?.root(), options.start())?,
+            Some(options) => Place::in_json(Tree::parse(options.as_str()).ok()?.root(), options.start())?,
             None => Place::NewLine,
         };
         let wait = place.wait().unwrap_or(0).max(LEAST_POLL);
@@ -208,7 +208,7 @@ mod tests {
 
     fn lengthened(tool: &str, arguments: &str) -> Option<String> {
         let quoted = json::quote(arguments);
-        let poll = Poll::of(tool, Document::parse(&quoted).unwrap().root())?;
+        let poll = Poll::of(tool, Tree::parse(&quoted).unwrap().root())?;
         let wait = 2 * poll.wait;
         serde_json::from_str(&poll.waiting(wait)).ok()
     }

@@ -15,7 +15,7 @@ use super::reader::{Call, Reader};
 use super::tools::{ToolChanges, is_retrieval};
 use super::{Access, Item, Part, Request, responses, text_of};
 use crate::block::{Outcome, Role};
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 
 /// What a request continues.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,14 +74,14 @@ pub struct Remote<'a> {
 impl<'a> Remote<'a> {
     /// The text of each result in a request's stored entries.
     pub(crate) fn results_in(entries: &str) -> Vec<String> {
-        let Ok(document) = Document::parse_any_depth(entries) else { return Vec::new() };
-        document.root().elements().filter_map(|entry| Some(text_of(entry.get("text")?)?.into_owned())).collect()
+        let Ok(tree) = Tree::parse_any_depth(entries) else { return Vec::new() };
+        tree.root().elements().filter_map(|entry| Some(text_of(entry.get("text")?)?.into_owned())).collect()
     }
 
     /// A request's stored entries without its calls and results, which leaves the history incomplete.
     pub(crate) fn without_items(entries: &str) -> String {
-        let document = Document::parse_any_depth(entries).ok();
-        let tools = document.as_ref().and_then(|document| decode(document.root().elements().next()?, "tools"));
+        let tree = Tree::parse_any_depth(entries).ok();
+        let tools = tree.as_ref().and_then(|tree| decode(tree.root().elements().next()?, "tools"));
         write_entries([Entry::Request { is_complete: false, tools: &tools.unwrap_or_default() }])
     }
 
@@ -193,7 +193,7 @@ impl Request<'_> {
             let Part::Call { tool, arguments, .. } = &self.items[to.call?].part else { return None };
             let arguments = arguments.filter(|_| is_retrieval(tool))?;
             let json = arguments.as_str().unwrap_or(Cow::Borrowed(arguments.raw()));
-            Some(field(Document::parse(&json).ok()?.root(), "hash").into_owned())
+            Some(field(Tree::parse(&json).ok()?.root(), "hash").into_owned())
         })
     }
 }

@@ -169,7 +169,7 @@ mod tests {
     use serde_json::{Value as Json, json};
 
     use super::*;
-    use crate::json::Document;
+    use crate::json::Tree;
 
     fn with(mut body: Json, key: &str, value: Json) -> String {
         body[key] = value;
@@ -179,12 +179,12 @@ mod tests {
     fn anthropic(key: &str, value: Json) -> Result<Renewal, Refusal> {
         let body = json!({ "model": "claude-opus-5-6", "max_tokens": 900, "stream": true,
             "cache_control": { "ttl": "1h" }, "messages": [{ "role": "user", "content": "Go." }] });
-        Renewal::for_anthropic(Document::parse(&with(body, key, value)).unwrap().root())
+        Renewal::for_anthropic(Tree::parse(&with(body, key, value)).unwrap().root())
     }
 
     fn openai(key: &str, value: Json) -> Result<Renewal, Refusal> {
         let body = json!({ "stream": true, "model": "gpt-5.6", "store": false });
-        Renewal::for_openai(Document::parse(&with(body, key, value)).unwrap().root())
+        Renewal::for_openai(Tree::parse(&with(body, key, value)).unwrap().root())
     }
 
     #[test]

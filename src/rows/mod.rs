@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use crate::json::{self, Document};
+use crate::json::{self, Tree};
 use crate::text::without_bom;
 
 /// JSON among a program's other output is not looked for under this many bytes, or past this many lines.
@@ -33,25 +33,25 @@ pub fn has_a_cut(text: &str) -> bool {
 }
 
 /// The JSON values that a text is made of: one, or one after another as in JSON lines.
-pub fn documents(text: &str) -> Option<Vec<Document<'_>>> {
-    let (mut documents, mut values) = (Vec::new(), 0);
+pub fn trees(text: &str) -> Option<Vec<Tree<'_>>> {
+    let (mut trees, mut values) = (Vec::new(), 0);
     let mut rest = without_bom(text).trim_ascii_start();
     while !rest.is_empty() {
-        let document = Document::parse_prefix(rest).ok()?;
-        let after = &rest[document.root().span().end..];
+        let tree = Tree::parse_prefix(rest).ok()?;
+        let after = &rest[tree.root().span().end..];
         rest = after.trim_ascii_start();
-        values += document.root().size();
+        values += tree.root().size();
         // Each value ends its line, so that `2024-01` and `1 2` are not taken for two numbers.
         if values > json::MAX_VALUES || !rest.is_empty() && !after[..after.len() - rest.len()].contains('\n') {
             return None;
         }
-        documents.push(document);
+        trees.push(tree);
     }
-    Some(documents).filter(|documents| !documents.is_empty())
+    Some(trees).filter(|trees| !trees.is_empty())
 }
 
 /// The JSON value that makes up most of a text, after headers or a banner, and where it starts.
-pub fn embedded(text: &str) -> Option<(usize, Document<'_>)> {
+pub fn embedded(text: &str) -> Option<(usize, Tree<'_>)> {
     let shortest = EMBEDDED_BYTES.max(text.len() / 2);
     let first_half = text.as_bytes().get(..text.len().checked_sub(shortest)?)?;
     let first = text.len() - without_bom(text).len();
@@ -62,7 +62,7 @@ pub fn embedded(text: &str) -> Option<(usize, Document<'_>)> {
     };
     let mut values = lines.take(EMBEDDED_LINES).filter(opens_json).take(3);
     values.find_map(|start| {
-        let document = Document::parse_prefix(&text[start..]).ok()?;
-        (document.text().len() >= shortest).then_some((start, document))
+        let tree = Tree::parse_prefix(&text[start..]).ok()?;
+        (tree.text().len() >= shortest).then_some((start, tree))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 
 /// A shorter string is read as easily as it is.
 const SHORTEST_NESTED: usize = 200;
@@ -36,20 +36,20 @@ pub fn is_settings(text: &str) -> bool {
 /// Where the `structuredContent` in `json` says again what `text` says.
 pub fn echo(json: &str, text: &str) -> Option<Range<usize>> {
     let after = json.split_once("\"structuredContent\":")?.1.trim_ascii_start();
-    let document = Document::parse_prefix(after).ok()?;
+    let tree = Tree::parse_prefix(after).ok()?;
     let parse = |json: &str| serde_json::from_str::<serde_json::Value>(json).ok();
     let is_echo = |value: &Value<'_>| match value.as_str() {
         Some(string) => string == text,
         None => parse(value.raw()).is_some_and(|value| Some(value) == parse(text)),
     };
-    let span = document.root().get("result").into_iter().chain([document.root()]).find(is_echo)?.span();
+    let span = tree.root().get("result").into_iter().chain([tree.root()]).find(is_echo)?.span();
     let start = json.len() - after.len();
     (span.len() > SHORTEST_ECHO).then(|| start + span.start..start + span.end)
 }
 
 /// A document with each string that holds JSON replaced by `{"(JSON in a string)": that JSON}`, if it has any.
-pub fn unnested(document: &Document<'_>) -> Option<String> {
-    let (text, root) = (document.text(), document.root());
+pub fn unnested(tree: &Tree<'_>) -> Option<String> {
+    let (text, root) = (tree.text(), tree.root());
     if root.get("structuredContent").is_none() && !root.descendants().any(may_hold_json) {
         return None;
     }
@@ -74,5 +74,5 @@ fn may_hold_json(value: Value<'_>) -> bool {
 
 fn decoded(string: Value<'_>) -> Option<String> {
     let inner = may_hold_json(string).then(|| string.as_str())??;
-    (!is_settings(&inner) && Document::parse(&inner).is_ok()).then(|| format!("{{\"(JSON in a string)\":{inner}}}"))
+    (!is_settings(&inner) && Tree::parse(&inner).is_ok()).then(|| format!("{{\"(JSON in a string)\":{inner}}}"))
 }

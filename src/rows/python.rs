@@ -1,6 +1,6 @@
 //! Rows as Python prints them: dicts and lists of strings, numbers, `True`, `False` and `None`.
 
-use crate::json::Document;
+use crate::json::Tree;
 
 /// Fewer dicts than this are read as easily as they are.
 const FEWEST_DICTS: usize = 4;
@@ -27,8 +27,8 @@ pub fn as_json(text: &str) -> Option<String> {
         rest = &rest[python.len()..];
     }
     out.push_str(rest);
-    let is_whole = |documents: Vec<Document<'_>>| documents.len() == 1 || opening.starts_with('{');
-    (dicts >= FEWEST_DICTS && super::documents(&out).is_some_and(is_whole)).then_some(out)
+    let is_whole = |trees: Vec<Tree<'_>>| trees.len() == 1 || opening.starts_with('{');
+    (dicts >= FEWEST_DICTS && super::trees(&out).is_some_and(is_whole)).then_some(out)
 }
 
 /// Writes the string literal that `text` starts with as JSON, and gives what follows it. An escape stays an escape, since

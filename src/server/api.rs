@@ -17,7 +17,7 @@ use super::{ApiError, body, conversation};
 use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
 use crate::graph::{Pipelines, Plan, Selection};
-use crate::json::Document;
+use crate::json::Tree;
 use crate::ledger::Bills;
 use crate::view::percent;
 use crate::{Compressor, Error, Options};
@@ -46,7 +46,7 @@ async fn compress(
     let options = Options { conversation: conversation::named_in(&headers), ..policy.options(principal) };
     let request = body::buffer(body).await?;
     let reply = spawn_if_large(request.bytes.len(), async move {
-        let envelope = Document::parse(body::text(&request.bytes)?).map_err(Error::from)?;
+        let envelope = Tree::parse(body::text(&request.bytes)?).map_err(Error::from)?;
         let reply = compressor.answer(envelope.root(), options).await?;
         Ok::<_, ApiError>(request.replace(reply))
     });

@@ -19,7 +19,7 @@ use super::policy::Policy;
 use super::{ApiError, MAX_BODY_BYTES};
 use crate::blocking::spawn_if_large;
 use crate::ccr::Principal;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::{Compressor, Error, Options};
 
 /// The most lines of one stream that are read and not yet answered, and the most bytes. Past either, reading stops
@@ -105,7 +105,7 @@ impl Session {
 async fn answer(compressor: &Compressor, options: Options, line: &[u8]) -> String {
     let mut id = "null".to_owned();
     let answered = async {
-        let envelope = Document::parse(body::text(line)?).map_err(Error::from)?;
+        let envelope = Tree::parse(body::text(line)?).map_err(Error::from)?;
         if let Some(given) = envelope.root().get("id") {
             given.raw().clone_into(&mut id);
         }

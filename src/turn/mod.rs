@@ -32,7 +32,7 @@ use crate::ccr::store::{Fault, Race, Sqlite};
 use crate::ccr::{Ccr, Hash, Principal, Query, QueryError, Store, StoreError};
 use crate::engines::Registry;
 use crate::graph::{Invalid, Pipelines, Source, Stopped};
-use crate::json::{self, Document};
+use crate::json::{self, Tree};
 use crate::ledger::{Arm, Changes, ConversationId, Ledger, Purpose};
 use crate::record::{Group, History, Recorder, Slot};
 use crate::request::{self, Request, UnknownFormat};
@@ -164,10 +164,10 @@ impl Compressor {
 
     /// Compresses a provider's request. Bytes outside the changed strings stay as they are.
     pub async fn compress(&self, body: &str, options: &Options) -> Result<Compressed, Error> {
-        let document = Document::parse(body)?;
-        let span = document.root().span();
-        let request = Request::read(document.root())?.with_user_results(self.user_results);
-        let mut compressed = self.compress_after(body[..span.start].into(), document.root(), &request, options).await?;
+        let tree = Tree::parse(body)?;
+        let span = tree.root().span();
+        let request = Request::read(tree.root())?.with_user_results(self.user_results);
+        let mut compressed = self.compress_after(body[..span.start].into(), tree.root(), &request, options).await?;
         compressed.body.push_str(&body[span.end..]);
         Ok(compressed)
     }

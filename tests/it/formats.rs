@@ -1,7 +1,7 @@
 //! The four providers' formats: results are found in every shape, and no other byte changes.
 
 use serde_json::{Value, json};
-use tokenwring::json::Document;
+use tokenwring::json::Tree;
 
 use crate::harness::{Sidecar, failing_pytest, rows, source_file};
 
@@ -13,10 +13,10 @@ fn check(body: &str, output: &str) {
     let sent: String =
         pieces.iter().enumerate().map(|(n, piece)| if n == 0 { piece.clone() } else { literal(n) + piece }).collect();
     let reply = Sidecar::start().post("/v1/compress", format!(r#"{{"body":{sent}}}"#));
-    let document = Document::parse(reply.text()).unwrap();
-    let mut rest = document.root().get("body").unwrap().raw().strip_prefix(&pieces[0]).unwrap();
+    let tree = Tree::parse(reply.text()).unwrap();
+    let mut rest = tree.root().get("body").unwrap().raw().strip_prefix(&pieces[0]).unwrap();
     for piece in &pieces[1..] {
-        let cut = Document::parse_prefix(rest).unwrap().root().raw().len();
+        let cut = Tree::parse_prefix(rest).unwrap().root().raw().len();
         assert!(rest[..cut].contains("hash="), "a result was not shortened before {piece:.60}");
         rest = rest[cut..].strip_prefix(piece).unwrap();
     }

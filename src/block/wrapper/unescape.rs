@@ -2,7 +2,7 @@
 
 use super::{CODEX_JSON, MINI_JSON, Wrapper, starts_with_any};
 use crate::escaped;
-use crate::json::{self, Document};
+use crate::json::{self, Tree};
 use crate::rows;
 
 impl Wrapper {
@@ -23,8 +23,8 @@ impl Wrapper {
 
     fn unescape_output(&mut self, text: &str) -> Option<String> {
         let text = text.trim();
-        let document = starts_with_any(text, CODEX_JSON).then(|| Document::parse(text).ok())??;
-        let root = document.root();
+        let tree = starts_with_any(text, CODEX_JSON).then(|| Tree::parse(text).ok())??;
+        let root = tree.root();
         let body = root.get("output")?.as_str()?.into_owned();
         if let Some(metadata) = root.get("metadata").filter(|_| root.members().count() == 2) {
             let is_known = |key: json::Value<'_>| key.is("exit_code") || key.is("duration_seconds");
@@ -39,8 +39,8 @@ impl Wrapper {
 
     /// mini-swe-agent gives the whole `output`, or only the two ends of a long one.
     fn unescape_mini(&mut self, text: &str) -> Option<String> {
-        let document = text.starts_with(MINI_JSON).then(|| Document::parse(text).ok())??;
-        let root = document.root();
+        let tree = text.starts_with(MINI_JSON).then(|| Tree::parse(text).ok())??;
+        let root = tree.root();
         let string = |key: &str| root.get(key)?.as_str();
         let (key, body) = match (string("output"), string("output_head"), string("output_tail")) {
             (Some(output), None, None) => ("output", output.into_owned()),

@@ -1,7 +1,7 @@
 //! An original as rows: a JSON array or object, bare or wrapped, JSON lines, or a table.
 
 use super::error::QueryError;
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 use crate::rows::{self, Table};
 
 /// A line or a row, with its number.
@@ -23,17 +23,17 @@ enum Form<'a> {
 
 impl<'a> Rows<'a> {
     pub fn of(original: &'a str) -> Option<Self> {
-        let embedded = || rows::embedded(original).map(|(_, document)| vec![document]);
-        let Some(documents) = rows::documents(original).or_else(embedded) else {
+        let embedded = || rows::embedded(original).map(|(_, tree)| vec![tree]);
+        let Some(trees) = rows::trees(original).or_else(embedded) else {
             let table = Table::parse(original)?;
             return Some(Self { texts: table.rows.clone(), form: Form::Table(table) });
         };
-        let [document] = &documents[..] else {
-            return Some(Self { texts: documents.iter().map(Document::text).collect(), form: Form::JsonLines });
+        let [tree] = &trees[..] else {
+            return Some(Self { texts: trees.iter().map(Tree::text).collect(), form: Form::JsonLines });
         };
-        let main = main_collection(document.root())?;
+        let main = main_collection(tree.root())?;
         let members = main.members().map(|(key, value)| key.span().start..value.span().end);
-        let texts = main.elements().map(Value::span).chain(members).map(|span| &document.text()[span]).collect();
+        let texts = main.elements().map(Value::span).chain(members).map(|span| &tree.text()[span]).collect();
         Some(Self { texts, form: if main.kind() == Type::Array { Form::Array } else { Form::Object } })
     }
 
@@ -67,10 +67,10 @@ impl<'a> Rows<'a> {
     }
 
     /// A JSON row's value, without its key.
-    fn parse(row: &str) -> Option<Document<'_>> {
-        let first = Document::parse_prefix(row).ok()?;
+    fn parse(row: &str) -> Option<Tree<'_>> {
+        let first = Tree::parse_prefix(row).ok()?;
         match row[first.text().len()..].split_once(':') {
-            Some((_, value)) => Document::parse(value).ok(),
+            Some((_, value)) => Tree::parse(value).ok(),
             None => Some(first),
         }
     }

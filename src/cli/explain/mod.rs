@@ -14,7 +14,7 @@ use self::stages::{Explanation, list};
 use super::input;
 use super::output::show;
 use super::runtime::block_on;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::replay::log;
 use crate::request::Request;
 use crate::settings::Settings;
@@ -113,8 +113,8 @@ struct Results {
 impl Results {
     /// Adds those that no earlier request held.
     fn add(&mut self, json: &str, compressor: &Compressor, options: &Options) -> anyhow::Result<()> {
-        let document = Document::parse(json)?;
-        let request = Request::read(document.root())?.with_user_results(compressor.user_results());
+        let tree = Tree::parse(json)?;
+        let request = Request::read(tree.root())?.with_user_results(compressor.user_results());
         let inspection = block_on(async { Ok(compressor.inspect(&request, options).await?) })?;
         let results = request.items.iter().enumerate().filter(|(_, item)| item.part.is_result());
         self.traces.extend(results.filter_map(|(index, _)| inspection.trace(index)));

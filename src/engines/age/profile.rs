@@ -10,7 +10,7 @@ use crate::ccr::Hash;
 use crate::document::failure::reports_failure;
 use crate::engines::Shown;
 use crate::engines::notation::is_note;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::text::{file_name, fingerprint};
 use crate::tokens;
 
@@ -43,7 +43,7 @@ impl Profile {
             let origin = &*shown.origin;
             let (edits, failed) = (shown.kind.is_none() && edits(origin), failed(shown));
             let words = if shown.kind.is_some() { describe(shown, failed) } else { String::new() };
-            let is_whole = || Document::parse(&origin.arguments).is_ok_and(|it| it.root().members().count() == 1);
+            let is_whole = || Tree::parse(&origin.arguments).is_ok_and(|it| it.root().members().count() == 1);
             Self {
                 files: files(origin).map(|name| fingerprint([name])).collect(),
                 edits,
@@ -73,7 +73,7 @@ fn files(origin: &Origin) -> impl Iterator<Item = &str> {
 
 fn edits(origin: &Origin) -> bool {
     let views =
-        || Document::parse(&origin.arguments).is_ok_and(|it| it.root().get("command").is_some_and(|it| it.is("view")));
+        || Tree::parse(&origin.arguments).is_ok_and(|it| it.root().get("command").is_some_and(|it| it.is("view")));
     let mut steps = origin.invocations();
     (origin.is_editor() && !views())
         || origin.patched_files().next().is_some()

@@ -9,7 +9,7 @@ use twox_hash::XxHash3_64;
 use super::reference::{self, Numbers, Omitted};
 use crate::block::{Invocation, Kind, Origin};
 use crate::engines::Shown;
-use crate::json::Document;
+use crate::json::Tree;
 
 /// A line this long is a match by itself. A shorter one must match together with the next.
 const LONG_LINE: usize = 200;
@@ -118,11 +118,11 @@ impl Lines {
     }
 
     fn with_arguments(mut self, arguments: &str) -> Self {
-        let document = Document::parse(arguments);
+        let tree = Tree::parse(arguments);
         let mut texts: Vec<(Cow<'_, str>, Cow<'_, str>)> = Vec::new();
-        match &document {
-            Ok(document) => {
-                for (key, value) in document.root().descendants().flat_map(|value| value.members()) {
+        match &tree {
+            Ok(tree) => {
+                for (key, value) in tree.root().descendants().flat_map(|value| value.members()) {
                     let strings = [value].into_iter().chain(value.elements()).filter_map(|value| value.as_str());
                     texts.extend(strings.map(|text| (key.as_str().unwrap_or_default(), text)));
                 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::engines::notation::note;
-use crate::json::{self, Document, Type, Value};
+use crate::json::{self, Tree, Type, Value};
 
 /// Fewer links than this may each have been put there for a reason.
 const FEWEST_LINKS: usize = 6;
@@ -15,12 +15,12 @@ const SHORTEST_HUNK: usize = 1_000;
 type Edit = (Range<usize>, String);
 
 /// The document without that noise, still as JSON. `None` if it has none.
-pub fn remove(document: &Document<'_>) -> Option<String> {
-    let text = document.text();
+pub fn remove(tree: &Tree<'_>) -> Option<String> {
+    let text = tree.text();
     if !["_url\"", "\"diff_hunk\""].iter().any(|key| memchr::memmem::find(text.as_bytes(), key.as_bytes()).is_some()) {
         return None;
     }
-    let objects = document.root().descendants().filter(|value| value.kind() == Type::Object);
+    let objects = tree.root().descendants().filter(|value| value.kind() == Type::Object);
     let mut edits: Vec<_> = objects.flat_map(|object| links(object).into_iter().chain(hunk(object))).collect();
     edits.sort_unstable_by_key(|(span, _)| span.start);
     (!edits.is_empty()).then(|| crate::text::spliced(text, edits))?

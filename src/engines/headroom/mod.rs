@@ -23,7 +23,7 @@ use super::worth::{MARKER_TOKENS, saves};
 use super::{Context, PartEngine};
 use crate::block::{Block, Evidence, Kind};
 use crate::document::{Line, Part, Violation};
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 use crate::rows;
 
 const TITLE: &str = "[JSON, reformatted]\n";
@@ -98,12 +98,12 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     Some(draft)
 }
 
-fn one_value(document: &Document<'_>, sampler: Option<Sampler<'_>>) -> Draft {
+fn one_value(document: &Tree<'_>, sampler: Option<Sampler<'_>>) -> Draft {
     let pays = |quiet: &String| saves(document.text(), quiet, MARKER_TOKENS);
     let quiet = sampler.and_then(|_| api_noise::remove(document)).filter(pays);
     let has_cut_strings = quiet.is_some();
     let changed = quiet.or_else(|| rows::unnested(document));
-    let Some(changed) = changed.as_deref().and_then(|text| Document::parse(text).ok()) else {
+    let Some(changed) = changed.as_deref().and_then(|text| Tree::parse(text).ok()) else {
         return layout::write(document.root(), sampler, TITLE);
     };
     let Some(sampler) = sampler else { return layout::write(changed.root(), None, TITLE) };

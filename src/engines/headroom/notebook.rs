@@ -2,16 +2,16 @@
 
 use super::draft::Draft;
 use crate::engines::notation;
-use crate::json::{Document, Value};
+use crate::json::{Tree, Value};
 
 /// A shorter image costs less than the note and its marker.
 const SHORTEST: usize = 500;
 
-pub fn is_one(document: &Document<'_>) -> bool {
-    ["nbformat", "cells"].iter().all(|key| document.root().get(key).is_some())
+pub fn is_one(tree: &Tree<'_>) -> bool {
+    ["nbformat", "cells"].iter().all(|key| tree.root().get(key).is_some())
 }
 
-pub fn without_images(notebook: &Document<'_>) -> Option<Draft> {
+pub fn without_images(notebook: &Tree<'_>) -> Option<Draft> {
     let is_encoded = |(key, value): &(Value<'_>, Value<'_>)| {
         let types = ["image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"];
         value.raw().len() >= SHORTEST && types.iter().any(|name| key.is(name))

@@ -10,10 +10,7 @@ use super::job::Run;
 use crate::engines::{Ageing, Past};
 use crate::graph::spec::Settings;
 
-#[expect(
-    clippy::large_enum_variant,
-    reason = "nearly every message is a block, and a box would cost each an allocation"
-)]
+#[expect(clippy::large_enum_variant, reason = "channels carry it in a box")]
 pub(super) enum Message {
     Block(BlockMessage),
     History(HistoryMessage),

@@ -12,7 +12,7 @@ pub(crate) use self::save::Learner;
 use super::cache::CacheEntry;
 use super::row::{Conversation, Segment};
 use crate::ccr::Hash;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::request::{Links, Previous, Remote};
 
 /// What the store has of one request's remote history.
@@ -34,8 +34,8 @@ pub(crate) struct RemoteHistory {
 
 /// A [`RemoteHistory`] with its entries parsed, which a request's items then borrow from.
 pub(crate) struct Parsed<'a> {
-    history: Vec<Document<'a>>,
-    items: Vec<(&'a str, Document<'a>)>,
+    history: Vec<Tree<'a>>,
+    items: Vec<(&'a str, Tree<'a>)>,
     is_complete: bool,
 }
 
@@ -52,8 +52,8 @@ impl RemoteHistory {
     }
 
     pub fn parse(&self) -> Parsed<'_> {
-        fn parse(entry: &Arc<CacheEntry>) -> Option<Document<'_>> {
-            Document::parse_any_depth(&entry.row.segment()?.entries).ok()
+        fn parse(entry: &Arc<CacheEntry>) -> Option<Tree<'_>> {
+            Tree::parse_any_depth(&entry.row.segment()?.entries).ok()
         }
         let history: Vec<_> = self.segments.iter().rev().filter_map(parse).collect();
         let items = self.items.iter().filter_map(|(id, entry)| Some((id.as_str(), parse(entry)?))).collect();
@@ -68,7 +68,7 @@ impl RemoteHistory {
 impl Parsed<'_> {
     pub fn remote(&self) -> Remote<'_> {
         Remote {
-            history: self.history.iter().map(Document::root).collect(),
+            history: self.history.iter().map(Tree::root).collect(),
             items: self.items.iter().map(|(id, entries)| (*id, entries.root())).collect(),
             is_complete: self.is_complete,
         }

@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub use self::thread::{Charge, Thread};
 use crate::agents::Client;
-use crate::json::Document;
+use crate::json::Tree;
 use crate::request::Request;
 use crate::server::MAX_BODY_BYTES;
 use crate::text::without_bom;
@@ -59,8 +59,8 @@ impl Reader {
     /// Says whether `bytes` is JSON.
     fn value(&mut self, bytes: &[u8], take: &mut dyn FnMut(Thread) -> anyhow::Result<()>) -> anyhow::Result<bool> {
         let Ok(text) = str::from_utf8(bytes) else { return Ok(false) };
-        let Ok(document) = Document::parse(without_bom(text)) else { return Ok(false) };
-        let value = document.root();
+        let Ok(tree) = Tree::parse(without_bom(text)) else { return Ok(false) };
+        let value = tree.root();
         self.was_shortened |= signs::is_in(value);
         // The API's envelope has a request in `body`.
         let body = value.get("body").unwrap_or(value);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::agents::Client;
 use crate::bill::Usage;
-use crate::json::{self, Document};
+use crate::json::{self, Tree};
 use crate::request::{Part, Request};
 
 /// One line of descent in a conversation. The requests that were sent are its prefixes.
@@ -46,7 +46,7 @@ impl Thread {
         };
         let opening = format!(r#"{{"model":{model},{cache}"{key}":["#);
         let body = |count: usize| format!("{opening}{}]}}", messages[..count].join(","));
-        let turns = |body: &str| Some(Request::read(Document::parse(body).ok()?.root()).ok()?.turns);
+        let turns = |body: &str| Some(Request::read(Tree::parse(body).ok()?.root()).ok()?.turns);
 
         let mut starts = vec![opening.len()];
         messages.iter().for_each(|message| starts.push(starts[starts.len() - 1] + message.len() + 1));

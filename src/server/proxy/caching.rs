@@ -10,7 +10,7 @@ use super::likeness::Likeness;
 use super::outbound::Outcome;
 use super::recount::is_codex;
 use super::warm;
-use crate::json::{Document, Value};
+use crate::json::{Tree, Value};
 use crate::ledger::Breakpoints;
 use crate::request::polls::Waits;
 use crate::request::renewal::{Refusal, Renewal};
@@ -68,7 +68,7 @@ impl Proxy {
 /// Whether Claude Code or Codex says that it asks for a summary.
 fn is_compaction(headers: &HeaderMap) -> bool {
     let value = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let metadata = Document::parse(value("x-codex-turn-metadata"));
+    let metadata = Tree::parse(value("x-codex-turn-metadata"));
     value("x-claude-code-request-class") == "compaction"
         || metadata.is_ok_and(|metadata| field(metadata.root(), "request_kind") == "compaction")
 }
@@ -76,7 +76,7 @@ fn is_compaction(headers: &HeaderMap) -> bool {
 /// Works on the body as it goes upstream.
 fn with_sent<T>(outcome: &Outcome, received: Value<'_>, work: impl FnOnce(Value<'_>) -> T) -> Option<T> {
     match &outcome.body {
-        Some(changed) => Some(work(Document::parse_any_depth(changed).ok()?.root())),
+        Some(changed) => Some(work(Tree::parse_any_depth(changed).ok()?.root())),
         None => Some(work(received)),
     }
 }

@@ -1,6 +1,6 @@
 //! Splitting a reply into its events: the lines of a stream, or the whole of a reply that is one JSON value.
 
-use crate::json::Document;
+use crate::json::Tree;
 
 /// The most that is held of one event. A longer one comes out in parts, which are not JSON and so are not read.
 const LONGEST: usize = 16 << 20;
@@ -45,9 +45,9 @@ impl Splitter {
 }
 
 /// An event's JSON, and the length of the `data:` before it.
-pub(super) fn parse(event: &[u8]) -> Option<(usize, Document<'_>)> {
+pub(super) fn parse(event: &[u8]) -> Option<(usize, Tree<'_>)> {
     let json = event.strip_prefix(b"data:").unwrap_or(event);
-    Some((event.len() - json.len(), Document::parse_any_depth(str::from_utf8(json).ok()?).ok()?))
+    Some((event.len() - json.len(), Tree::parse_any_depth(str::from_utf8(json).ok()?).ok()?))
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use super::trial::{Age, Placement};
 use super::warm::Plan;
 use super::{Proxy, coding, headers};
 use crate::blocking::spawn_if_large;
-use crate::json::{Cause, Document, Value};
+use crate::json::{Cause, Tree, Value};
 use crate::ledger::{Breakpoints, Changes, ConversationId};
 use crate::record::{Conversation, Learner, RemoteHistory};
 use crate::request::polls::Waits;
@@ -85,13 +85,13 @@ impl Proxy {
     async fn shorten(&self, head: &mut Head, bytes: &[u8]) -> Result<Outcome, ApiError> {
         let (principal, route) = (head.principal.clone(), head.route);
         let Ok(text) = body::text(bytes) else { return Ok(Outcome::unread("it is not UTF-8")) };
-        let document = match Document::parse_any_depth(text) {
-            Ok(document) => document,
+        let tree = match Tree::parse_any_depth(text) {
+            Ok(tree) => tree,
             Err(error) if error.cause == Cause::TooLarge => return Err(Error::from(error).into()),
             Err(_) if text.is_empty() => return Ok(Outcome::default()),
             Err(error) => return Ok(Outcome::unread(format_args!("it is not JSON: {error}"))),
         };
-        let body = document.root();
+        let body = tree.root();
         let links = Links::of(body);
         let (remote, outage) = match self.compressor.recorder().remote_history(&principal, &links).await {
             Ok(remote) => (remote, None),

@@ -224,7 +224,7 @@ fn a_body_that_is_not_understood_or_is_signed_goes_as_it_is_and_the_log_says_why
 #[test]
 fn a_history_with_too_many_blocks_is_refused_and_does_not_go_raw() {
     let upstream = Upstream::start();
-    let messages = [r#"{"content":"a"}"#; tokenwring::turn::MAX_BLOCKS + 1].join(",");
+    let messages = [r#"{"content":"a"}"#; tokenwring::MAX_BLOCKS + 1].join(",");
     proxy_to(&upstream).post(CHAT, format!(r#"{{"messages":[{messages}]}}"#)).refusal(413);
     assert_eq!(upstream.count(), 0);
 }

@@ -1,5 +1,6 @@
 //! The CCR actor, over a store whose commits a test controls.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use tokenwring::ccr::{Ccr, Hash, Key, Original, Principal, Store, StoreError};
 use tokenwring::graph::Pipelines;
 
 use crate::harness::eventually;
+
+static SLOW_POLLS: AtomicUsize = AtomicUsize::new(0);
 
 /// Calls `before_commit` with the number of batches in each write, and takes `poll_time` to give its generation.
 struct Hooked<F> {
@@ -39,6 +42,7 @@ impl<F: FnMut(usize) + Send> Store for Hooked<F> {
 
     fn generation(&mut self) -> Result<Generation, StoreError> {
         std::thread::sleep(self.poll_time);
+        SLOW_POLLS.fetch_add(usize::from(!self.poll_time.is_zero()), Ordering::Relaxed);
         self.store.generation()
     }
 
@@ -117,7 +121,7 @@ fn the_actor_is_restarted_after_a_panic() {
 #[test]
 fn a_store_that_is_slower_than_the_polls_still_serves_callers() {
     let ccr = start(Duration::from_millis(300), |_| {});
-    std::thread::sleep(Duration::from_secs(1));
+    eventually("polls follow one another", || (SLOW_POLLS.load(Ordering::Relaxed) >= 3).then_some(()));
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let commit = runtime.spawn(async move { ccr.commit(batch("text")).await });
     eventually("it is answered", || commit.is_finished().then_some(()));

@@ -20,7 +20,7 @@ use super::sample::{Sample, Sampler, kept};
 use super::spelling::{self, Place};
 use crate::block::Evidence;
 use crate::document::{Note, Role};
-use crate::json::{Document, Type, Value};
+use crate::json::{Tree, Type, Value};
 
 pub const TECHNIQUE: &str = "compact-json";
 
@@ -38,8 +38,8 @@ pub fn write(value: Value<'_>, sampler: Option<Sampler<'_>>, title: &str) -> Dra
 }
 
 /// Lays out `documents`, which are all of `text` and at least one, as an array.
-pub fn write_rows(text: &str, documents: &[Document<'_>], sampler: Option<Sampler<'_>>, title: &str) -> Draft {
-    let roots: Vec<_> = documents.iter().map(Document::root).collect();
+pub fn write_rows(text: &str, documents: &[Tree<'_>], sampler: Option<Sampler<'_>>, title: &str) -> Draft {
+    let roots: Vec<_> = documents.iter().map(Tree::root).collect();
     let mut writer = Writer::new(&roots, text, sampler, title);
     writer.list(text, &roots);
     writer.draft

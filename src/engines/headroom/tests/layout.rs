@@ -102,7 +102,7 @@ fn the_deepest_document_that_can_be_read_is_laid_out() {
     let levels = crate::json::MAX_DEPTH / 2 - 1;
     let text =
         r#"[{"name": 1, "children": "#.repeat(levels) + "777" + &r#"}, {"name": 2, "children": []}]"#.repeat(levels);
-    let out = super::super::layout::write(Document::parse(&text).unwrap().root(), None, "").text;
+    let out = super::super::layout::write(Tree::parse(&text).unwrap().root(), None, "").text;
     assert!(out.contains("children=777"), "{out}");
 }
 

@@ -2,10 +2,10 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::ccr::Query;
-use crate::json::{Document, Type};
+use crate::json::{Tree, Type};
 
 /// Documents with runs of like objects, awkward strings and repeats.
-pub fn document() -> impl Strategy<Value = Value> {
+pub fn tree() -> impl Strategy<Value = Value> {
     let text = prop_oneof![r#"[a1 ,="\\\n東$.\-\[]{0,4}"#, "null|true|1.0|-", "/home/dev/projects/shop/[ab]{1,2}"];
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -31,7 +31,7 @@ pub fn document() -> impl Strategy<Value = Value> {
 
 fn lay_out(value: &Value) -> String {
     let text = value.to_string();
-    super::super::layout::write(Document::parse(&text).unwrap().root(), None, "").text
+    super::super::layout::write(Tree::parse(&text).unwrap().root(), None, "").text
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -42,7 +42,7 @@ proptest! {
     #![proptest_config(crate::testing::seeded(400))]
 
     #[test]
-    fn the_layout_gives_the_value_back(value in document()) {
+    fn the_layout_gives_the_value_back(value in tree()) {
         let out = lay_out(&value);
         prop_assert_eq!(decode::json(&out), value, "{}", out);
     }
@@ -54,13 +54,13 @@ proptest! {
     }
 
     #[test]
-    fn every_marker_stands_for_an_exact_array(value in document(), sample_rows in 0..3_usize) {
+    fn every_marker_stands_for_an_exact_array(value in tree(), sample_rows in 0..3_usize) {
         let text = pretty(&value);
         let Some(rewrite) = run(&Headroom { sample_rows }, Kind::Json, &text, true) else { return Ok(()) };
-        let document = Document::parse(&text).unwrap();
+        let tree = Tree::parse(&text).unwrap();
         prop_assert_eq!(rewrite.text.contains("ionizer"), rewrite.loss != Loss::None);
         for part in parts(&rewrite) {
-            let array = document.root().descendants().find(|value| value.kind() == Type::Array && value.raw() == part);
+            let array = tree.root().descendants().find(|value| value.kind() == Type::Array && value.raw() == part);
             let hash = Original::new("local", part.into()).hash;
             let marker = format!("/{} rows; full → CCR retrieve hash={hash}", array.unwrap().elements().count());
             prop_assert!(rewrite.text.contains(&marker));
