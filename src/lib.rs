@@ -64,7 +64,7 @@ mod trial;
 mod turn;
 mod view;
 
-pub use turn::{Caller, Compressed, Compressor, Error, MAX_BLOCKS, Options, Stats, TextRequest};
+pub use turn::{Caller, Compressed, Compressor, EngineStats, Error, MAX_BLOCKS, Options, Stats, TextRequest};
 
 /// Reads options into their type. An error names the key.
 fn typed<T: serde::de::DeserializeOwned>(value: serde_json::Value) -> Result<T, String> {

@@ -141,8 +141,10 @@ impl Record {
     /// Its row. The literal then lies in that row's bytes, so that it is not held twice until the commit.
     pub(super) fn encode_shared(&mut self) -> Bytes {
         let row = Row::Sent(self.clone()).encode();
+        // Only its start is searched for, since preparing a search for all of it would cost more than the encoding.
         if let Some(literal) = &mut self.literal
-            && let Some(at) = memchr::memmem::find(&row, literal.as_bytes())
+            && let Some(at) = memchr::memmem::find(&row, &literal.as_bytes()[..literal.len().min(16)])
+            && row[at..].starts_with(literal.as_bytes())
         {
             *literal = row.slice(at..at + literal.len()).try_into().expect("these are the bytes of a string");
         }

@@ -82,7 +82,7 @@ fn json(text: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
     if let Some(json) = rows::python_as_json(text) {
         return python(&json, sampler);
     }
-    if let Some(documents) = rows::documents(text) {
+    if let Some(documents) = rows::trees(text) {
         return Some(match &documents[..] {
             [document] if notebook::is_one(document) => sampler.and_then(|_| notebook::without_images(document))?,
             [document] => one_value(document, sampler),
@@ -122,7 +122,7 @@ fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
         [("None", "null"), ("True", "true"), ("False", "false")].into_iter().filter(|(_, word)| json.contains(word));
     let spellings: String = words.flat_map(|(python, word)| ["; ", python, " is written ", word]).collect();
     let title = |what: &str| format!("[Python {what}{spellings}]\n");
-    Some(match &rows::documents(json)?[..] {
+    Some(match &rows::trees(json)?[..] {
         [document] => layout::write(document.root(), sampler, &title("literal, reformatted")),
         lines => layout::write_rows(json, lines, sampler, &title("dicts, one to a line, reformatted as an array")),
     })
@@ -130,7 +130,7 @@ fn python(json: &str, sampler: Option<Sampler<'_>>) -> Option<Draft> {
 
 /// JSON from a program that we do not know. Its long arrays of records are sampled, and the rest stays as it came.
 fn long_arrays(text: &str, sampler: Sampler<'_>) -> Option<Draft> {
-    let (start, document) = match rows::documents(text) {
+    let (start, document) = match rows::trees(text) {
         Some(mut documents) if documents.len() == 1 => (text.find(documents[0].text())?, documents.pop()?),
         Some(lines) => {
             let are_records = lines.iter().all(|line| line.root().kind() == Type::Object);

@@ -34,7 +34,7 @@ async fn the_value_is_given_back_in_every_order() {
     let (mut runner, mut laid_out) = (TestRunner::deterministic(), 0);
     for options in pipelines() {
         for _ in 0..8 {
-            let value = json!({"data": properties::document().new_tree(&mut runner).unwrap().current()});
+            let value = json!({"data": properties::value().new_tree(&mut runner).unwrap().current()});
             let shown = sent(&compressor, &options, &pretty(&value)).await;
             let layout = shown.strip_prefix(TITLE);
             laid_out += usize::from(layout.is_some());

@@ -5,7 +5,7 @@ use crate::ccr::Query;
 use crate::json::{Tree, Type};
 
 /// Documents with runs of like objects, awkward strings and repeats.
-pub fn tree() -> impl Strategy<Value = Value> {
+pub fn value() -> impl Strategy<Value = Value> {
     let text = prop_oneof![r#"[a1 ,="\\\n東$.\-\[]{0,4}"#, "null|true|1.0|-", "/home/dev/projects/shop/[ab]{1,2}"];
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -42,7 +42,7 @@ proptest! {
     #![proptest_config(crate::testing::seeded(400))]
 
     #[test]
-    fn the_layout_gives_the_value_back(value in tree()) {
+    fn the_layout_gives_the_value_back(value in value()) {
         let out = lay_out(&value);
         prop_assert_eq!(decode::json(&out), value, "{}", out);
     }
@@ -54,7 +54,7 @@ proptest! {
     }
 
     #[test]
-    fn every_marker_stands_for_an_exact_array(value in tree(), sample_rows in 0..3_usize) {
+    fn every_marker_stands_for_an_exact_array(value in value(), sample_rows in 0..3_usize) {
         let text = pretty(&value);
         let Some(rewrite) = run(&Headroom { sample_rows }, Kind::Json, &text, true) else { return Ok(()) };
         let tree = Tree::parse(&text).unwrap();
