@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use foldhash::HashSet;
 use unicode_width::UnicodeWidthChar;
 
 /// How many rows are compared with the first, to see whether that is a header.
@@ -61,7 +62,19 @@ impl<'a> Table<'a> {
         if table.delimiter().is_none() || !table.starts_with_data() {
             table.header = Some(table.rows.remove(0));
         }
-        Some(table)
+        (!table.has_another_header()).then_some(table)
+    }
+
+    /// Whether rows with numbers are followed by one of distinct names, as where a second query's result starts.
+    fn has_another_header(&self) -> bool {
+        let is_header = |row: &&'a str| {
+            let names = self.cells(row);
+            let distinct: HashSet<_> = names.iter().filter(|name| name.starts_with(char::is_alphabetic)).collect();
+            distinct.len() == names.len()
+        };
+        let has_number = || self.cells(self.rows[0]).iter().any(|cell| cell.parse::<f64>().is_ok());
+        let mut wordy = self.rows.iter().filter(|row| !row.bytes().any(|byte| byte.is_ascii_digit() || byte == b' '));
+        self.header.is_some() && self.delimiter().is_some() && has_number() && wordy.any(is_header)
     }
 
     /// Whether a text is a table, from a sample of its lines that starts with its first. Other programs rule their
