@@ -121,6 +121,12 @@ impl<'a> Column<'a> {
         found
     }
 
+    /// The rows of each value, if there are few enough values to be states.
+    pub fn states(&self) -> Vec<Vec<usize>> {
+        let values = self.categories().filter(|values| values.len() <= STATES).unwrap_or_default();
+        values.into_iter().map(|(_, rows)| rows.to_vec()).collect()
+    }
+
     /// The rows of each value that is far less common than a typical row's, and an example of each state.
     fn rare_values(&self, middle: &Range<usize>) -> Vec<Vec<usize>> {
         let values = self.categories().unwrap_or_default();

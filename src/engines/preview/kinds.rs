@@ -1,5 +1,6 @@
 //! Sorts the lines of a long text into kinds, in any language, to find those that are unlike the rest of their kind.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -9,6 +10,8 @@ use crate::text::{fingerprint, group};
 
 /// A kind is rare if it has at most this many lines.
 const RARE_LINES: usize = 8;
+/// It is uncommon if it has at most one line in this many.
+const UNCOMMON: usize = 10;
 /// A word is common if one line in this many has it.
 const COMMON: usize = 25;
 /// About how many lines are read to learn which words are common.
@@ -24,6 +27,8 @@ pub struct Kinds {
     /// The lines of each kind that is not rare, in the order in which the kinds first come.
     routine: Vec<Vec<usize>>,
     rare: Vec<Vec<usize>>,
+    /// The lines that share a state, such as a status, once their values have been read.
+    states: Vec<Vec<usize>>,
 }
 
 impl Kinds {
@@ -51,7 +56,7 @@ impl Kinds {
         let kinds = group(filled.map(|(at, line)| (key(line), at)));
         let (mut rare, routine): (Vec<_>, _) = kinds.into_iter().partition(|same| same.len() <= RARE_LINES);
         rare.sort_by_key(Vec::len);
-        Self { routine, rare }
+        Self { routine, rare, states: Vec::new() }
     }
 
     /// The rarest first.
@@ -61,7 +66,7 @@ impl Kinds {
 
     /// The lines around a pause, an example of each kind, and the lines with an unusual value, the most important first.
     /// Those outside `middle` are shown anyway.
-    pub fn unusual_values(&self, lines: &[&str], middle: &Range<usize>) -> impl Iterator<Item = usize> + use<> {
+    pub fn unusual_values(&mut self, lines: &[&str], middle: &Range<usize>) -> impl Iterator<Item = usize> + use<> {
         let (mut findings, mut times) = (Vec::new(), vec![None; lines.len()]);
         for same in self.routine.iter().chain(&self.rare) {
             // Fields are compared by their places, among lines that have as many.
@@ -86,6 +91,7 @@ impl Kinds {
             tables.sort_by_key(|(width, _)| *width);
             let columns =
                 tables.iter().flat_map(|(_, columns)| columns).filter(|column| column.len() >= FEWEST_COMPARED);
+            self.states.extend(columns.clone().flat_map(Column::states));
             findings.extend(columns.flat_map(|column| column.findings(middle)));
         }
         let examples = self.routine.iter().map(|same| unusual::example(same, middle));
@@ -93,6 +99,18 @@ impl Kinds {
         findings.sort_by_key(|finding| finding.reason);
         let times: Vec<_> = times.into_iter().enumerate().filter_map(|(at, time)| Some((time?, at))).collect();
         unusual::pauses(&times).into_iter().chain(unusual::in_turn(findings.into_iter().map(|finding| finding.rows)))
+    }
+
+    /// The first line of each uncommon kind or state that stays only as an example, with how many there are of it in all.
+    /// Alone between two gaps, it would read as the only one.
+    pub fn examples(&self, kept: &[bool], middle: &Range<usize>) -> BTreeMap<usize, usize> {
+        let uncommon = self.routine.iter().chain(&self.states).filter(|same| same.len() * UNCOMMON <= kept.len());
+        let example = |same: &Vec<usize>| {
+            let shown: Vec<_> = same.iter().copied().filter(|&at| kept[at]).collect();
+            let is_example = shown.len() * 2 < same.len() && shown.iter().all(|at| middle.contains(at));
+            Some((*shown.first().filter(|_| is_example)?, same.len()))
+        };
+        uncommon.filter_map(example).collect()
     }
 
     /// Adds to `kept` the lines that say whose each kept line is, such as `run with seed 31`. Such a line is of one of

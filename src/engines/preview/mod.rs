@@ -33,22 +33,30 @@ const MOST_GAPS: usize = 24;
 /// How many of one sort of failure are shown where there is no room for all.
 const FLOOD_EXAMPLES: usize = 3;
 
-/// The ranges of `lines` to leave out, in order. `cut_from_tokens` is the size from which output counts as long, and
+/// What stands for a long output.
+pub(crate) struct Preview {
+    /// The ranges of lines to leave out, in order.
+    pub gaps: Vec<Range<usize>>,
+    /// The lines that stay as examples, and how many lines are like each.
+    pub examples: BTreeMap<usize, usize>,
+}
+
+/// Chooses the `lines` that stay. `cut_from_tokens` is the size from which output counts as long, and
 /// scales what stays.
-pub(crate) fn gaps(lines: &[&str], cut_from_tokens: usize) -> Vec<Range<usize>> {
+pub(crate) fn of(lines: &[&str], cut_from_tokens: usize) -> Preview {
     let mut choice = Choice { lines, kept: vec![false; lines.len()], room: room(cut_from_tokens) };
     let middle = choice.keep_ends();
     choice.keep_failures();
-    let kinds = Kinds::of(lines, LARGE_ROOM * choice.room);
+    let mut kinds = Kinds::of(lines, LARGE_ROOM * choice.room);
     let rare = kinds.rare_lines();
     choice.keep(rare.iter().map(|&at| at..at + 1).chain(rare.iter().map(|&at| around(lines, at))), LARGE_ROOM);
     choice.keep(kinds.unusual_values(lines, &middle).map(|at| at..at + 1), SMALL_ROOM);
     choice.keep_top_levels();
     kinds.keep_openers(&mut choice.kept);
-    choice.gaps()
+    Preview { examples: kinds.examples(&choice.kept, &middle), gaps: choice.gaps() }
 }
 
-/// `line`, or if it is huge, its ends and its failures. `cut_from_tokens` is as for [`gaps`].
+/// `line`, or if it is huge, its ends and its failures. `cut_from_tokens` is as for [`of`].
 pub(crate) fn shorten_line(line: &str, cut_from_tokens: usize) -> Cow<'_, str> {
     long_line::shorten(line, room(cut_from_tokens) / 2)
 }

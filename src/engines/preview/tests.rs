@@ -4,7 +4,7 @@ use crate::testing::{assert_shows, lines, name};
 /// The lines that stay, with `[FIRST-LAST]` for each gap.
 fn shown(text: &str) -> String {
     let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
-    for gap in gaps(&Vec::from_iter(text.lines()), 3_000).into_iter().rev() {
+    for gap in of(&Vec::from_iter(text.lines()), 3_000).gaps.into_iter().rev() {
         lines.splice(gap.clone(), [format!("[{}-{}]", gap.start, gap.end - 1)]);
     }
     lines.join("\n") + "\n"
@@ -118,4 +118,13 @@ fn one_huge_line_is_cut_between_characters_and_keeps_its_failure() {
     let line = format!("{0} fatal: 磁盘已满{0}", "東京".repeat(50_000));
     let short = shorten_line(&line, 3_000);
     assert!(short.contains("fatal: 磁盘已满") && short.len() < 8_000);
+}
+
+#[test]
+fn an_example_says_how_many_lines_are_like_it() {
+    let is_refused = |n: usize| (500..1_500).contains(&n) && n.is_multiple_of(10);
+    let line = |n| format!("INFO GET /items/{n} {} 20ms", if is_refused(n) { 403 } else { 200 });
+    let lines: Vec<_> = (0..2_000).map(line).collect();
+    let examples = of(&Vec::from_iter(lines.iter().map(String::as_str)), 3_000).examples;
+    assert_eq!(Vec::from_iter(examples), [(500, 100)]);
 }

@@ -91,6 +91,7 @@ impl<'p, 'a> Facts<'p, 'a> {
         let mut out = String::new();
         match self.profile.is_typed && text.starts_with('"') {
             true => spelling::write(&mut out, text, Place::Spaced),
+            false if text.trim() != text => out.extend(["\"", text, "\""]),
             false => out.push_str(text),
         }
         out
