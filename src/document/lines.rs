@@ -56,6 +56,11 @@ impl Line<'_> {
     pub fn is_plain(&self) -> bool {
         self.role == Role::Plain
     }
+
+    /// Whether it says that something failed. An engine that cuts by a loose rule leaves such a line.
+    pub fn reports_failure(&self) -> bool {
+        super::failure::reports_failure(self.text)
+    }
 }
 
 /// A line as a document holds it. There may be millions, so it is small and owns nothing.
