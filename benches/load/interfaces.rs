@@ -68,8 +68,10 @@ pub fn retrieve() {
     call("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
     println!("{:>9}{:>12}{:>12}{:>16}{:>12}", "original", "GET whole", "GET grep", "MCP first page", "MCP grep");
     for bytes in [10_000, 30_000, 1_000_000, 30_000_000] {
-        let hash =
-            hash_in(post(&mut http, "/v1/compress", &one_result(1, "./run", &Output::Log.text(1, bytes))).text());
+        let hash = hash_in(
+            post(&mut http, "/v1/compress", &one_result(1, &Output::Log.command(1), &Output::Log.text(1, bytes)))
+                .text(),
+        );
         let [whole, grep] = ["", "?grep=ERROR&head=20"].map(|query| {
             median((0..7).map(|_| {
                 time(|| {
