@@ -3,17 +3,17 @@
 #![no_main]
 
 use serde::de::IgnoredAny;
-use tokenwring::json::{Cause, Document, Type, quote};
+use tokenwring::json::{Cause, Tree, Type, quote};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let is_json = serde_json::from_str::<IgnoredAny>(text).is_ok();
-    let _ = Document::parse_prefix(text);
-    let document = match Document::parse(text) {
-        Ok(document) => document,
+    let _ = Tree::parse_prefix(text);
+    let tree = match Tree::parse(text) {
+        Ok(tree) => tree,
         Err(error) => return assert!(!is_json || error.cause == Cause::TooDeep, "{error}"),
     };
     assert!(is_json);
-    for value in document.root().descendants() {
+    for value in tree.root().descendants() {
         assert_eq!(value.raw(), &text[value.span()]);
         assert!(serde_json::from_str::<IgnoredAny>(value.raw()).is_ok());
         if value.kind() == Type::String {
