@@ -34,6 +34,7 @@ const TOOL_NAMES: &[(&[&str], Purpose)] = &[
     (&["searchfilecontent", "searchfiles", "searchfile", "searchdir"], Purpose::Search),
     (&["listdirectory", "listdir", "listfiles", "findfile"], Purpose::Listing),
     (&["browserconsolemessages", "listconsolemessages"], Purpose::Log),
+    (&["runtests", "runtest"], Purpose::Runner),
     (&["browserevaluate", "browserruncode"], Purpose::Unknown),
 ];
 
