@@ -98,7 +98,7 @@ fn json_lines_and_tables_have_rows() {
     assert!(ask(csv, json!({"field": "note", "value": "two\nlines, \"quoted\""})).starts_with("id,note\n1,"));
     let psql = " id | name\n----+------\n  1 | a\n  2 | b\n(2 rows)\n";
     assert_eq!(ask(psql, json!({"field": "name", "value": "b"})), " id | name\n  2 | b\n");
-    assert!(ask("id|name\n1|a\n2|b\nid|status\n3|paid\n", json!({"rows": "4"})).contains("has no rows"));
+    assert!(ask("id|name\n1|a\n2|b\ncode|status\n3|paid\n", json!({"rows": "4"})).contains("has no rows"));
 }
 
 #[test]
