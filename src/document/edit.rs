@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::classify::PATCH_DEPTHS;
 use super::headings::BODY;
 use super::lines::{Note, Role};
+use super::notation::note;
 use crate::ccr::Original;
 
 /// A change to some lines of a [`Part`](super::Part), which are counted from its first.
@@ -45,7 +46,7 @@ impl NewLine {
 
     /// A line that says what was cut where it stands.
     pub fn omitted(what: impl Display) -> Self {
-        Self::new(format!("[… {what}]"), Role::Note(Note::Omitted))
+        Self::new(note(what), Role::Note(Note::Omitted))
     }
 
     /// The line that opens a file in a patch. Its hunks are under it.

@@ -27,6 +27,7 @@ mod edit;
 pub(crate) mod failure;
 pub(crate) mod headings;
 mod lines;
+pub(crate) mod notation;
 mod part;
 mod rules;
 #[cfg(test)]

@@ -16,7 +16,6 @@ pub mod dedup;
 pub mod exec;
 mod fold;
 pub mod headroom;
-mod notation;
 pub mod offload;
 mod preview;
 mod registry;

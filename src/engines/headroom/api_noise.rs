@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::engines::notation::note;
+use crate::document::notation::note;
 use crate::json::{self, Tree, Type, Value};
 
 /// Fewer links than this may each have been put there for a reason.

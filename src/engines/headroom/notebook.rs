@@ -1,7 +1,7 @@
 //! Jupyter notebooks. Their cells are source, so only the images go and the rest keeps every character.
 
 use super::draft::Draft;
-use crate::engines::notation;
+use crate::document::notation;
 use crate::json::{Tree, Value};
 
 /// A shorter image costs less than the note and its marker.

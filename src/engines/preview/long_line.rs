@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::document::failure::find_failure;
+use crate::document::notation;
 
 /// Bytes kept on each side of a failure.
 const AROUND: usize = 200;
@@ -32,5 +33,9 @@ pub fn shorten(line: &str, end: usize) -> Cow<'_, str> {
 }
 
 fn note(gap: &str, more: &str) -> String {
-    if gap.is_empty() { String::new() } else { format!("[… {} characters{more}]", gap.chars().count()) }
+    if gap.is_empty() {
+        String::new()
+    } else {
+        notation::note(format_args!("{} characters{more}", gap.chars().count()))
+    }
 }

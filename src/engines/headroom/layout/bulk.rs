@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use crate::engines::notation;
+use crate::document::notation;
 use crate::engines::worth::{LONG_TOKENS, has_tokens};
 use crate::json::{self, Value};
 use crate::text::is_base64;

@@ -11,7 +11,8 @@ use self::choice::Choice;
 use self::facts::Facts;
 use self::profile::Profile;
 use crate::ccr::Original;
-use crate::engines::{Context, notation};
+use crate::document::notation;
+use crate::engines::Context;
 use crate::json::{Type, Value};
 use crate::rows::Table;
 

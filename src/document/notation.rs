@@ -1,4 +1,4 @@
-//! The wording of a note, for the cuts within a line and for reading what was sent in earlier turns.
+//! The wording of a note, on a line of its own or within one, and how to know it in what was sent in earlier turns.
 
 use std::fmt::Display;
 
